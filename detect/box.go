@@ -1,0 +1,31 @@
+package detect
+
+// Box is a rectangle in source pixels: left, top, width and height.
+type Box struct{ X, Y, W, H float64 }
+
+// BoxAround returns the box of a given size about a centre.
+func BoxAround(x, y, w, h float64) Box { return Box{x - w/2, y - h/2, w, h} }
+
+// Centre returns the middle of the box.
+func (b Box) Centre() (x, y float64) { return b.X + b.W/2, b.Y + b.H/2 }
+
+// Area returns the box's area in square pixels.
+func (b Box) Area() float64 { return b.W * b.H }
+
+// Size returns the longer side, which stays about the same when a person lies down.
+func (b Box) Size() float64 { return max(b.W, b.H) }
+
+// Intersect returns the part that both boxes cover. It has no area if they do not meet.
+func (b Box) Intersect(o Box) Box {
+	x, y := max(b.X, o.X), max(b.Y, o.Y)
+	return Box{x, y, max(min(b.X+b.W, o.X+o.W)-x, 0), max(min(b.Y+b.H, o.Y+o.H)-y, 0)}
+}
+
+// IoU returns the intersection of two boxes over their union, from 0 to 1.
+func (b Box) IoU(o Box) float64 {
+	common := b.Intersect(o).Area()
+	if common == 0 {
+		return 0
+	}
+	return common / (b.Area() + o.Area() - common)
+}

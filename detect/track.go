@@ -1,0 +1,25 @@
+package detect
+
+// Posture is how a body is held.
+type Posture int
+
+// The postures that the embedded detector tells apart.
+const (
+	Upright Posture = iota
+	Sitting
+	Bent
+	Lying
+	Postures // how many there are
+)
+
+// Track is one person, followed from frame to frame.
+type Track struct {
+	// ID counts from 1, and is not used again by the same Tracker.
+	ID int
+	// Box lies within the frame.
+	Box Box
+	// Score is the detector's recent confidence that this is a person, from 0 to 1.
+	Score float64
+	// Posture holds the probability of each posture, or zeros where the detector does not tell.
+	Posture [Postures]float32
+}
