@@ -3,7 +3,11 @@ module watchd
 go 1.26
 
 require (
+	github.com/spf13/cobra v1.10.2
+	gocv.io/x/gocv v0.41.0
+)
+
+require (
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
-	github.com/spf13/cobra v1.10.2 // indirect
 	github.com/spf13/pflag v1.0.9 // indirect
 )
