@@ -4,7 +4,7 @@ go 1.26
 
 require (
 	github.com/spf13/cobra v1.10.2
-	gocv.io/x/gocv v0.41.0
+	gocv.io/x/gocv v0.31.0
 )
 
 require (
