@@ -1,0 +1,26 @@
+package capture
+
+import "watchd/internal/av"
+
+type (
+	// Packet is one compressed frame.
+	Packet = av.Packet
+	// Format is what a Decoder needs to know besides the packets.
+	Format = av.Format
+	// Codec is a compression format.
+	Codec = av.Codec
+	// Frame is one upright 4:2:0 picture, valid until the next is decoded.
+	Frame = av.Frame
+	// Decoder turns packets into frames. The zero value is ready; close it after use.
+	Decoder = av.Decoder
+)
+
+// The codecs that cameras send. Files and webcams may have others.
+const (
+	H264  = av.H264
+	H265  = av.H265
+	MJPEG = av.MJPEG
+)
+
+// ErrCutOff follows the last frame of a video that ends too soon.
+var ErrCutOff = av.ErrCutOff

@@ -1,0 +1,133 @@
+package capture
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+
+	"watchd/internal/av"
+)
+
+// Video reads the frames of a file in order. It is not safe for concurrent use.
+type Video struct {
+	path    string
+	input   *av.Input
+	decoder Decoder
+	frame   Frame
+	start   time.Duration // the container's time for the first frame
+	end     error         // why there are no more packets
+}
+
+// Open opens a video file. Its errors, and those of Next, begin with path.
+func Open(path string) (*Video, error) {
+	input, err := openFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return &Video{path: path, input: input}, nil
+}
+
+// Duration returns the video's length, or 0 if the file does not say.
+func (v *Video) Duration() time.Duration { return v.input.Duration }
+
+// Rate returns the mean number of frames a second, or 0 if the file does not say.
+func (v *Video) Rate() float64 { return v.input.Rate }
+
+// Next returns the next frame, which is valid until the next call. The first has time zero.
+// After the last it returns io.EOF, or ErrCutOff if the file ends too soon.
+func (v *Video) Next() (*Frame, error) {
+	for {
+		frame, err := v.decoder.Receive()
+		switch {
+		case err != nil:
+		case frame != nil:
+			if frame.Number == 1 {
+				v.start = frame.Time
+			}
+			v.frame = *frame
+			v.frame.Time -= v.start
+			return &v.frame, nil
+		case v.end != nil:
+			return nil, v.ending()
+		default:
+			err = v.feed()
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", v.path, err)
+		}
+	}
+}
+
+func (v *Video) feed() error {
+	packet, err := v.input.Read()
+	if err != nil {
+		v.end = err
+		v.decoder.Drain()
+		return nil
+	}
+	return v.decoder.Send(packet)
+}
+
+func (v *Video) ending() error {
+	whole := errors.Is(v.end, io.EOF)
+	switch {
+	case v.frame.Number == 0 && whole:
+		return fmt.Errorf("%s: %w", v.path, errNoFrames)
+	case v.frame.Number == 0:
+		// Not ErrCutOff, which tells callers that there are frames to use.
+		return fmt.Errorf("%s: %s before its first frame", v.path, v.end.Error())
+	case whole:
+		return io.EOF
+	}
+	return fmt.Errorf("%s: %w after frame %d, at %.1f s", v.path, v.end, v.frame.Number, v.frame.Time.Seconds())
+}
+
+// Close releases the file and the last frame.
+func (v *Video) Close() {
+	v.decoder.Close()
+	v.input.Close()
+}
+
+var errNoFrames = errors.New("holds no frame that can be decoded")
+
+// openFile opens a video, and tells apart the faults that libav reports alike.
+func openFile(path string) (*av.Input, error) {
+	head, err := readHead(path)
+	var pathErr *fs.PathError
+	switch {
+	case errors.As(err, &pathErr):
+		return nil, pathErr.Err
+	case errors.Is(err, io.EOF):
+		return nil, errors.New("the file is empty")
+	case err != nil:
+		return nil, err
+	}
+	input, err := av.OpenFile(path)
+	if errors.Is(err, av.ErrNotVideo) && string(head[4:]) == "ftyp" {
+		return nil, errors.New("the video is cut off or still being written: its index is missing, so no frame can be read")
+	}
+	return input, err
+}
+
+func readHead(path string) (head [8]byte, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return head, err
+	}
+	if info.IsDir() {
+		return head, errors.New("is a folder, not a video")
+	}
+	if !info.Mode().IsRegular() {
+		return head, errors.New("is a device or a pipe, not a video file")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return head, err
+	}
+	defer func() { _ = file.Close() }()
+	_, err = file.Read(head[:])
+	return head, err
+}

@@ -1,0 +1,224 @@
+package av
+
+/*
+#cgo noescape send_packet
+#cgo nocallback send_packet
+#include <stdlib.h>
+#include <libavcodec/avcodec.h>
+#include <libavutil/pixdesc.h>
+
+// send_packet relies on libav copying, with padding, a packet that has no buffer.
+static int send_packet(AVCodecContext *context, AVPacket *packet, uint8_t *data, int size) {
+	packet->data = data;
+	packet->size = size;
+	int result = avcodec_send_packet(context, packet);
+	packet->data = NULL;
+	return result;
+}
+*/
+import "C"
+
+import (
+	"fmt"
+	"image"
+	"time"
+	"unsafe"
+)
+
+// MaxPixels is the largest picture that is decoded: 8K, or a 32-megapixel camera.
+const MaxPixels = 8192 * 4352
+
+// ErrTooLarge reports a picture of more than MaxPixels.
+var ErrTooLarge = fmt.Errorf("the picture is larger than the limit of %d megapixels; use a smaller stream", MaxPixels/1_000_000)
+
+// usualStep stands in for the time between frames until a stream shows its own.
+const usualStep = 40 * time.Millisecond
+
+// Decoder turns packets into frames. It follows changes of format and size.
+// The zero value is ready.
+type Decoder struct {
+	format  *Format
+	context *C.AVCodecContext
+	packet  *C.AVPacket
+	decoded *C.AVFrame
+	scaler  scaler
+
+	// sent remembers packets until their frames come out. No codec holds back more than 16.
+	sent  [32]sentPacket
+	count int
+	lost  bool // data was lost since the last key packet
+
+	frame   Frame
+	step    time.Duration
+	smeared bool // libav concealed an error since the last key frame
+	view    image.YCbCr
+	turned  *image.YCbCr
+}
+
+type sentPacket struct {
+	received time.Time
+	lost     bool
+}
+
+// Send gives the decoder a packet. Call Receive until it returns nil before sending another.
+// Bad data is no error: it marks frames as damaged.
+func (d *Decoder) Send(p Packet) error {
+	if p.Format != d.format {
+		if err := d.open(p.Format); err != nil {
+			return err
+		}
+	}
+	d.lost = p.Damaged || d.lost && !p.Key
+	if len(p.Data) == 0 {
+		return nil // to libav, it would mean the end
+	}
+	d.count++
+	sent := &d.sent[d.count%len(d.sent)]
+	*sent = sentPacket{p.Received, d.lost}
+	d.context.reordered_opaque = C.int64_t(d.count)
+
+	d.packet.pts, d.packet.dts, d.packet.flags = C.int64_t(p.Time), noTime, 0
+	if p.untimed {
+		d.packet.pts, d.packet.dts = noTime, C.int64_t(p.Time)
+	}
+	if p.hidden {
+		d.packet.flags = C.AV_PKT_FLAG_DISCARD
+	}
+	if C.send_packet(d.context, d.packet, first(p.Data), C.int(len(p.Data))) < 0 {
+		d.lost, sent.lost = true, true
+	}
+	if int(d.context.width)*int(d.context.height) > MaxPixels {
+		return ErrTooLarge
+	}
+	return nil
+}
+
+// Drain tells the decoder that the video has ended, so that Receive returns the frames held back.
+func (d *Decoder) Drain() {
+	if d.context != nil {
+		C.avcodec_send_packet(d.context, nil)
+	}
+}
+
+// Receive returns the next frame, or nil when another packet is needed.
+func (d *Decoder) Receive() (*Frame, error) {
+	if d.context == nil {
+		return nil, nil
+	}
+	if code := C.avcodec_receive_frame(d.context, d.decoded); code < 0 {
+		d.lost = d.lost || code != errAgain && code != errEOF
+		return nil, nil
+	}
+	if err := d.present(); err != nil {
+		return nil, err
+	}
+	sent := d.sent[uint64(d.decoded.reordered_opaque)%uint64(len(d.sent))]
+	d.smeared = d.Concealed() || d.smeared && d.decoded.key_frame == 0
+	d.frame.Damaged, d.frame.Received = d.smeared || sent.lost, sent.received
+	d.advance(time.Duration(d.decoded.best_effort_timestamp))
+	return &d.frame, nil
+}
+
+// Concealed reports whether part of the frame just received had to be guessed.
+func (d *Decoder) Concealed() bool {
+	return d.decoded.decode_error_flags != 0 || d.decoded.flags&C.AV_FRAME_FLAG_CORRUPT != 0
+}
+
+// advance numbers and times the next frame.
+func (d *Decoder) advance(at time.Duration) {
+	f := &d.frame
+	switch {
+	case f.Number == 0:
+		d.step = usualStep
+		if at == noTime {
+			at = 0
+		}
+	case at == noTime:
+		at = f.Time + d.step
+	case at <= f.Time:
+		at = f.Time + time.Millisecond
+	default:
+		d.step = at - f.Time
+	}
+	f.Number, f.Time = f.Number+1, at
+}
+
+// present points the frame at the decoded picture, converted and turned only if it must be.
+func (d *Decoder) present() error {
+	src := d.decoded
+	pixels := src.format
+	coloured := C.av_pix_fmt_desc_get(int32(pixels)).flags&(C.AV_PIX_FMT_FLAG_RGB|C.AV_PIX_FMT_FLAG_PAL) != 0
+	// swscale changes the range unless both formats are among those that it knows as full.
+	jpeg := pixels == C.AV_PIX_FMT_YUVJ420P || pixels == C.AV_PIX_FMT_YUVJ422P || pixels == C.AV_PIX_FMT_YUVJ444P ||
+		pixels == C.AV_PIX_FMT_YUVJ440P || pixels == C.AV_PIX_FMT_YUVJ411P || pixels == C.AV_PIX_FMT_GRAY8
+	d.frame.FullRange = jpeg || !coloured && src.color_range == C.AVCOL_RANGE_JPEG
+
+	chromaRows := 1
+	switch forwards := src.linesize[0] > 0; {
+	case forwards && (pixels == C.AV_PIX_FMT_YUV420P || pixels == C.AV_PIX_FMT_YUVJ420P):
+	case forwards && (pixels == C.AV_PIX_FMT_YUV422P || pixels == C.AV_PIX_FMT_YUVJ422P):
+		chromaRows = 2 // most MJPEG: every second row of its chroma is 4:2:0
+	default:
+		var err error
+		if src, err = d.scaler.convert(src, planar(jpeg)); err != nil {
+			return err
+		}
+	}
+	w, h := int(src.width), int(src.height)
+	yStride, cStride := int(src.linesize[0]), chromaRows*int(src.linesize[1])
+	chroma := (h-1)/2*cStride + (w+1)/2
+	d.view = image.YCbCr{
+		Y: view(src.data[0], (h-1)*yStride+w), Cb: view(src.data[1], chroma), Cr: view(src.data[2], chroma),
+		YStride: yStride, CStride: cStride, SubsampleRatio: image.YCbCrSubsampleRatio420, Rect: image.Rect(0, 0, w, h),
+	}
+	d.frame.Image = &d.view
+	if !d.format.Upright() {
+		d.turned = d.format.turn.apply(d.turned, &d.view)
+		d.frame.Image = d.turned
+	}
+	return nil
+}
+
+func (d *Decoder) open(format *Format) error {
+	d.Close()
+	name := C.CString(string(format.Codec))
+	defer C.free(unsafe.Pointer(name))
+	var codec *C.AVCodec
+	if descriptor := C.avcodec_descriptor_get_by_name(name); descriptor != nil {
+		codec = C.avcodec_find_decoder(descriptor.id)
+	}
+	if codec == nil {
+		return fmt.Errorf("no decoder for the video's codec (%s) is installed", format.Codec)
+	}
+	c := C.avcodec_alloc_context3(codec)
+	d.context, d.packet, d.decoded = c, C.av_packet_alloc(), C.av_frame_alloc()
+	c.thread_count, c.max_pixels, c.pkt_timebase = 1, MaxPixels, nanosecond
+	c.width, c.height = C.int(format.width), C.int(format.height)
+	c.codec_tag, c.bits_per_coded_sample = C.uint(format.tag), C.int(format.bits)
+	if format.width > 0 {
+		c.pix_fmt = int32(format.pixels)
+	}
+	if format.fullRange {
+		c.color_range = C.AVCOL_RANGE_JPEG
+	}
+	if size := len(format.extra); size > 0 {
+		c.extradata, c.extradata_size = (*C.uint8_t)(C.av_mallocz(C.size_t(size+C.AV_INPUT_BUFFER_PADDING_SIZE))), C.int(size)
+		copy(view(c.extradata, size), format.extra)
+	}
+	if code := C.avcodec_open2(c, codec, nil); code < 0 {
+		d.Close()
+		return fmt.Errorf("cannot decode %s: %w", format.Codec, failure(code))
+	}
+	d.format, d.lost, d.smeared = format, false, false
+	return nil
+}
+
+// Close frees the decoder's memory, and with it the last frame.
+func (d *Decoder) Close() {
+	context, packet, decoded := d.context, d.packet, d.decoded
+	C.avcodec_free_context(&context)
+	C.av_packet_free(&packet)
+	C.av_frame_free(&decoded)
+	d.scaler.close()
+	d.format, d.context, d.packet, d.decoded = nil, nil, nil, nil
+}
