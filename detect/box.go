@@ -29,3 +29,21 @@ func (b Box) IoU(o Box) float64 {
 	}
 	return common / (b.Area() + o.Area() - common)
 }
+
+// grown returns the box with a margin on every side.
+func (b Box) grown(margin float64) Box {
+	return Box{b.X - margin, b.Y - margin, b.W + 2*margin, b.H + 2*margin}
+}
+
+// toward returns the box a share of the way to another.
+func (b Box) toward(o Box, share float64) Box {
+	return Box{b.X + share*(o.X-b.X), b.Y + share*(o.Y-b.Y), b.W + share*(o.W-b.W), b.H + share*(o.H-b.H)}
+}
+
+// within returns the share of the box that another covers.
+func (b Box) within(o Box) float64 {
+	if b.Area() == 0 {
+		return 0
+	}
+	return b.Intersect(o).Area() / b.Area()
+}

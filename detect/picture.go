@@ -90,10 +90,3 @@ func tapAt(position float64, size int) tap {
 	left := math.Floor(at)
 	return tap{int32(left), int32(min(int(left)+1, size-1)), float32(at - left)}
 }
-
-// halve writes the mean of each 2×2 block of two rows.
-func halve(dst, above, below []byte) {
-	for x := range dst {
-		dst[x] = byte((int(above[2*x]) + int(above[2*x+1]) + int(below[2*x]) + int(below[2*x+1]) + 2) >> 2)
-	}
-}

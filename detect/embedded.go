@@ -1,0 +1,143 @@
+package detect
+
+import (
+	"image"
+	"math"
+	"slices"
+)
+
+// These are fixed by the training in training/detector.
+const (
+	outputStride   = 8    // input pixels for each output cell
+	nominalSize    = 54   // the longer side of a person, in input pixels, that the network knows best
+	smallestSize   = 34   // the sizes that it answers for
+	largestSize    = 76   //
+	fullForeground = 40   // grey levels of difference that count as wholly foreground
+	contrastFloor  = 12   // added to a crop's deviation before dividing by it
+	faintestScore  = 0.06 // cells below this are not read
+	inputAlign     = 16   // the input's sides are multiples of the coarsest stride
+)
+
+// view is a part of the frame to look for people in, at one scale.
+type view struct {
+	area     Box
+	w, h     int // the size it is resampled to
+	mirrored bool
+}
+
+// viewOf returns a view that covers at least a box, with step source pixels to each of its own.
+func viewOf(box Box, step float64) view {
+	side := func(extent float64) int { return inputAlign * max(int(math.Ceil(extent/step/inputAlign-1e-6)), 3) }
+	w, h := side(box.W), side(box.H)
+	x, y := box.Centre()
+	return view{area: BoxAround(x, y, float64(w)*step, float64(h)*step), w: w, h: h}
+}
+
+// embedded is the detector that watchd trains and carries.
+type embedded struct {
+	network network
+	plane   []float32
+	cells   []detection
+}
+
+func (e *embedded) close() {}
+
+func (e *embedded) detect(dst []detection, pic *Picture, back *background, views []view) []detection {
+	for _, v := range views {
+		if e.load(pic, back, v) {
+			dst = e.read(dst, e.network.forward(), v, pic.Bounds())
+		}
+	}
+	return dst
+}
+
+// load fills the network's input, with zeros beyond the frame. It reports whether the view meets the frame.
+func (e *embedded) load(pic *Picture, back *background, v view) bool {
+	step := v.area.W / float64(v.w)
+	at := func(offset float64) int { return int(math.Round(offset / step)) }
+	frame := pic.Bounds()
+	inside := image.Rect(at(-v.area.X), at(-v.area.Y), at(frame.W-v.area.X), at(frame.H-v.area.Y)).Intersect(image.Rect(0, 0, v.w, v.h))
+	if inside.Empty() {
+		return false
+	}
+	w, h := inside.Dx(), inside.Dy()
+	area := Box{v.area.X + float64(inside.Min.X)*step, v.area.Y + float64(inside.Min.Y)*step, float64(w) * step, float64(h) * step}
+	e.plane = slices.Grow(e.plane[:0], w*h)[:w*h]
+	e.network.input.reshape(v.w, v.h, 2)
+	clear(e.network.input.values)
+
+	pic.Crop(e.plane, w, h, area)
+	var sum, squares float64
+	for _, value := range e.plane {
+		sum, squares = sum+float64(value), squares+float64(value*value)
+	}
+	mean := sum / float64(w*h)
+	deviation := math.Sqrt(max(squares/float64(w*h)-mean*mean, 0))
+	e.store(0, inside, v.mirrored, float32(mean), float32(1/(deviation+contrastFloor)), math.MaxFloat32)
+
+	if foreground, _ := back.activity(area); foreground > 0 {
+		pic.resample(e.plane, w, h, &back.foreground, back.level, area)
+		e.store(1, inside, v.mirrored, 0, 1.0/fullForeground, 1)
+	}
+	return true
+}
+
+// store writes the plane, shifted, scaled and capped, into one channel of the input.
+func (e *embedded) store(channel int, inside image.Rectangle, mirrored bool, shift, gain, most float32) {
+	in := &e.network.input
+	first, step := inside.Min.X, in.channels
+	if mirrored {
+		first, step = in.w-1-first, -step
+	}
+	for y := range inside.Dy() {
+		i := in.offset(first, inside.Min.Y+y) + channel
+		for _, value := range e.plane[y*inside.Dx():][:inside.Dx()] {
+			if value = (value - shift) * gain; value > most {
+				value = most
+			}
+			in.values[i] = value
+			i += step
+		}
+	}
+}
+
+// read appends the people in the network's output.
+func (e *embedded) read(dst []detection, out *tensor, v view, frame Box) []detection {
+	const whole = 0.8 // the share of a person that must be in the view: the network is not trained on less
+	step := v.area.W / float64(v.w)
+	e.cells = e.cells[:0]
+	for y := range out.h {
+		for x := range out.w {
+			cell := out.at(x, y)
+			score := sigmoid(cell[0])
+			if score < faintestScore {
+				continue
+			}
+			cx, cy := (float64(x)+0.5+float64(cell[1]))*outputStride, (float64(y)+0.5+float64(cell[2]))*outputStride
+			if v.mirrored {
+				cx = float64(v.w) - cx
+			}
+			w, h := nominalSize*math.Exp(float64(cell[3])), nominalSize*math.Exp(float64(cell[4]))
+			box := BoxAround(v.area.X+cx*step, v.area.Y+cy*step, w*step, h*step).Intersect(frame)
+			if box.Intersect(v.area).Area() > whole*box.Area() {
+				e.cells = append(e.cells, detection{box: box, score: score, posture: softmax([Postures]float32(cell[5:]))})
+			}
+		}
+	}
+	return append(dst, merge(e.cells)...)
+}
+
+func sigmoid(x float32) float64 { return 1 / (1 + math.Exp(-float64(x))) }
+
+func softmax(values [Postures]float32) [Postures]float32 {
+	var sum float32
+	top := slices.Max(values[:])
+	for i, value := range values {
+		values[i] = float32(math.Exp(float64(value - top)))
+		sum += values[i]
+	}
+	for i := range values {
+		values[i] /= sum
+	}
+	return values
+}

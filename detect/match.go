@@ -1,0 +1,84 @@
+package detect
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+var (
+	leastOverlap  = tune("leastOverlap", 0.2)  // between a prediction and a sure detection
+	faintOverlap  = tune("faintOverlap", 0.35) // and a faint one
+	looksWeight   = tune("looksWeight", 0.3)   // overlap that one unit of difference in appearance costs
+	sameLooks     = tune("sameLooks", 0.9)     // the most that a person found again may differ
+	returningPace = tune("returningPace", 0.5) // body sizes a second that they may have strayed
+)
+
+// pairing is a possible match, by index.
+type pairing struct {
+	person, detection int
+	fit               float64
+}
+
+// match gives detections to people in two passes, so that a faint detection can keep
+// a track alive but never takes a person from a sure one.
+func (t *Tracker) match(dt float64) {
+	for _, sure := range [...]bool{true, false} {
+		t.pairings = t.pairings[:0]
+		for i := range t.people {
+			for j := range t.detections {
+				if d := &t.detections[j]; (d.score >= sureScore) == sure {
+					if fit, ok := t.people[i].fit(d); ok {
+						t.pairings = append(t.pairings, pairing{i, j, fit})
+					}
+				}
+			}
+		}
+		slices.SortStableFunc(t.pairings, func(a, b pairing) int { return cmp.Compare(b.fit, a.fit) })
+		for _, pair := range t.pairings {
+			if p, d := &t.people[pair.person], &t.detections[pair.detection]; !p.matched && !d.taken {
+				p.update(d, t.now, dt)
+				d.taken = true
+			}
+		}
+	}
+}
+
+// fit says how well a detection continues a track, and whether it can at all.
+func (p *person) fit(d *detection) (float64, bool) {
+	doubt := p.motion.doubt() / 2
+	overlap := p.motion.box.grown(doubt).IoU(d.box.grown(doubt))
+	if overlap < leastOverlap || d.score < sureScore && (overlap < faintOverlap || !p.shown && p.ID != 0) {
+		return 0, false
+	}
+	difference := p.looks.distance(&d.looks)
+	if p.ID != 0 && !p.shown && difference > sameLooks {
+		return 0, false
+	}
+	fit := overlap - looksWeight*difference - 0.1*min(p.unseen, 2)
+	if p.ID == 0 {
+		fit -= 0.25 // a candidate must not rob the track that it doubles
+	}
+	return fit, true
+}
+
+// lostTwin returns the lost person whom a newly confirmed one most likely is, or nil.
+func (t *Tracker) lostTwin(found *person) (twin *person) {
+	best := math.Inf(1)
+	for i := range t.people {
+		p := &t.people[i]
+		if p.ID == 0 || p.unseen == 0 {
+			continue
+		}
+		far := min(apart(p.motion.box, found.origin), apart(p.Box, found.origin)) / min(0.6+returningPace*p.unseen, 2)
+		resized := math.Abs(math.Log(p.Box.Size() / found.motion.box.Size()))
+		difference := p.looks.distance(&found.looks) / sameLooks
+		if p.Box.Intersect(found.origin).Area() > 0 {
+			difference /= 2 // they may have fallen, which turns the bands around
+		}
+		if cost := far + difference + resized; far < 1 && difference < 1 && resized < 0.8 && cost < best {
+			twin, best = p, cost
+		}
+	}
+	return twin
+}

@@ -1,0 +1,126 @@
+package detect
+
+import (
+	_ "embed"
+	"encoding/binary"
+	"math"
+	"slices"
+	"sync"
+)
+
+// weights is written by training/detector/network.py, which describes the layout.
+//
+//go:embed person.weights
+var weights []byte
+
+// The layers come in this order: those at full detail, those at half of it, and those after their sum.
+const fineLayers, coarseLayers = 4, 4
+
+type layer struct {
+	inputs, outputs, side, stride int
+	bias, weights                 []float32
+}
+
+// layers are read once, and shared by all cameras.
+var layers = sync.OnceValue(func() (all []layer) {
+	rest := weights
+	read := func(dst any) {
+		n, err := binary.Decode(rest, binary.LittleEndian, dst)
+		if err != nil {
+			panic("detect: the embedded weights are cut short") // a fault of the build, which the tests catch
+		}
+		rest = rest[n:]
+	}
+	for len(rest) > 0 {
+		var shape [4]int32
+		read(shape[:])
+		l := layer{inputs: int(shape[0]), outputs: int(shape[1]), side: int(shape[2]), stride: int(shape[3])}
+		l.bias, l.weights = make([]float32, l.outputs), make([]float32, l.outputs*l.side*l.side*l.inputs)
+		read(l.bias)
+		read(l.weights)
+		all = append(all, l)
+	}
+	return all
+})
+
+// tensor holds values by row, column and channel, within a border of zeros one pixel wide.
+type tensor struct {
+	w, h, channels int
+	values         []float32
+}
+
+// reshape leaves the border zero and the rest undefined.
+func (t *tensor) reshape(w, h, channels int) {
+	size, row := (w+2)*(h+2)*channels, (w+2)*channels
+	*t = tensor{w, h, channels, slices.Grow(t.values[:0], size)[:size]}
+	clear(t.values[:row])
+	clear(t.values[size-row:])
+	for y := range h + 1 {
+		clear(t.values[t.offset(w, y-1):][:2*channels])
+	}
+}
+
+func (t *tensor) offset(x, y int) int { return ((y+1)*(t.w+2) + x + 1) * t.channels }
+
+func (t *tensor) at(x, y int) []float32 { return t.values[t.offset(x, y):][:t.channels] }
+
+// network runs the embedded layers on an input whose sides are multiples of 16.
+type network struct {
+	input   tensor
+	outputs []tensor // one for each layer
+	work    convolution
+}
+
+// forward returns the last layer's output, which is valid until the next call.
+func (n *network) forward() *tensor {
+	all := layers()
+	if n.outputs == nil {
+		n.outputs = make([]tensor, len(all))
+	}
+	src := &n.input
+	for i := range all {
+		if i == fineLayers+coarseLayers {
+			addDoubled(&n.outputs[fineLayers-1], src)
+			src = &n.outputs[fineLayers-1]
+		}
+		n.work.floor = 0
+		if i == len(all)-1 {
+			n.work.floor = -math.MaxFloat32
+		}
+		n.apply(&all[i], &n.outputs[i], src)
+		src = &n.outputs[i]
+	}
+	return src
+}
+
+func (n *network) apply(l *layer, dst, src *tensor) {
+	dst.reshape(src.w/l.stride, src.h/l.stride, l.outputs)
+	c := &n.work
+	c.src, c.rows, c.run, c.stride = src.values, l.side, l.side*l.inputs, (src.w+2)*l.inputs
+	c.to, c.from = c.to[:0], c.from[:0]
+	for y := range dst.h {
+		for x := range dst.w {
+			c.to = append(c.to, int32(dst.offset(x, y)))
+			c.from = append(c.from, int32(src.offset(x*l.stride-l.side/2, y*l.stride-l.side/2)))
+		}
+	}
+	for len(c.to)%batch != 0 { // computing the first pixel again fills the last batch
+		c.to, c.from = append(c.to, c.to[0]), append(c.from, c.from[0])
+	}
+	for first := 0; first < l.outputs; first += lanes {
+		c.dst, c.bias, c.weights = dst.values[first:], l.bias[first:], l.weights[first*c.rows*c.run:]
+		convolve(c)
+	}
+}
+
+// addDoubled adds coarse, at twice its size, to fine.
+func addDoubled(fine, coarse *tensor) {
+	for y := range fine.h {
+		for x := range fine.w {
+			sum := fine.at(x, y)
+			for i, value := range coarse.at(x/2, y/2) {
+				sum[i] += value
+			}
+		}
+	}
+}
