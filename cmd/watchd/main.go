@@ -37,7 +37,10 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-	// One line for each command.
+		// One line for each command.
+		analyzeCommand(),
+		trainCommand(),
+		evalCommand(),
 	)
 	return root
 }

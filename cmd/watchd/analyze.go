@@ -1,0 +1,37 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"watchd/internal/analyze"
+	"watchd/recognize"
+)
+
+func analyzeCommand() *cobra.Command {
+	var flags fileFlags
+	var options analyze.Options
+	cmd := &cobra.Command{
+		Use:   "analyze VIDEO...",
+		Short: "Print the people, actions and events in recorded videos",
+		Long:  "Print a JSON line for each analysed frame and each event, video by video in the order given.",
+		Example: `  watchd analyze hall.mp4
+  watchd analyze clips/*.mp4 | grep '"type":"event"'
+  watchd analyze --model shop.model --annotate boxed.mp4 --mot tracks.txt shop.mp4 > shop.jsonl`,
+		Args: someVideos,
+		RunE: func(cmd *cobra.Command, videos []string) error {
+			model, err := recognize.Load(flags.model)
+			if err != nil {
+				return err
+			}
+			files, bar := flags.start(cmd, model, len(videos))
+			defer bar.Close()
+			options.Files = files
+			return analyze.Run(cmd.Context(), bar.Beside(cmd.OutOrStdout()), videos, options)
+		},
+	}
+	flags.addModel(cmd)
+	flags.addBoxes(cmd)
+	cmd.Flags().StringVar(&options.Annotated, "annotate", "", "write the video with boxes and actions to `PATH`: an .mp4 file, or a folder")
+	cmd.Flags().StringVar(&options.Tracks, "mot", "", "write MOTChallenge tracks to `PATH`: a .txt file, or a folder")
+	return cmd
+}

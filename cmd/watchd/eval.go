@@ -1,0 +1,57 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"watchd/internal/evaluate"
+	"watchd/internal/labels"
+	"watchd/recognize"
+)
+
+func evalCommand() *cobra.Command {
+	var flags fileFlags
+	var split string
+	cmd := &cobra.Command{
+		Use:   "eval --labels CSV",
+		Short: "Measure a model on labelled videos",
+		Long:  "Print a confusion matrix of the labelled rows, and each action's precision and recall.",
+		Example: `  watchd eval --labels clips/labels.csv
+  watchd eval --labels clips/labels.csv --split test --model shop.model`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return eval(cmd, &flags, split) },
+	}
+	flags.addLabels(cmd)
+	flags.addModel(cmd)
+	flags.addBoxes(cmd)
+	cmd.Flags().StringVar(&split, "split", "", "use only the rows whose split is `NAME`")
+	return cmd
+}
+
+func eval(cmd *cobra.Command, flags *fileFlags, split string) error {
+	model, err := recognize.Load(flags.model)
+	if err != nil {
+		return err
+	}
+	rows, err := labels.Read(flags.labels)
+	if err != nil {
+		return err
+	}
+	if len(rows) == 0 {
+		return fmt.Errorf("%s: there are no rows under the headings", flags.labels)
+	}
+	rows = slices.DeleteFunc(rows, func(r labels.Row) bool { return split != "" && !strings.EqualFold(r.Split(), split) })
+	if len(rows) == 0 {
+		return fmt.Errorf("%s: no row has the split %q", flags.labels, split)
+	}
+	files, bar := flags.start(cmd, model, len(labels.Videos(rows)))
+	spans, err := labels.Collect(cmd.Context(), files, rows, false)
+	bar.Close()
+	if err != nil {
+		return err
+	}
+	return evaluate.Compare(spans, model).Print(cmd.OutOrStdout())
+}

@@ -1,0 +1,60 @@
+package flow
+
+import (
+	"time"
+
+	"watchd/detect"
+)
+
+// groups lists a row's channels in order. To add channels, write a part and append a line:
+// older models go on working, as they read only the groups that they were trained on.
+// Never change what a released group computes.
+var groups = []group{
+	{Group{"polar/1", polarChannels}, func() part { return &polar{} }},
+}
+
+// Group names a run of channels. The name ends in the version of their definition.
+type Group struct {
+	Name     string
+	Channels int
+}
+
+type group struct {
+	Group
+	start func() part // makes the part for one track
+}
+
+// part computes one group of channels for one track, and may remember that track's past.
+type part interface {
+	// describe fills dst, which is zeroed. It is called once for each Step, so twice with
+	// the same sighting when the source is slower than that.
+	describe(dst []float32, s *sighting)
+}
+
+// sighting is what is known of a track in one frame.
+type sighting struct {
+	track detect.Track
+	frame detect.Box    // the whole picture
+	at    time.Duration // on the video's clock
+	first bool          // the track has no earlier row
+	row   []float32     // filled as far as the earlier groups
+	field field
+}
+
+// Groups returns the descriptor's layout, which a model stores to know what it can read.
+func Groups() []Group {
+	layout := make([]Group, len(groups))
+	for i, g := range groups {
+		layout[i] = g.Group
+	}
+	return layout
+}
+
+// Channels returns the length of a row.
+func Channels() int {
+	total := 0
+	for _, g := range groups {
+		total += g.Channels
+	}
+	return total
+}

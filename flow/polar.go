@@ -1,0 +1,65 @@
+package flow
+
+import "math"
+
+const (
+	sectors       = 8
+	regions       = 2 * sectors // an inner and an outer ring
+	bins          = 16
+	polarChannels = 2 * regions * bins
+)
+
+// polar is the paper's descriptor: histograms of the gradient's and the flow's direction,
+// weighted by magnitude, in each of 16 polar regions.
+type polar struct{}
+
+func (polar) describe(dst []float32, s *sighting) {
+	gradient, flow := dst[:regions*bins], dst[regions*bins:]
+	total := float32(1)
+	for i := range s.field {
+		c, region := &s.field[i], int(regionOf[i])*bins
+		// The tensor doubles the angle, so dark on light and light on dark are the same edge.
+		edge := sqrt(c.xx+c.yy) * (0.1 + c.moving)
+		gradient[region+direction(c.xx-c.yy, 2*c.xy)] += edge
+		total += edge
+		flow[region+direction(c.u, c.v)] += c.moving * sqrt(c.u*c.u+c.v*c.v)
+	}
+	for i := range gradient {
+		gradient[i], flow[i] = sqrt(gradient[i]/total), sqrt(flow[i]/(grid*grid))
+	}
+}
+
+// regionOf gives each cell's polar region.
+var regionOf = func() (table [grid * grid]uint8) {
+	for i := range table {
+		x, y := float64(i%grid)-(grid-1)/2.0, float64(i/grid)-(grid-1)/2.0
+		table[i] = uint8(turn(2*x, y, sectors))
+		if math.Hypot(2*x, y) > grid/4 {
+			table[i] += sectors
+		}
+	}
+	return table
+}()
+
+// turn returns which of n equal sectors holds a vector. The first is centred on the x axis.
+func turn(x, y float64, n int) int {
+	return (int(math.Round(math.Atan2(y, x)/(2*math.Pi)*float64(n))) + n) % n
+}
+
+// slopes is the resolution of binOf: about a degree.
+const slopes = 128
+
+// binOf maps the sign of x, and y/(|x|+|y|), to a bin. It spares an arctangent for each cell.
+var binOf = func() (table [2][2 * slopes]uint8) {
+	for i := range table[0] {
+		y := (float64(i)+0.5)/slopes - 1
+		x := 1 - math.Abs(y)
+		table[0][i], table[1][i] = uint8(turn(x, y, bins)), uint8(turn(-x, y, bins))
+	}
+	return table
+}()
+
+func direction(x, y float32) int {
+	slope := y / (abs(x) + abs(y) + 1e-12)
+	return int(binOf[math.Float32bits(x)>>31][uint8((slope+1)*(slopes-0.01))])
+}

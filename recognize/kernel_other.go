@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package recognize
+
+var correlate, boost = correlatePlain, boostPlain

@@ -1,0 +1,116 @@
+package recognize
+
+import (
+	"math"
+
+	"watchd/flow"
+)
+
+// block is how many positions are summed in float32, and held in cache, at a time.
+const block = 2048
+
+// table lays examples out for fitting. Each channel is one series in time, and an example
+// is the T values from its position on. Windows that share rows overlap there too, so a
+// track costs one row for each window, and Xᵀu is a correlation.
+type table struct {
+	series      [][]float32 // standardised, T−1 longer than weight
+	weight      []float32   // by position; adds up to 1, and is 0 where no example starts
+	class       []int32     // by position
+	mean, scale []float32
+}
+
+// newTable takes each example's class and final weight.
+func newTable(examples []Example, class []int32, weight []float32, channels int) *table {
+	t := &table{}
+	var rows [][]float32
+	for i := range examples {
+		w := &examples[i].Window
+		rows = append(rows, w[overlap(rows, w):]...)
+		t.extend(len(rows) - flow.T + 1)
+		t.weight[len(t.weight)-1], t.class[len(t.class)-1] = weight[i], class[i]
+	}
+	t.extend((len(t.weight) + lanes - 1) / lanes * lanes)
+
+	t.series = make([][]float32, channels)
+	for j := range t.series {
+		t.series[j] = make([]float32, len(t.weight)+flow.T-1)
+	}
+	const tile = 64 // rows transposed at a time, to stay in cache
+	for start := 0; start < len(rows); start += tile {
+		for j, series := range t.series {
+			for i, row := range rows[start:min(start+tile, len(rows))] {
+				series[start+i] = row[j]
+			}
+		}
+	}
+	t.standardise()
+	return t
+}
+
+func (t *table) extend(positions int) {
+	for len(t.weight) < positions {
+		t.weight, t.class = append(t.weight, 0), append(t.class, -1)
+	}
+}
+
+// overlap returns how many of a window's first rows are, in memory, the last of rows.
+func overlap(rows [][]float32, w *flow.Window) int {
+search:
+	for n := min(flow.T-1, len(rows)); n > 0; n-- {
+		for i, row := range rows[len(rows)-n:] {
+			if &row[0] != &w[i][0] {
+				continue search
+			}
+		}
+		return n
+	}
+	return 0
+}
+
+func (t *table) standardise() {
+	// A channel that barely varied in training must not be amplified without limit later.
+	const leastVariance = 1e-5
+	for _, series := range t.series {
+		var sum, squares float64
+		for i, v := range series[flow.T/2:][:len(t.weight)] {
+			weighted := float64(t.weight[i] * v)
+			sum, squares = sum+weighted, squares+weighted*float64(v)
+		}
+		mean, scale := float32(sum), float32(1/math.Sqrt(max(squares-sum*sum, 0)+leastVariance))
+		for i, v := range series {
+			series[i] = (v - mean) * scale
+		}
+		t.mean, t.scale = append(t.mean, mean), append(t.scale, scale)
+	}
+}
+
+// addProducts adds Xᵀu, less its constant term, for the block of positions from start.
+func (t *table) addProducts(dst *[Inputs]float32, channel int, u []float32, start int) {
+	var part [flow.T]float32
+	correlate(&part, u[start:min(start+block, len(u))], t.series[channel][start:])
+	for i, v := range part {
+		dst[i] += v
+	}
+}
+
+// gram returns a channel's sums with P filled in. u is scratch, as long as weight.
+func (t *table) gram(channel int, u []float32) (sums Sums) {
+	var rows [Inputs][Inputs]float32
+	for start := 0; start < len(u); start += block {
+		weight := t.weight[start:min(start+block, len(u))]
+		for lag := range flow.T {
+			x, weighted := t.series[channel][start+lag:][:len(weight)], u[start:][:len(weight)]
+			for i, w := range weight {
+				weighted[i] = w * x[i]
+			}
+			t.addProducts(&rows[lag], channel, u, start)
+		}
+		t.addProducts(&rows[flow.T], channel, t.weight, start)
+	}
+	p := sums.P[:0]
+	for lag := range flow.T {
+		p = append(append(p, rows[lag][lag:flow.T]...), rows[flow.T][lag])
+	}
+	sums.P[len(p)] = 1
+	return sums
+}
