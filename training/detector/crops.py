@@ -47,7 +47,7 @@ def anywhere(still: Still) -> Spot:
 
 
 def on_person(still: Still, shape: Shape) -> Spot:
-    left, top, right, bottom, _ = random.choice([p for p in still.people if p[4] != UNSURE])
+    left, top, right, bottom, _ = random.choice(still.subjects())
     scale = min(person_size() / max(right - left, bottom - top, 1), 2.5)
     x = (left + right) / 2 + random.uniform(-0.22, 0.22) * shape[1] / scale
     y = (top + bottom) / 2 + random.uniform(-0.2, 0.2) * shape[0] / scale
@@ -151,6 +151,14 @@ class Crop:
         if random.random() < 0.5:
             texture = np.roll(self.picture, (random.randint(-3, 3), random.randint(-5, 5)), (0, 1))
         self.background += (texture - self.background) * alpha
+
+    def surround(self, texture: Array) -> None:
+        """Carry the scene on past the edge of a small picture, so that edges do not hint at people."""
+        left, top, right, bottom = self.frame.round().astype(int).clip(0)
+        outside = np.ones(self.shape, bool)
+        outside[top:bottom, left:right] = False
+        self.picture[outside] = self.background[outside] = texture[outside] + (self.picture.mean() - texture.mean())
+        self.frame = np.array([-1e3, -1e3, 1e3, 1e3])
 
     def move_edge(self) -> None:
         """Bring an edge of the camera's frame into the crop."""

@@ -5,9 +5,11 @@ import re
 from collections import defaultdict, deque
 from typing import Generic, TypeVar
 
+import numpy as np
+
 from crops import Crop, Shape, Spot, anywhere, log_uniform, on_person, person_size
 from pasting import Cutout, cut_out
-from stills import LYING, UNKNOWN, UNSURE, UPRIGHT, Array, Still
+from stills import LYING, UNKNOWN, UPRIGHT, Array, Still
 
 T = TypeVar("T")
 
@@ -32,8 +34,8 @@ def by_set(stills: list[Still]) -> dict[str, list[Still]]:
 
 class Sampler:
     def __init__(self, stills: list[Still]) -> None:
-        whole = [s for s in stills if not s.name.startswith("ccpcut")]
-        peopled = [s for s in whole if (s.people[:, 4] != UNSURE).any()]
+        whole = [s for s in stills if "cut_" not in s.name]  # those are only for pasting
+        peopled = [s for s in whole if len(s.subjects())]
         self.photos = Mix(by_set([s for s in peopled if not s.backgrounds]))
         self.frames = Mix(by_set([s for s in peopled if s.backgrounds]))
         self.empty = Mix(by_set([s for s in whole if not len(s.people)]))
@@ -47,9 +49,9 @@ class Sampler:
     def draw(self, shape: Shape) -> tuple[Array, Array, Spot | None]:
         """Return an input, its people and, if it shows nobody, where it was taken."""
         kind, spot = random.random(), None
-        if kind < 0.30:
+        if kind < 0.33:
             crop, moving = self.photo(shape), random.random() < 0.35
-        elif kind < 0.50 and self.frames.sets:
+        elif kind < 0.53 and self.frames.sets:
             crop, moving = self.frame(shape), random.random() < 0.65
         elif kind < 0.76:
             crop, moving = self.pasted(shape), random.random() < 0.7
@@ -73,6 +75,8 @@ class Sampler:
             long, wide = wide, long
         crop.people[(long > 2.3 * wide) & (crop.people[:, 4] == UNKNOWN), 4] = LYING if turned else UPRIGHT
         texture = self.texture(shape)
+        if random.random() < 0.7:
+            crop.surround(texture)
         for person in crop.people[:8]:
             crop.stir(texture, person)
         return crop
@@ -105,8 +109,13 @@ class Sampler:
     def nobody(self, spot: Spot, shape: Shape) -> Crop:
         near = Spot(spot.still, spot.x + random.gauss(0, 6) / spot.scale, spot.y + random.gauss(0, 6) / spot.scale, spot.scale)
         crop = Crop(near, shape, random.choice((0, 0, 0, 0, 90, -90)) + random.gauss(0, 4))
-        if random.random() < 0.5:
-            crop.stir(self.texture(shape), None)
+        texture, picture = self.texture(shape), crop.frame.clip(0, np.tile(shape[::-1], 2))
+        if random.random() < 0.6:
+            crop.surround(texture)
+        if (pick := random.random()) < 0.35:
+            crop.stir(texture, None)
+        elif pick < 0.7:  # whatever the picture is of, an animal perhaps, walks across
+            crop.stir(texture, picture + np.random.uniform(2, 20, 4) * [1, 1, -1, -1])
         else:
-            crop.paste_thing(self.texture(shape), True)
+            crop.paste_thing(texture, True)
         return crop

@@ -26,6 +26,11 @@ class Still:
     outlines: dict[int, Array] = field(default_factory=dict)
     backgrounds: list[Array] = field(default_factory=list)  # the same view at other times; the first is empty
 
+    def subjects(self) -> Array:
+        """Return the people who are certain, and large enough to learn from."""
+        sizes = (self.people[:, 2:4] - self.people[:, :2]).max(1, initial=0)
+        return self.people[(self.people[:, 4] != UNSURE) & (sizes >= 24)]
+
 
 def read_grey(path: Path) -> Array:
     image = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)

@@ -28,7 +28,9 @@ class Teacher:
             a, b = self._upright(np.rot90(frame, 1)), self._upright(np.rot90(frame, -1))
             a = np.stack([width - a[:, 3], a[:, 0], width - a[:, 1], a[:, 2], a[:, 4]], 1)
             b = np.stack([b[:, 1], height - b[:, 2], b[:, 3], height - b[:, 0], b[:, 4]], 1)
-            found = np.concatenate([found, a, b])
+            turned = np.concatenate([a, b])
+            turned[:, 4] *= SURE  # a sofa on its side can look very like a person
+            found = np.concatenate([found, turned])
         sized = np.concatenate([found[:, :2], found[:, 2:4] - found[:, :2]], 1)
         return found[np.array(cv2.dnn.NMSBoxes(sized.tolist(), found[:, 4].tolist(), 0, 0.35), int)]
 
