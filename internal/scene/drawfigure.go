@@ -110,14 +110,14 @@ func (v *View) drawPixel(c *capsule, x, y int, id uint8) {
 		centre, distance = along(c.origin, c.axis, position), ahead+position*cos
 		return centre, mix(c.start, c.end, position/c.length), distance, r3.Norm2(centre) - distance*distance
 	}
-	centre, radius, distance, miss2 := sphere(closest)
+	centre, radius, _, miss2 := sphere(closest)
 	soft := c.pixel * centre.Z
 	if edge := radius + soft/2; miss2 > edge*edge {
 		return
 	}
 	cover := clamp(0.5+(radius-math.Sqrt(math.Abs(miss2)))/soft, 0, 1)
 	position := closest - cos*math.Sqrt(clamp(radius*radius-miss2, 0, 1)/sin2)
-	centre, radius, distance, miss2 = sphere(position)
+	centre, radius, distance, miss2 := sphere(position)
 	distance -= math.Sqrt(clamp(radius*radius-miss2, 0, 1))
 	at, depth := y*v.frame.YStride+x, float32(distance*per)
 	if depth > v.depth[at] {

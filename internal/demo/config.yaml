@@ -1,0 +1,8 @@
+# The demo that `make run` starts, which puts the videos beside a copy of this file.
+cameras:
+  street:
+    source: street.mp4
+  generated-front:
+    source: front.mp4
+  generated-side:
+    source: side.mp4
