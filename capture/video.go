@@ -16,6 +16,7 @@ type Video struct {
 	path    string
 	input   *av.Input
 	decoder Decoder
+	clock   clock
 	frame   Frame
 	start   time.Duration // the container's time for the first frame
 	end     error         // why there are no more packets
@@ -67,6 +68,9 @@ func (v *Video) feed() error {
 		v.end = err
 		v.decoder.Drain()
 		return nil
+	}
+	if v.input.Jumps() {
+		packet.Time = v.clock.tick(packet.Time, time.Time{}, true)
 	}
 	return v.decoder.Send(packet)
 }

@@ -12,7 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
+	"os"
 	"strings"
 	"syscall"
 	"time"
@@ -44,12 +44,18 @@ type Input struct {
 	packet    *C.AVPacket
 	next      time.Duration // the time for a packet that has none
 	reached   time.Duration // the end of the latest packet of any track
+	due       time.Duration // when the last packet is to be decoded
 	corrupt   bool          // the last packet was incomplete
 }
 
 // OpenFile opens a video file.
 func OpenFile(path string) (*Input, error) {
 	return open("file:"+path, "", map[string]string{"protocol_whitelist": "file", "format_whitelist": containers})
+}
+
+// OpenMultipart reads a multipart stream of JPEG pictures from a pipe, which must outlive the Input.
+func OpenMultipart(pipe *os.File) (*Input, error) {
+	return open(fmt.Sprintf("pipe:%d", pipe.Fd()), "mpjpeg", nil)
 }
 
 // open opens url as the named container, or as whatever it looks like if there is no name.
@@ -135,7 +141,7 @@ func (in *Input) describe() error {
 	in.Format = &Format{
 		Codec: codec, width: int(p.width), height: int(p.height), pixels: int(p.format),
 		tag: uint32(p.codec_tag), bits: int(p.bits_per_coded_sample), fullRange: p.color_range == C.AVCOL_RANGE_JPEG,
-		extra: bytes.Clone(view(p.extradata, int(p.extradata_size))),
+		delay: int(p.video_delay), extra: bytes.Clone(view(p.extradata, int(p.extradata_size))),
 	}
 	if data := C.av_stream_get_side_data(in.stream, C.AV_PKT_DATA_DISPLAYMATRIX, nil); data != nil {
 		m := (*[9]int32)(unsafe.Pointer(data))
@@ -188,11 +194,25 @@ func (in *Input) timeOf(p *C.AVPacket) time.Duration {
 	} else if p.dts != noTime {
 		at = duration(p.dts, in.stream.time_base)
 	}
+	in.due = at
+	if p.dts != noTime {
+		in.due = duration(p.dts, in.stream.time_base)
+	}
 	in.next = at + usualStep
 	if in.Rate > 0 {
 		in.next = at + time.Duration(float64(time.Second)/in.Rate)
 	}
 	return at
+}
+
+// Due returns when the last packet is to be decoded. Unlike its Time, that grows despite B-frames.
+func (in *Input) Due() time.Duration {
+	return in.due
+}
+
+// Jumps reports whether the container is a recorded broadcast, whose clock may jump or start again.
+func (in *Input) Jumps() bool {
+	return in.context.iformat.flags&C.AVFMT_TS_DISCONT != 0
 }
 
 // cutOff reports whether the input ended sooner than its header said.
@@ -208,7 +228,7 @@ func (in *Input) cutOff() bool {
 		return last != nil && last.pos >= C.avio_size(in.context.pb)
 	case in.container == "avi":
 		return in.reached+slack < duration(in.stream.nb_frames, in.stream.time_base)
-	case slices.Contains([]string{"matroska", "flv"}, in.container):
+	case in.container == "matroska" || in.container == "flv":
 		return in.reached+slack < time.Duration(max(in.context.duration, 0))*time.Microsecond
 	}
 	return false

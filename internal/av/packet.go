@@ -13,7 +13,7 @@ const (
 )
 
 // Format is what a Decoder needs to know besides the packets. It never changes: a source
-// that reconnects, loops or changes its format gives its packets a new one.
+// that reconnects or changes its codec gives its packets a new one.
 type Format struct {
 	Codec Codec
 
@@ -23,6 +23,7 @@ type Format struct {
 	tag           uint32
 	bits          int
 	fullRange     bool
+	delay         int // frames held back for reordering
 	extra         []byte
 	turn          turn
 }
@@ -30,6 +31,11 @@ type Format struct {
 // Upright reports whether the packets show the right way up without the container's help.
 func (f *Format) Upright() bool {
 	return f.turn == turn{}
+}
+
+// Header returns what the container keeps apart from the packets: for H.264 and H.265, parameter sets.
+func (f *Format) Header() []byte {
+	return f.extra
 }
 
 // Packet is one compressed frame. Packets come in decoding order.

@@ -1,0 +1,153 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+)
+
+// stallTimeout is how long video may stop before the camera is offline. It leaves 2 of the promised 10 s.
+const stallTimeout = 8 * time.Second
+
+// patience holds how long a Camera waits for things.
+type patience struct {
+	firstVideo time.Duration // from dialling
+	firstKey   time.Duration // from dialling
+	stall      time.Duration
+	retry      time.Duration // after the first failure; it doubles with each
+	maxRetry   time.Duration
+	password   time.Duration // after a refused password
+}
+
+var usualPatience = patience{
+	firstVideo: 20 * time.Second, // a relay may have to wake its camera
+	firstKey:   90 * time.Second, // "smart" codecs put key frames up to a minute apart
+	stall:      stallTimeout,
+	retry:      500 * time.Millisecond,
+	maxRetry:   8 * time.Second,  // nobody is watched meanwhile, and a try costs little
+	password:   30 * time.Second, // quicker tries make cameras lock the user out
+}
+
+// Camera is a live source of packets.
+type Camera struct {
+	feed     feed
+	patience patience
+	online   atomic.Bool
+}
+
+// Handler receives what a Camera reports. Calls never overlap. They must not block.
+type Handler struct {
+	// Packet gets each frame's packet, and may keep it. The first of each connection is a key frame.
+	Packet func(Packet)
+	// Offline, if set, gets the cause of each failure and the time until the next try.
+	Offline func(err error, retry time.Duration)
+}
+
+// NewCamera checks a source's form. It does not connect.
+func NewCamera(source Source) (*Camera, error) {
+	feed, err := source.feed()
+	if err != nil {
+		return nil, err
+	}
+	return &Camera{feed: feed, patience: usualPatience}, nil
+}
+
+// String names the camera's source, without any secret.
+func (c *Camera) String() string {
+	return c.feed.String()
+}
+
+// Online reports whether Run is receiving video. It may be called from any goroutine.
+func (c *Camera) Online() bool {
+	return c.online.Load()
+}
+
+// Run reads the camera until ctx ends, and reconnects in growing steps whenever it fails.
+func (c *Camera) Run(ctx context.Context, handler Handler) {
+	var clock clock
+	for retry := c.patience.retry; ; retry = min(2*retry, c.patience.maxRetry) {
+		var first, last time.Time
+		err := c.connect(ctx, &clock, func(p Packet) {
+			if last = p.Received; first.IsZero() {
+				first = last
+				c.online.Store(true)
+			}
+			handler.Packet(p)
+		})
+		c.online.Store(false)
+		if ctx.Err() != nil {
+			return
+		}
+		// A camera that fails again at once has not recovered.
+		if last.Sub(first) >= c.patience.maxRetry {
+			retry = c.patience.retry
+		}
+		wait := retry
+		if errors.Is(err, ErrPassword) {
+			wait = c.patience.password
+		}
+		if handler.Offline != nil {
+			handler.Offline(err, wait)
+		}
+		if !sleep(ctx, wait) {
+			return
+		}
+	}
+}
+
+// connect delivers the packets of one connection, from its first key frame, and returns why it ended.
+func (c *Camera) connect(ctx context.Context, clock *clock, deliver func(Packet)) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	// Only video counts as a sign of life. A file may hold a frame for as long as it likes.
+	_, file := c.feed.(fileFeed)
+	silence := time.AfterFunc(c.patience.firstVideo, func() { cancel(errSilent) })
+	defer silence.Stop()
+
+	var (
+		inspector inspector
+		playing   *Format // whose first key frame has come
+		began     = time.Now()
+	)
+	clock.restart()
+	err := c.feed.play(ctx, func(p Packet) {
+		p.Received = time.Now()
+		if ctx.Err() != nil || !inspector.complete(&p) {
+			return
+		}
+		if silence.Reset(c.patience.stall); file {
+			silence.Stop()
+		}
+		if p.Key {
+			playing = p.Format
+		}
+		if playing == p.Format {
+			p.Time = clock.tick(p.Time, p.Received, inspector.reorders)
+			deliver(p)
+		} else if playing == nil && p.Received.Sub(began) > c.patience.firstKey {
+			cancel(fmt.Errorf("%s sends no key frame to start from; shorten its key frame interval", c))
+		}
+	})
+	switch cause := context.Cause(ctx); {
+	case errors.Is(cause, errSilent) && playing != nil:
+		return fmt.Errorf("%s stopped sending video", c)
+	case errors.Is(cause, errSilent):
+		return fmt.Errorf("%s %w", c, errSilent)
+	case cause != nil:
+		return cause
+	}
+	return err
+}
+
+var errSilent = errors.New("sends no video")
+
+// sleep waits, and reports whether ctx is still alive.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err() == nil
+}

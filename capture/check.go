@@ -1,0 +1,52 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// maxUndecoded is how many packets may pass without a frame: more than any decoder holds back.
+const maxUndecoded = 50
+
+// Info describes a camera's video.
+type Info struct {
+	Codec         Codec
+	Width, Height int  // upright, in pixels
+	Playable      bool // browsers can show it without re-encoding
+}
+
+// Check connects once and decodes one frame.
+func (c *Camera) Check(ctx context.Context) (Info, error) {
+	connection, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	var (
+		decoder Decoder
+		info    Info
+		packets int
+	)
+	defer decoder.Close()
+	err := c.connect(connection, new(clock), func(p Packet) {
+		var frame *Frame
+		err := decoder.Send(p)
+		if err == nil {
+			frame, err = decoder.Receive()
+		}
+		switch packets++; {
+		case err != nil:
+			stop(fmt.Errorf("%s: %w", c, err))
+		case frame != nil:
+			info = Info{p.Format.Codec, frame.Image.Rect.Dx(), frame.Image.Rect.Dy(), p.Playable}
+			stop(nil)
+		case packets > maxUndecoded:
+			stop(fmt.Errorf("%s sends %s video that cannot be decoded", c, p.Format.Codec))
+		}
+	})
+	switch {
+	case info != Info{}:
+		return info, nil
+	case errors.Is(err, context.DeadlineExceeded):
+		return info, fmt.Errorf("%s sent no picture in time: %w", c, err)
+	}
+	return info, err
+}

@@ -1,0 +1,116 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"watchd/internal/av"
+)
+
+// httpFeed is a camera that sends MJPEG over HTTP. Go fetches the stream, so that passwords and
+// certificates work as they do for RTSP, and libav splits it, since it bears with more dialects.
+type httpFeed struct {
+	remote
+}
+
+func (f *httpFeed) play(ctx context.Context, emit func(Packet)) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	body, err := f.get(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = body.Close() }()
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	var copying sync.WaitGroup
+	copying.Go(func() {
+		_, _ = io.Copy(writer, body) // however it ends, the reader sees the end
+		_ = writer.Close()
+	})
+	pictures := split(reader, emit)
+	cancel()
+	_ = reader.Close()
+	copying.Wait()
+	if pictures == 0 {
+		return f.errorf("sends no JPEG pictures at that path")
+	}
+	return f.errorf("ended its stream")
+}
+
+// split emits the pictures of a multipart stream, timed by their arrival, and returns how many there were.
+func split(stream *os.File, emit func(Packet)) (pictures int) {
+	input, err := av.OpenMultipart(stream)
+	if err != nil {
+		return 0
+	}
+	defer input.Close()
+	for start := time.Now(); ; pictures++ {
+		packet, err := input.Read()
+		if err != nil {
+			return pictures
+		}
+		emit(Packet{Format: packet.Format, Data: packet.Data, Time: time.Since(start), Damaged: packet.Damaged})
+	}
+}
+
+func (f *httpFeed) get(ctx context.Context) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, f.url.String(), nil)
+	if err != nil {
+		return nil, f.errorf("has an address that cannot be requested")
+	}
+	client := &http.Client{
+		Transport: &http.Transport{
+			DialContext: f.dial, TLSClientConfig: f.tls, ResponseHeaderTimeout: answerTimeout, DisableKeepAlives: true,
+		},
+		CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+			const maxRedirects = 5
+			if f.url.Scheme == "https" && next.URL.Scheme != "https" {
+				return errRedirected
+			} else if len(earlier) > maxRedirects {
+				return http.ErrUseLastResponse
+			}
+			return nil
+		},
+	}
+	var response *http.Response
+	sign := &signIn{username: f.username, password: f.password}
+	sign.attempt(func() bool {
+		if header := sign.authorization(request.Method, request.URL.RequestURI()); header != "" {
+			request.Header.Set("Authorization", header)
+		}
+		if response, err = client.Do(request); err != nil || response.StatusCode != http.StatusUnauthorized {
+			return false
+		}
+		_ = response.Body.Close()
+		sign.challenged(response.Header.Values("WWW-Authenticate"))
+		request = response.Request.Clone(ctx)
+		return true
+	})
+	if wrapped := (*url.Error)(nil); errors.As(err, &wrapped) {
+		return nil, f.explain(wrapped.Err)
+	}
+	kind, _, _ := mime.ParseMediaType(strings.Split(response.Header.Get("Content-Type"), ";")[0])
+	switch {
+	case response.StatusCode != http.StatusOK:
+		err = f.refusal(response.StatusCode)
+	case strings.HasPrefix(kind, "image/"):
+		err = f.errorf("sends a single picture at that path; use its MJPEG or RTSP address")
+	case !strings.HasPrefix(kind, "multipart/"):
+		err = f.errorf("sends %q at that path, not MJPEG; use its MJPEG or RTSP address", f.scrub(kind))
+	default:
+		return response.Body, nil
+	}
+	_ = response.Body.Close()
+	return nil, err
+}

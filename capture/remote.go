@@ -1,0 +1,116 @@
+package capture
+
+import (
+	"context"
+	"crypto/tls"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"syscall"
+	"time"
+	"unicode"
+)
+
+// dialTimeout allows for two lost SYN packets.
+const dialTimeout = 5 * time.Second
+
+// ErrPassword is matched by the error of a camera that refuses to let watchd sign in.
+var ErrPassword = errors.New("refused the password")
+
+var errRedirected = errors.New("redirects to another host, or away from encryption; if you trust that address, make it the source")
+
+// remote is a camera on the network.
+type remote struct {
+	url                *url.URL // without the username and password
+	username, password string
+	tls                *tls.Config
+}
+
+// String leaves the path out, because some cameras take their password there.
+func (r remote) String() string {
+	return r.url.Scheme + "://" + r.url.Host
+}
+
+// dial connects to the camera's host only, so that a redirection cannot take the password elsewhere.
+func (r remote) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	if host, _, _ := net.SplitHostPort(address); !strings.EqualFold(host, r.url.Hostname()) {
+		return nil, errRedirected
+	}
+	return (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
+}
+
+// errorf returns an error whose sentence begins with the camera.
+func (r remote) errorf(format string, args ...any) error {
+	return fmt.Errorf("the camera at %s %w", r.url.Host, fmt.Errorf(format, args...))
+}
+
+// refusal explains a status code, which means the same in RTSP as in HTTP.
+func (r remote) refusal(status int) error {
+	switch {
+	case status == http.StatusUnauthorized && r.username == "":
+		return r.errorf("needs a username and password")
+	case status == http.StatusUnauthorized:
+		return r.errorf("%w for %q", ErrPassword, r.username)
+	case status == http.StatusForbidden:
+		return r.errorf("forbids access (status 403); check the user's rights, and that the camera has not locked it out")
+	case status == http.StatusNotFound:
+		return r.errorf("has no stream at that path (status 404)")
+	}
+	return r.errorf("refused the request with status %d; check the path", status)
+}
+
+// explain turns a library's error into one line for the user. It does not wrap err, which may hold secrets.
+func (r remote) explain(err error) error {
+	var (
+		dns       *net.DNSError
+		op        *net.OpError
+		untrusted *tls.CertificateVerificationError
+		changed   changedCertificateError
+		record    tls.RecordHeaderError
+	)
+	switch {
+	case errors.Is(err, errRedirected):
+		return r.errorf("%w", errRedirected)
+	case errors.As(err, &dns):
+		return r.errorf("is unreachable: its name cannot be resolved")
+	case errors.Is(err, syscall.ECONNREFUSED):
+		return r.errorf("is unreachable: connection refused; check the port, and that streaming is turned on")
+	case errors.As(err, &op) && op.Op == "dial":
+		return r.errorf("is unreachable: %s", op.Err.Error())
+	case errors.As(err, &untrusted):
+		return r.errorf("has a certificate that is not trusted (%s); if it is the camera's own, set fingerprint: %s",
+			r.scrub(untrusted.Err.Error()), fingerprint(untrusted.UnverifiedCertificates[0]))
+	case errors.As(err, &changed):
+		return r.errorf("%w", changed)
+	case errors.As(err, &record), errors.Is(err, http.ErrSchemeMismatch):
+		return r.errorf("does not use encryption on that port")
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
+		return r.errorf("closed the connection")
+	case errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, context.DeadlineExceeded):
+		return r.errorf("does not answer")
+	}
+	return r.errorf("cannot be read: %s", r.scrub(err.Error()))
+}
+
+// scrub makes text from the camera or a library safe to show: one short line, without secrets.
+func (r remote) scrub(text string) string {
+	secrets := []string{r.url.RawQuery, strings.TrimPrefix(r.url.EscapedPath(), "/"), strings.TrimPrefix(r.url.Path, "/")}
+	if r.password != "" {
+		quoted := fmt.Sprintf("%q", r.password)
+		secrets = append(secrets, base64.RawStdEncoding.EncodeToString([]byte(r.username+":"+r.password)),
+			url.QueryEscape(r.password), url.PathEscape(r.password), url.UserPassword("", r.password).String()[1:],
+			quoted[1:len(quoted)-1], r.password)
+	}
+	for _, secret := range secrets {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, "***")
+		}
+	}
+	return fmt.Sprintf("%.200s", strings.Join(strings.FieldsFunc(text, unicode.IsControl), " "))
+}

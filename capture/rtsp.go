@@ -1,0 +1,145 @@
+package capture
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/bluenviron/gortsplib/v5"
+	"github.com/bluenviron/gortsplib/v5/pkg/base"
+	"github.com/bluenviron/gortsplib/v5/pkg/description"
+	"github.com/bluenviron/gortsplib/v5/pkg/liberrors"
+)
+
+// answerTimeout allows for a relay that takes up to 10 s to wake its own camera.
+const answerTimeout = 12 * time.Second
+
+var (
+	errTransport = errors.New("answers with another transport than was asked for, both for TCP and for UDP")
+	errCodec     = errors.New("offers no H.264, H.265 or MJPEG video at that path")
+)
+
+// rtspFeed is an RTSP or RTSPS camera.
+type rtspFeed struct {
+	remote
+	udp bool
+}
+
+func (f *rtspFeed) play(ctx context.Context, emit func(Packet)) error {
+	err := f.playOver(ctx, f.udp, emit)
+	if wrongTransport(err) {
+		err = f.playOver(ctx, !f.udp, emit)
+	}
+	switch {
+	case wrongTransport(err):
+		return f.errorf("%w", errTransport)
+	case statusOf(err) != 0:
+		return f.refusal(int(statusOf(err)))
+	case errors.Is(err, errCodec):
+		return f.errorf("%w", errCodec)
+	case errors.Is(err, liberrors.ErrClientRequestTimedOut{}):
+		return f.errorf("does not answer; check that this is its RTSP port")
+	}
+	return f.explain(err)
+}
+
+func (f *rtspFeed) playOver(ctx context.Context, udp bool, emit func(Packet)) error {
+	// gortsplib's own sign-in lacks qop, so it is given no password.
+	sign := &signIn{username: f.username, password: f.password}
+	client := f.client(udp, sign)
+	units := &assembler{emit: emit}
+	client.OnPacketsLost = func(uint64) { units.lose() }
+	if err := client.Start(); err != nil {
+		return err
+	}
+	defer client.Close()
+	defer context.AfterFunc(ctx, client.Close)()
+
+	var (
+		session *description.Session
+		media   *description.Media
+	)
+	for _, step := range []func() error{
+		func() (err error) {
+			session, _, err = client.Describe((*base.URL)(f.url))
+			return err
+		},
+		func() (err error) {
+			if media, err = units.choose(session); err == nil {
+				_, err = client.Setup(session.BaseURL, media, 0, 0)
+			}
+			return err
+		},
+		func() error {
+			client.OnPacketRTP(media, units.track, units.add)
+			_, err := client.Play(nil)
+			return err
+		},
+	} {
+		var err error
+		sign.attempt(func() bool {
+			err = step()
+			return statusOf(err) == base.StatusUnauthorized
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return client.Wait()
+}
+
+func (f *rtspFeed) client(udp bool, sign *signIn) *gortsplib.Client {
+	protocol := gortsplib.ProtocolTCP
+	if udp {
+		protocol = gortsplib.ProtocolUDP
+	}
+	return &gortsplib.Client{
+		Scheme: f.url.Scheme, Host: f.url.Host, Protocol: &protocol, TLSConfig: f.tls, DialContext: f.dial,
+		ReadTimeout: answerTimeout, WriteTimeout: dialTimeout, UserAgent: "watchd",
+		OnRequest: func(request *base.Request) {
+			if header := sign.authorization(string(request.Method), request.URL.String()); header != "" {
+				request.Header["Authorization"] = base.HeaderValue{header}
+			}
+		},
+		OnResponse: func(response *base.Response) {
+			if response.StatusCode == base.StatusUnauthorized {
+				sign.challenged(response.Header["WWW-Authenticate"])
+			}
+			response.Body = onlyVideo(response.Body)
+		},
+		// By default these print. A packet that cannot be parsed counts as lost.
+		OnDecodeError:     func(error) {},
+		OnTransportSwitch: func(error) {},
+	}
+}
+
+// onlyVideo drops the other tracks from an SDP description, because a fault in any would fail the whole.
+// It leaves a description without video as it is.
+func onlyVideo(sdp []byte) []byte {
+	if !bytes.Contains(sdp, []byte("\nm=video")) {
+		return sdp
+	}
+	var kept []byte
+	keep := true
+	for line := range bytes.Lines(sdp) {
+		if bytes.HasPrefix(line, []byte("m=")) {
+			keep = bytes.HasPrefix(line, []byte("m=video"))
+		}
+		if keep {
+			kept = append(kept, line...)
+		}
+	}
+	return kept
+}
+
+func statusOf(err error) base.StatusCode {
+	var bad liberrors.ErrClientBadStatusCode
+	errors.As(err, &bad)
+	return bad.Code
+}
+
+func wrongTransport(err error) bool {
+	return statusOf(err) == base.StatusUnsupportedTransport ||
+		errors.Is(err, liberrors.ErrClientServerRequestedTCP{}) || errors.Is(err, liberrors.ErrClientServerRequestedUDP{})
+}

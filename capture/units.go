@@ -1,0 +1,115 @@
+package capture
+
+import (
+	"bytes"
+	"iter"
+
+	"github.com/bluenviron/mediacommon/v2/pkg/bits"
+	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h264"
+	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h265"
+)
+
+var startCode = []byte{0, 0, 0, 1}
+
+// appendUnits appends NAL units in Annex B form.
+func appendUnits(data []byte, units ...[]byte) []byte {
+	for _, unit := range units {
+		if len(unit) > 0 {
+			data = append(append(data, startCode...), unit...)
+		}
+	}
+	return data
+}
+
+// unitsOf yields the NAL units in Annex B data that have more than a header byte. Unlike
+// mediacommon's parser it takes any number of them.
+func unitsOf(data []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		_, data, _ = bytes.Cut(data, startCode[1:])
+		for unit := range bytes.SplitSeq(data, startCode[1:]) {
+			if unit = bytes.TrimRight(unit, "\x00"); len(unit) > 1 && !yield(unit) {
+				return
+			}
+		}
+	}
+}
+
+// role is what a NAL unit does. The parameter sets come first, in the order that decoders need them.
+type role int
+
+const (
+	videoSet role = iota
+	sequenceSet
+	pictureSet
+	keySlice   // of a frame that depends on no earlier one, and after which none does
+	intraSlice // of a frame that depends on no earlier one
+	slice
+	bSlice
+	recoveryPoint // says that decoding can start here, without a key slice
+	otherUnit
+)
+
+// roleOf returns a unit's role and, for a picture parameter set, its number.
+func roleOf(codec Codec, unit []byte) (role, uint32) {
+	if codec == H265 {
+		switch kind := h265.NALUType(unit[0] >> 1 & 0x3f); {
+		case kind == h265.NALUType_VPS_NUT:
+			return videoSet, 0
+		case kind == h265.NALUType_SPS_NUT:
+			return sequenceSet, 0
+		case kind == h265.NALUType_PPS_NUT:
+			return pictureSet, golomb(unit[2:], 0)
+		case kind >= h265.NALUType_BLA_W_LP && kind <= h265.NALUType_CRA_NUT:
+			return keySlice, 0
+		case kind < h265.NALUType_VPS_NUT:
+			return slice, 0
+		}
+		return otherUnit, 0
+	}
+	// H.264 tables 7-6 and D.1.
+	const typeB, typeI, recoveryMessage = 1, 2, 6
+	switch kind := h264.NALUType(unit[0] & 0x1f); {
+	case kind == h264.NALUTypeSPS:
+		return sequenceSet, 0
+	case kind == h264.NALUTypePPS:
+		return pictureSet, golomb(unit[1:], 0)
+	case kind == h264.NALUTypeIDR:
+		return keySlice, 0
+	case kind == h264.NALUTypeSEI && unit[1] == recoveryMessage:
+		return recoveryPoint, 0
+	case kind != h264.NALUTypeNonIDR:
+		return otherUnit, 0
+	}
+	switch golomb(unit[1:], 1) % 5 {
+	case typeB:
+		return bSlice, 0
+	case typeI:
+		return intraSlice, 0
+	}
+	return slice, 0
+}
+
+// golomb returns the Exp-Golomb number at index in data, or 0 if there is none.
+func golomb(data []byte, index int) (value uint32) {
+	position := 0
+	for range index + 1 {
+		value, _ = bits.ReadGolombUnsigned(data, &position)
+	}
+	return value
+}
+
+// describeSequence says whether a sequence parameter set announces reordered frames, and whether browsers play it.
+func describeSequence(codec Codec, unit []byte) (reorders, playable bool) {
+	if codec == H265 {
+		var sps h265.SPS
+		return sps.Unmarshal(unit) != nil || sps.MaxNumReorderPics[len(sps.MaxNumReorderPics)-1] > 0, false
+	}
+	var sps h264.SPS
+	if sps.Unmarshal(unit) != nil {
+		return false, false
+	}
+	reorders = sps.VUI != nil && sps.VUI.BitstreamRestriction != nil && sps.VUI.BitstreamRestriction.MaxNumReorderFrames > 0
+	const baseline, main, high = 66, 77, 100
+	usual := sps.ProfileIdc == baseline || sps.ProfileIdc == main || sps.ProfileIdc == high && sps.ChromaFormatIdc == 1
+	return reorders, usual && sps.FrameMbsOnlyFlag
+}
