@@ -1,5 +1,7 @@
 package detect
 
+import "math"
+
 // Box is a rectangle in source pixels: left, top, width and height.
 type Box struct{ X, Y, W, H float64 }
 
@@ -28,6 +30,13 @@ func (b Box) IoU(o Box) float64 {
 		return 0
 	}
 	return common / (b.Area() + o.Area() - common)
+}
+
+// Distance returns how far apart the centres of two boxes are, in units of the larger one's Size.
+func (b Box) Distance(o Box) float64 {
+	x, y := b.Centre()
+	ox, oy := o.Centre()
+	return math.Hypot(x-ox, y-oy) / max(b.Size(), o.Size())
 }
 
 // grown returns the box with a margin on every side.

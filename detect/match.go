@@ -70,7 +70,7 @@ func (t *Tracker) lostTwin(found *person) (twin *person) {
 		if p.ID == 0 || p.unseen == 0 {
 			continue
 		}
-		far := min(apart(p.motion.box, found.origin), apart(p.Box, found.origin)) / min(0.6+returningPace*p.unseen, 2)
+		far := min(p.motion.box.Distance(found.origin), p.Box.Distance(found.origin)) / min(0.6+returningPace*p.unseen, 2)
 		resized := math.Abs(math.Log(p.Box.Size() / found.motion.box.Size()))
 		difference := p.looks.distance(&found.looks) / sameLooks
 		if p.Box.Intersect(found.origin).Area() > 0 {

@@ -1,7 +1,6 @@
 package detect
 
 import (
-	"math"
 	"time"
 )
 
@@ -96,7 +95,7 @@ func (p *person) update(d *detection, at time.Duration, dt float64) {
 	}
 	if p.doubted += since; score >= sureScore {
 		p.doubted = 0
-		p.travelled = p.travelled || p.foreground > presentShare && apart(p.origin, d.box) > 0.25
+		p.travelled = p.travelled || p.foreground > presentShare && p.origin.Distance(d.box) > 0.25
 	}
 	p.Score += scoreMemory * (score - p.Score)
 	if p.moving && p.foreground > presentShare {
@@ -104,11 +103,4 @@ func (p *person) update(d *detection, at time.Duration, dt float64) {
 	} else {
 		p.evidence += score - stillDoubt
 	}
-}
-
-// apart returns the distance between the centres of two boxes, in body sizes.
-func apart(a, b Box) float64 {
-	ax, ay := a.Centre()
-	bx, by := b.Centre()
-	return math.Hypot(ax-bx, ay-by) / max(a.Size(), b.Size())
 }

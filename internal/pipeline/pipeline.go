@@ -9,6 +9,7 @@ import (
 	"watchd/capture"
 	"watchd/detect"
 	"watchd/flow"
+	"watchd/internal/falls"
 	"watchd/recognize"
 )
 
@@ -29,12 +30,8 @@ type Person struct {
 	Scores, Smoothed recognize.Scores
 }
 
-// Event is something that a track did, raised once.
-type Event struct {
-	Time   time.Duration
-	Action string
-	Track  int
-}
+// Event is something that happened to a track, raised once.
+type Event = falls.Event
 
 // Result is what one frame showed. The next Step overwrites it and all that it points to.
 type Result struct {
@@ -54,6 +51,8 @@ type Pipeline struct {
 	picture   detect.Picture
 	describer flow.Describer
 	tracks    map[int]*history
+	watcher   falls.Watcher
+	sightings []falls.Sighting
 	result    Result
 }
 
@@ -101,6 +100,7 @@ func (p *Pipeline) Step(frame *capture.Frame) *Result {
 	for _, track := range p.finder.Find(&p.picture, frame) {
 		r.People = append(r.People, p.recognize(track, frame.Time, r.Model))
 	}
+	p.watchForFalls(r)
 	return r
 }
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from network import LARGEST, NOMINAL, SMALLEST
 from pasting import Cutout, blob, posed, silhouette_of_thing
-from stills import UNSURE, Array, Still
+from stills import THING, UNSURE, Array, Still
 
 Shape = tuple[int, int]
 NOISE = np.random.default_rng(0).standard_normal((512, 512), np.float32)
@@ -91,7 +91,7 @@ class Crop:
     def somewhere(self, spread: float = 0.3) -> tuple[float, float]:
         return self.shape[1] * (0.5 + random.uniform(-spread, spread)), self.shape[0] * (0.5 + random.uniform(-0.2, 0.2))
 
-    def paste_person(self, cutout: Cutout, size: float, centre: tuple[float, float]) -> None:
+    def paste_cutout(self, cutout: Cutout, size: float, centre: tuple[float, float]) -> None:
         grey, alpha, posture = posed(cutout, size, centre, self.shape)
         x, y, w, h = cv2.boundingRect((alpha > 0.5).view(np.uint8))
         if min(w, h) < 4:
@@ -109,14 +109,16 @@ class Crop:
             shift = random.randint(-3, 3), random.randint(-8, 8)
             self.background += (np.roll(grey, shift, (0, 1)) - self.background) * np.roll(alpha, shift, (0, 1))
         cut = x == 0 or y == 0 or x + w == self.shape[1] or y + h == self.shape[0]
-        self.people = np.vstack([self.people, [x, y, x + w, y + h, UNSURE if cut and max(w, h) < 0.85 * size else posture]])
+        self.people = np.vstack([self.people, [x, y, x + w, y + h, posture]])
+        if cut and max(w, h) < 0.85 * size and posture != THING:
+            self.people[-1, 4] = UNSURE
 
     def cover(self, alpha: Array) -> None:
         """Stop asking for people whom something in front mostly hides."""
         for person in self.people:
             left, top, right, bottom = person[:4].astype(int).clip(0)
             under = alpha[top:bottom, left:right]
-            if under.size and under.mean() > 0.42:
+            if under.size and under.mean() > 0.42 and person[4] != THING:
                 person[4] = UNSURE
 
     def paste_thing(self, texture: Array, moving: bool) -> None:
@@ -125,6 +127,15 @@ class Crop:
         self.picture += (texture - self.picture) * alpha
         if not moving:
             self.background += (texture - self.background) * alpha
+
+    def flatten(self) -> None:
+        """Make a bare floor or road of the picture, perhaps with lines painted on it."""
+        self.picture = (self.picture - self.picture.mean()) * random.uniform(0.03, 0.3) + random.uniform(50, 190)
+        for _ in range(random.choice((0, 0, 1, 1, 2, 3))):
+            ends = np.array([self.somewhere(0.6), self.somewhere(0.6)]) + np.random.uniform(-25, 25, (2, 2))
+            cv2.line(self.picture, *ends.astype(int), (random.choice((20, 240)),), random.randint(1, 10))
+        self.picture = cv2.blur(self.picture, (2, 2))
+        self.background = self.picture.copy()
 
     def paste_post(self, texture: Array) -> None:
         """Stand a pole, a sign or a table top in front."""
@@ -203,5 +214,5 @@ class Crop:
         people = self.people.copy()
         people[:, :4] = people[:, :4].clip(np.tile(self.frame[:2], 2), np.tile(self.frame[2:], 2))
         area, whole = ((p[:, 2] - p[:, 0]) * (p[:, 3] - p[:, 1]) for p in (people, self.people))
-        people[area < 0.35 * whole, 4] = UNSURE
+        people[(area < 0.35 * whole) & (people[:, 4] != THING), 4] = UNSURE
         return people[area > 0]

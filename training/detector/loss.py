@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from network import LARGEST, NOMINAL, SMALLEST, STRIDE
-from stills import UNKNOWN, UNSURE, Array
+from stills import THING, UNKNOWN, UNSURE, Array
 
 NOBODY, IGNORED, SOMEONE = 0, -1, 1
 
@@ -20,7 +20,7 @@ def targets(people: Array, shape: tuple[int, int]) -> Array:
     for left, top, right, bottom, posture in people.tolist():
         w, h = right - left, bottom - top
         shown = max(min(right, shape[1]) - max(left, 0), 0) * max(min(bottom, shape[0]) - max(top, 0), 0)
-        if not shown or max(w, h) > 1.45 * LARGEST:  # a limb of someone too large is nobody
+        if posture == THING or not shown or max(w, h) > 1.45 * LARGEST:  # a limb of someone too large is nobody
             continue
         dx, dy = (left + right) / 2 - xs, (top + bottom) / 2 - ys
         distance = np.maximum(np.abs(dx) / max(0.18 * w, 5), np.abs(dy) / max(0.15 * h, 5))

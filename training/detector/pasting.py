@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from stills import LYING, UNKNOWN, UNSURE, UPRIGHT, Array, Still
+from stills import LYING, THING, UNKNOWN, UNSURE, UPRIGHT, Array, Still
 
 CUTOUT_SIZE = 96  # cut-outs are kept near the size they are used at, so that they do not alias
 
@@ -65,7 +65,7 @@ def posed(cutout: Cutout, size: float, centre: tuple[float, float], shape: tuple
             angle, squash, posture = random.choice((-1, 1)) * random.uniform(50, 180), random.uniform(0.5, 1), LYING
         else:  # toppling, or seen from above
             angle, length, posture = random.uniform(-55, 55), random.uniform(0.55, 1), UNKNOWN
-    elif posture == LYING:
+    elif posture == LYING or (posture == THING and random.random() < 0.3):
         angle *= 3
     h, w = cutout.pixels.shape[:2]
     cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))

@@ -14,11 +14,12 @@ Array = NDArray[Any]
 UPRIGHT, SITTING, BENT, LYING = range(4)
 UNKNOWN = -1  # a person whose posture nobody recorded
 UNSURE = -2  # perhaps a person: neither rewarded nor punished
+THING = -3  # a vehicle, an animal or furniture: certainly nobody
 
 
 @dataclass
 class Still:
-    """A grey picture. Each row of people is left, top, right, bottom and posture."""
+    """A grey picture. Each row of people is left, top, right, bottom and posture; things are among them."""
 
     name: str
     grey: Array
@@ -46,8 +47,9 @@ def read_stills(folder: Path) -> list[Still]:
         row = json.loads(text)
         grey = read_grey(folder / "images" / row["image"])
         size = np.array(grey.shape[::-1], np.float32)
-        still = Still(row["image"], grey, np.zeros((len(row["people"]), 5), np.float32))
-        for k, person in enumerate(row["people"]):
+        listed = row["people"] + [thing | {"posture": THING} for thing in row.get("things", [])]
+        still = Still(row["image"], grey, np.zeros((len(listed), 5), np.float32))
+        for k, person in enumerate(listed):
             centre, extent = np.reshape(person["box"], (2, 2)) * size
             still.people[k] = *(centre - extent / 2), *(centre + extent / 2), person.get("posture", UNKNOWN)
             if "outline" in person:
