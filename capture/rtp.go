@@ -26,9 +26,10 @@ type assembler struct {
 	format *Format
 	unpack func(data []byte, p *rtp.Packet) ([]byte, error) // appends what p completes
 
+	started bool
 	data    []byte
 	stamp   uint32 // of the frame in data
-	ticks   int64  // the same, without wrapping
+	ticks   int64  // the same from the first frame, without wrapping
 	damaged bool
 }
 
@@ -97,7 +98,9 @@ func (a *assembler) add(p *rtp.Packet) {
 	if len(p.Payload) == 0 {
 		return // padding
 	}
-	if p.Timestamp != a.stamp {
+	if !a.started {
+		a.started, a.stamp = true, p.Timestamp
+	} else if p.Timestamp != a.stamp {
 		// The last frame had no marker. What was lost may belong to either frame.
 		damaged := a.damaged
 		a.flush()

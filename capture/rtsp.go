@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"time"
@@ -106,31 +105,12 @@ func (f *rtspFeed) client(udp bool, sign *signIn) *gortsplib.Client {
 			if response.StatusCode == base.StatusUnauthorized {
 				sign.challenged(response.Header["WWW-Authenticate"])
 			}
-			response.Body = onlyVideo(response.Body)
+			response.Body = mendSDP(response.Body)
 		},
 		// By default these print. A packet that cannot be parsed counts as lost.
 		OnDecodeError:     func(error) {},
 		OnTransportSwitch: func(error) {},
 	}
-}
-
-// onlyVideo drops the other tracks from an SDP description, because a fault in any would fail the whole.
-// It leaves a description without video as it is.
-func onlyVideo(sdp []byte) []byte {
-	if !bytes.Contains(sdp, []byte("\nm=video")) {
-		return sdp
-	}
-	var kept []byte
-	keep := true
-	for line := range bytes.Lines(sdp) {
-		if bytes.HasPrefix(line, []byte("m=")) {
-			keep = bytes.HasPrefix(line, []byte("m=video"))
-		}
-		if keep {
-			kept = append(kept, line...)
-		}
-	}
-	return kept
 }
 
 func statusOf(err error) base.StatusCode {

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"time"
 
 	"watchd/internal/av"
@@ -76,6 +74,10 @@ func (v *Video) feed() error {
 }
 
 func (v *Video) ending() error {
+	// Where no header gives the length, only a broken last frame shows a cut.
+	if errors.Is(v.end, io.EOF) && (v.input.Duration == 0 || v.input.Jumps()) && v.decoder.EndedMidFrame() {
+		v.end = ErrCutOff
+	}
 	whole := errors.Is(v.end, io.EOF)
 	switch {
 	case v.frame.Number == 0 && whole:
@@ -93,45 +95,4 @@ func (v *Video) ending() error {
 func (v *Video) Close() {
 	v.decoder.Close()
 	v.input.Close()
-}
-
-var errNoFrames = errors.New("holds no frame that can be decoded")
-
-// openFile opens a video, and tells apart the faults that libav reports alike.
-func openFile(path string) (*av.Input, error) {
-	head, err := readHead(path)
-	var pathErr *fs.PathError
-	switch {
-	case errors.As(err, &pathErr):
-		return nil, pathErr.Err
-	case errors.Is(err, io.EOF):
-		return nil, errors.New("the file is empty")
-	case err != nil:
-		return nil, err
-	}
-	input, err := av.OpenFile(path)
-	if errors.Is(err, av.ErrNotVideo) && string(head[4:]) == "ftyp" {
-		return nil, errors.New("the video is cut off or still being written: its index is missing, so no frame can be read")
-	}
-	return input, err
-}
-
-func readHead(path string) (head [8]byte, err error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return head, err
-	}
-	if info.IsDir() {
-		return head, errors.New("is a folder, not a video")
-	}
-	if !info.Mode().IsRegular() {
-		return head, errors.New("is a device or a pipe, not a video file")
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return head, err
-	}
-	defer func() { _ = file.Close() }()
-	_, err = file.Read(head[:])
-	return head, err
 }

@@ -47,6 +47,7 @@ type Decoder struct {
 	sent  [32]sentPacket
 	count int
 	lost  bool // data was lost since the last key packet
+	short bool // the last packet did not decode whole
 
 	frame   Frame
 	step    time.Duration
@@ -84,7 +85,7 @@ func (d *Decoder) Send(p Packet) error {
 	if p.hidden {
 		d.packet.flags = C.AV_PKT_FLAG_DISCARD
 	}
-	if C.send_packet(d.context, d.packet, first(p.Data), C.int(len(p.Data))) < 0 {
+	if d.short = C.send_packet(d.context, d.packet, first(p.Data), C.int(len(p.Data))) < 0; d.short {
 		d.lost, sent.lost = true, true
 	}
 	if int(d.context.width)*int(d.context.height) > MaxPixels {
@@ -113,15 +114,17 @@ func (d *Decoder) Receive() (*Frame, error) {
 		return nil, err
 	}
 	sent := d.sent[uint64(d.decoded.reordered_opaque)%uint64(len(d.sent))]
-	d.smeared = d.Concealed() || d.smeared && d.decoded.key_frame == 0
+	concealed := d.decoded.decode_error_flags != 0 || d.decoded.flags&C.AV_FRAME_FLAG_CORRUPT != 0
+	d.short = d.short || concealed && int(d.decoded.reordered_opaque) == d.count
+	d.smeared = concealed || d.smeared && d.decoded.key_frame == 0
 	d.frame.Damaged, d.frame.Received = d.smeared || sent.lost, sent.received
 	d.advance(time.Duration(d.decoded.best_effort_timestamp))
 	return &d.frame, nil
 }
 
-// Concealed reports whether part of the frame just received had to be guessed.
-func (d *Decoder) Concealed() bool {
-	return d.decoded.decode_error_flags != 0 || d.decoded.flags&C.AV_FRAME_FLAG_CORRUPT != 0
+// EndedMidFrame reports, after Drain and the last frame, whether the last packet was incomplete.
+func (d *Decoder) EndedMidFrame() bool {
+	return d.short
 }
 
 // advance numbers and times the next frame.

@@ -1,0 +1,11 @@
+package capture
+
+import "time"
+
+// Hurry shortens a camera's waits: video may stop for stall, and retries begin at 10 ms.
+func (c *Camera) Hurry(stall time.Duration) {
+	c.patience.stall, c.patience.retry, c.patience.maxRetry = stall, 10*time.Millisecond, 80*time.Millisecond
+}
+
+// Stall returns how long video may stop before the camera is offline.
+func (c *Camera) Stall() time.Duration { return c.patience.stall }

@@ -1,0 +1,98 @@
+package capture
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/bluenviron/gortsplib/v5/pkg/format"
+	"github.com/pion/rtp"
+
+	"watchd/internal/testcam"
+)
+
+// FuzzStream sends arbitrary RTP payloads, parted by 0xfe, all the way to frames.
+func FuzzStream(f *testing.F) {
+	for _, p := range testcam.Generate(f, H264, 2, 32, 32) {
+		f.Add(uint8(0), p.Data)
+	}
+	f.Add(uint8(1), []byte{0x42, 1, 1, 1, 0xfe, 0x44, 1, 0xc0, 0xfe, 0x26, 1, 0xaf})
+	f.Add(uint8(2), []byte{0, 0, 0, 0, 1, 50, 4, 4, 1, 2, 3})
+	f.Fuzz(func(t *testing.T, codec uint8, data []byte) {
+		var (
+			inspector inspector
+			decoder   Decoder
+		)
+		defer decoder.Close()
+		a := &assembler{emit: func(p Packet) {
+			if inspector.complete(&p) && decoder.Send(p) == nil {
+				for frame, _ := decoder.Receive(); frame != nil; frame, _ = decoder.Receive() {
+					frame.CopyTo(new(Frame))
+				}
+			}
+		}}
+		if _, err := a.prepare([]format.Format{&format.H264{}, &format.H265{}, &format.MJPEG{}}[codec%3]); err != nil {
+			t.Fatal(err)
+		}
+		for i, payload := range bytes.Split(data, []byte{0xfe}) {
+			a.add(&rtp.Packet{Header: rtp.Header{SequenceNumber: uint16(i), Timestamp: uint32(i / 3), Marker: len(payload)%2 == 1}, Payload: payload})
+		}
+		a.flush()
+	})
+}
+
+func FuzzSDP(f *testing.F) {
+	f.Add([]byte("v=0\r\nm=audio 0\r\nm=video 0\r\na=fmtp:96 sprop-parameter-sets=Z0*,aA==;x=1\r\n"))
+	f.Fuzz(func(t *testing.T, sdp []byte) {
+		video := []byte("\nm=video")
+		if mended := mendSDP(sdp); len(mended) > len(sdp) || bytes.Contains(sdp, video) && !bytes.Contains(mended, video[1:]) {
+			t.Errorf("got %q", mended)
+		}
+	})
+}
+
+func FuzzOpen(f *testing.F) {
+	f.Add([]byte("\x00\x00\x00\x08ftyp\x00\x00\x00\x01mdat\xff\xff\xff\xff\xff\xff\xff\xf8"))
+	f.Add(testcam.Generate(f, H264, 1, 32, 32)[0].Data)
+	path := filepath.Join(f.TempDir(), "video")
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if err := os.WriteFile(path, data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		video, err := Open(path)
+		if err != nil {
+			return
+		}
+		defer video.Close()
+		for frame, err := video.Next(); err == nil; frame, err = video.Next() {
+			frame.CopyTo(new(Frame))
+		}
+	})
+}
+
+func TestTheClockKeepsUpWithRealTimeWhateverTheTimestamps(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, step := range []time.Duration{time.Second / 60, time.Second / 7, 2 * time.Second} {
+		for name, stamp := range map[string]func(n int) time.Duration{
+			"stuck":     func(int) time.Duration { return time.Hour },
+			"backwards": func(n int) time.Duration { return -time.Duration(n) * step },
+			"random":    func(int) time.Duration { return time.Duration(random.Int64N(int64(1000 * time.Hour))) },
+			"restarts":  func(n int) time.Duration { return time.Duration(n%17) * step },
+			"strays":    func(n int) time.Duration { return time.Duration(n)*step + time.Duration(n%7/6)*time.Hour },
+		} {
+			var c clock
+			began, last := time.Now(), time.Duration(-1)
+			for n := range 1000 {
+				passed := time.Duration(n) * step
+				at := c.tick(stamp(n), began.Add(passed), false)
+				if at <= last || (at-passed).Abs() > step {
+					t.Fatalf("%s at %v: after %v came %v, with %v passed", name, step, last, at, passed)
+				}
+				last = at
+			}
+		}
+	}
+}
