@@ -18,6 +18,9 @@ const (
 	inputAlign     = 16   // the input's sides are multiples of the coarsest stride
 )
 
+// viewMargin is the input pixels to leave about a person, so that the network sees where they end.
+const viewMargin = 8
+
 // view is a part of the frame to look for people in, at one scale.
 type view struct {
 	area     Box

@@ -9,6 +9,7 @@ import (
 var (
 	leastOverlap  = tune("leastOverlap", 0.2)  // between a prediction and a sure detection
 	faintOverlap  = tune("faintOverlap", 0.35) // and a faint one
+	faintCover    = tune("faintCover", 0.5)    // behind someone, a faint detection is of parts of both
 	looksWeight   = tune("looksWeight", 0.3)   // overlap that one unit of difference in appearance costs
 	sameLooks     = tune("sameLooks", 0.9)     // the most that a person found again may differ
 	returningPace = tune("returningPace", 0.5) // body sizes a second that they may have strayed
@@ -37,7 +38,7 @@ func (t *Tracker) match(dt float64) {
 		slices.SortStableFunc(t.pairings, func(a, b pairing) int { return cmp.Compare(b.fit, a.fit) })
 		for _, pair := range t.pairings {
 			if p, d := &t.people[pair.person], &t.detections[pair.detection]; !p.matched && !d.taken {
-				p.update(d, t.now, dt)
+				p.update(d, t.frame, t.now, dt)
 				d.taken = true
 			}
 		}
@@ -48,7 +49,7 @@ func (t *Tracker) match(dt float64) {
 func (p *person) fit(d *detection) (float64, bool) {
 	doubt := p.motion.doubt() / 2
 	overlap := p.motion.box.grown(doubt).IoU(d.box.grown(doubt))
-	if overlap < leastOverlap || d.score < sureScore && (overlap < faintOverlap || !p.shown && p.ID != 0) {
+	if overlap < leastOverlap || d.score < sureScore && (overlap < faintOverlap || p.covered > faintCover || !p.shown && p.ID != 0) {
 		return 0, false
 	}
 	difference := p.looks.distance(&d.looks)

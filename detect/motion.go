@@ -5,9 +5,10 @@ import "math"
 // In body sizes and seconds, so that they hold at any distance and frame rate.
 var (
 	boxError     = tune("boxError", 0.035)   // the error of a sure detection's centre
-	acceleration = tune("acceleration", 0.5) // how much speed wanders in a second
+	acceleration = tune("acceleration", 0.3) // how much speed wanders in a second
 	firstSpeed   = 0.8                       // how fast someone just seen may be going
 	slowing      = tune("slowing", 2.5)      // the time in which an unseen person is taken to come to rest
+	striding     = tune("striding", 0.3)     // and longer by this for the width of someone upright
 	resizing     = tune("resizing", 0.07)    // the time in which the box takes on a new shape
 )
 
@@ -35,17 +36,19 @@ func (m *motion) predict(dt float64, seen bool) {
 	m.varying += q
 }
 
-// correct takes in a detection, dt after the last frame. A low score counts for less.
-func (m *motion) correct(box Box, score, dt float64) {
+// correct takes in a detection, dt after the last frame. Trust is from 0 to 1, and so is
+// upright: a walker's width swings with each stride, and is followed more slowly.
+func (m *motion) correct(box Box, trust, dt, upright float64) {
 	x, y := m.box.Centre()
 	seenX, seenY := box.Centre()
-	noise := boxError / max(score, 0.3)
+	noise := boxError / trust
 	total := m.position + noise*noise
 	gain, speedGain := m.position/total, m.cross/total
 	m.vx, m.vy = m.vx+speedGain*(seenX-x), m.vy+speedGain*(seenY-y)
 	m.position, m.cross, m.varying = (1-gain)*m.position, (1-gain)*m.cross, m.varying-speedGain*m.cross
-	shape := m.box.toward(box, max(score, 0.3)*dt/(dt+resizing))
-	m.box = BoxAround(x+gain*(seenX-x), y+gain*(seenY-y), shape.W, shape.H)
+	w := m.box.toward(box, trust*dt/(dt+resizing+upright*striding)).W
+	h := m.box.toward(box, trust*dt/(dt+resizing)).H
+	m.box = BoxAround(x+gain*(seenX-x), y+gain*(seenY-y), w, h)
 }
 
 // rest tells the filter that nothing under the box moved.

@@ -11,7 +11,7 @@ var (
 	// A candidate gathers evidence: each look adds its score, less what a look at nobody may reach.
 	movingDoubt = tune("movingDoubt", 0.55) // for what moves across the background
 	stillDoubt  = tune("stillDoubt", 0.72)  // for what could be furniture
-	enough      = tune("enough", 0.55)      // the evidence that confirms a track
+	enough      = tune("enough", 0.45)      // the evidence that confirms a track
 
 	stillShare   = 0.004                      // a person moves if more than this share of their box changed
 	presentShare = tune("presentShare", 0.22) // and is foreground if more than this share is
@@ -41,6 +41,7 @@ type person struct {
 	doubted    float64 // seconds since the last sure detection
 	lookedAt   time.Duration
 	foreground float64 // the share of their box that is foreground
+	covered    float64 // and the most that one person in front covers
 
 	moving, sought, matched, shown bool // on this frame
 }
@@ -49,7 +50,6 @@ func newPerson(d *detection, at time.Duration) person {
 	return person{
 		Track:  Track{Box: d.box, Score: d.score, Posture: d.posture},
 		motion: motionAt(d.box), looks: d.looks, origin: d.box, lookedAt: at, visits: 1, matched: true,
-		evidence: max(d.score-stillDoubt, 0),
 	}
 }
 
@@ -74,13 +74,13 @@ func (p *person) view() view {
 	if p.ID == 0 || p.unseen > 0 {
 		step *= 0.85 + 0.35*scatter(p.visits, 0)
 	}
-	v := viewOf(box.grown(8*step+min(p.motion.doubt(), 12*step)/2), step)
+	v := viewOf(box.grown(viewMargin*step+min(p.motion.doubt(), 12*step)/2), step)
 	v.mirrored = p.visits%2 == 1 && (p.ID == 0 || p.unseen > 0)
 	return v
 }
 
 // update takes the outcome of a look: the detection that matched, or nil.
-func (p *person) update(d *detection, at time.Duration, dt float64) {
+func (p *person) update(d *detection, frame Box, at time.Duration, dt float64) {
 	since := (at - p.lookedAt).Seconds()
 	p.lookedAt = at
 	p.visits++
@@ -89,18 +89,36 @@ func (p *person) update(d *detection, at time.Duration, dt float64) {
 		p.unseen += since
 	} else {
 		score, p.unseen, p.matched = d.score, 0, true
-		p.motion.correct(d.box, score, dt)
+		trust := max(score, 0.3) * (1 - coverDistrust*p.covered)
+		p.motion.correct(d.box, trust, dt, float64(d.posture[Upright]))
 		blend(p.Posture[:], d.posture[:], float32(0.7*max(score, 0.3)))
-		p.looks.blend(&d.looks, float32(0.15*score))
+		p.looks.blend(&d.looks, float32(0.15*score*(1-p.covered)))
 	}
 	if p.doubted += since; score >= sureScore {
 		p.doubted = 0
 		p.travelled = p.travelled || p.foreground > presentShare && p.origin.Distance(d.box) > 0.25
 	}
 	p.Score += scoreMemory * (score - p.Score)
-	if p.moving && p.foreground > presentShare {
-		p.evidence += score - movingDoubt
-	} else {
-		p.evidence += score - stillDoubt
-	}
+	p.evidence += score - p.doubt(frame)
 }
+
+// doubt is the score that a look must beat to count for a candidate. People nearly always arrive
+// on foot and soon show whole, so anything else must be the more convincing.
+func (p *person) doubt(frame Box) float64 {
+	doubt := stillDoubt
+	if p.moving && p.foreground > presentShare {
+		doubt = movingDoubt
+	}
+	box := p.motion.box
+	oddity := max(1-float64(p.Posture[Upright]), min(max(2*box.W/box.H-1, 0), 1))
+	if box.grown(0.03*box.Size()).within(frame) < 1 {
+		oddity += edgeOddity
+	}
+	if box.Size() < 1.3*smallestPerson {
+		oddity += smallOddity
+	}
+	return doubt + (mostDoubt-doubt)*min(oddity, 1)
+}
+
+var coverDistrust = tune("coverDistrust", 0.8)
+var mostDoubt, edgeOddity, smallOddity = tune("mostDoubt", 0.8), tune("edgeOddity", 0.25), tune("smallOddity", 0.5)

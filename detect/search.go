@@ -62,7 +62,7 @@ func (s *search) views(dst []view, frame Box, back *background) []view {
 func (s *search) blobView(blob Box, n int) view {
 	size := min(blob.Size()*blobScales[n%len(blobScales)], s.frame.Size()*0.8)
 	step := max(size, smallestPerson*1.2) / nominalSize
-	area := blob.grown(max(8*step, (nominalSize*step-blob.Size())/2+8*step))
+	area := blob.grown(viewMargin*step + max(nominalSize*step-blob.Size(), 0)/2)
 	if size > blob.Size() {
 		x, y := blob.Centre()
 		area = BoxAround(x, y, 80*step, 96*step)

@@ -20,6 +20,6 @@ type Track struct {
 	Box Box
 	// Score is the detector's recent confidence that this is a person, from 0 to 1.
 	Score float64
-	// Posture holds the probability of each posture, or zeros where the detector does not tell.
+	// Posture holds the probability of each posture. Boxes that come from a file have zeros.
 	Posture [Postures]float32
 }

@@ -76,10 +76,11 @@ func (t *Tracker) Step(pic *Picture, at time.Duration) []Track {
 		t.detections[i].looks = appearanceOf(pic, &t.background, t.detections[i].box)
 	}
 
+	t.findCover()
 	t.match(dt)
 	for i := range t.people {
 		if p := &t.people[i]; p.sought && !p.matched {
-			p.update(nil, t.now, dt)
+			p.update(nil, t.frame, t.now, dt)
 		}
 	}
 	t.admit()
@@ -107,8 +108,12 @@ func (t *Tracker) resize(frame Box) {
 func (t *Tracker) admit() {
 	for i := range t.detections {
 		d := &t.detections[i]
-		if !d.taken && d.score >= birthScore && d.box.Size() >= smallestPerson*0.8 && len(t.people) < MaxTracks && !t.doubles(d.box, nil) {
-			t.people = append(t.people, newPerson(d, t.now))
+		if !d.taken && d.score >= birthScore && d.box.Size() >= smallestPerson && len(t.people) < MaxTracks && !t.doubles(d.box, nil) {
+			p := newPerson(d, t.now)
+			p.foreground, _ = t.background.activity(d.box)
+			p.moving = true
+			p.evidence = max(d.score-p.doubt(t.frame), 0)
+			t.people = append(t.people, p)
 		}
 	}
 }
@@ -155,13 +160,13 @@ func (t *Tracker) gone(p person) bool {
 func (t *Tracker) present(p *person) bool {
 	inside := p.motion.box.within(t.frame) > 0.9
 	switch {
-	case p.unseen > 0 && !inside && p.moving:
+	case p.doubted > 0 && !inside && p.moving:
 		return false
 	case p.travelled && p.foreground > presentShare && !t.doubles(p.motion.box, p):
 		// Someone walked here, and something is here still. People do not vanish: if it does not move, it is them.
-		return p.unseen < holdTime || !p.moving && p.shown
+		return p.doubted < holdTime || p.shown && (!p.moving || p.Score > 0.15) && (p.Score > 0.1 || p.doubted < 60)
 	case p.unseen > 0 && p.moving:
-		return p.unseen < coastTime || p.unseen < coveredTime && t.covered(p)
+		return p.unseen < coastTime || p.unseen < coveredTime && p.covered > 0.3
 	default:
 		return p.unseen < coastTime || p.shown && p.unseen < stillTime && p.doubted < stillTime
 	}
@@ -169,13 +174,17 @@ func (t *Tracker) present(p *person) bool {
 
 var stillTime = tune("stillTime", 1.2)
 
-func (t *Tracker) covered(p *person) bool {
+// findCover notes how much of each person is behind another: one whose feet are lower in the picture.
+func (t *Tracker) findCover() {
 	for i := range t.people {
-		if other := &t.people[i]; other.ID != 0 && other.unseen == 0 && p.motion.box.within(other.motion.box) > 0.3 {
-			return true
+		p := &t.people[i]
+		p.covered = 0
+		for j := range t.people {
+			if other, box := &t.people[j], t.people[j].motion.box; j != i && other.shown && other.unseen == 0 && (p.unseen > 0 || box.Y+box.H > p.motion.box.Y+p.motion.box.H) {
+				p.covered = max(p.covered, p.motion.box.within(box))
+			}
 		}
 	}
-	return false
 }
 
 func (t *Tracker) report() []Track {

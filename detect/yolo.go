@@ -21,6 +21,10 @@ type yolo struct {
 	net    *onnx.Net
 	layout layout
 	cells  [][3]float64 // column, row and stride of each
+
+	// YOLO knows no postures, and actions need them.
+	postures embedded
+	seen     []detection
 }
 
 func openYOLO(path string) (*yolo, error) {
@@ -50,7 +54,7 @@ func openYOLO(path string) (*yolo, error) {
 
 func (y *yolo) close() { y.net.Close() }
 
-func (y *yolo) detect(dst []detection, pic *Picture, _ *background, views []view) []detection {
+func (y *yolo) detect(dst []detection, pic *Picture, back *background, views []view) []detection {
 	if len(views) == 0 {
 		return dst
 	}
@@ -69,7 +73,22 @@ func (y *yolo) detect(dst []detection, pic *Picture, _ *background, views []view
 			}
 		}
 	}
+	dst = merge(dst)
+	for i := range dst[:min(len(dst), MaxTracks)] {
+		y.addPosture(&dst[i], pic, back)
+	}
 	return dst
+}
+
+func (y *yolo) addPosture(d *detection, pic *Picture, back *background) {
+	step := d.box.Size() / nominalSize
+	y.seen = y.postures.detect(y.seen[:0], pic, back, []view{viewOf(d.box.grown(viewMargin*step), step)})
+	best := 0.0
+	for _, other := range y.seen {
+		if fit := other.score * other.box.IoU(d.box); fit > best {
+			best, d.posture = fit, other.posture
+		}
+	}
 }
 
 // load fills the input with the frame at its top left, and the grey that YOLO is trained with around it.

@@ -1,0 +1,107 @@
+package detect
+
+import (
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+)
+
+func randomBytes(r *rand.Rand, n, spread int) []byte {
+	values := make([]byte, n)
+	for i := range values {
+		values[i] = byte(r.IntN(spread))
+	}
+	return values
+}
+
+func TestHalveMatchesItsPlainTwin(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	for n := range 70 {
+		above, below, got, want := randomBytes(r, 2*n, 256), randomBytes(r, 2*n, 256), make([]byte, n), make([]byte, n)
+		halve(got, above, below)
+		halvePlain(want, above, below)
+		if !slices.Equal(got, want) {
+			t.Fatalf("%d pixels: got %v, want %v", n, got, want)
+		}
+	}
+}
+
+func TestSubtractMatchesItsPlainTwin(t *testing.T) {
+	row := func(seed uint64) *subtraction {
+		r, n, spread := rand.New(rand.NewPCG(seed, 2)), 3*rowAlign, 1<<(seed%8+1)
+		s := &subtraction{
+			current: randomBytes(r, n, spread), previous: randomBytes(r, n, spread), mean: randomBytes(r, n, spread),
+			noise: randomBytes(r, n, mostNoise+1), held: randomBytes(r, n, 2), foreground: make([]byte, n),
+			cells: slices.Repeat([]uint64{7}, n/cellSide), noiseStep: byte(seed / 8 % 2),
+		}
+		for i := range s.held {
+			s.held[i] *= 255
+		}
+		return s
+	}
+	for seed := range uint64(200) {
+		got, want := row(seed), row(seed)
+		subtract(got)
+		subtractPlain(want)
+		if !reflect.DeepEqual(got, want) {
+			t.Fatalf("seed %d:\ngot  %v\nwant %v", seed, got, want)
+		}
+	}
+}
+
+// direct is a convolution as a textbook writes it.
+func direct(l *layer, src *tensor, x, y, output int) float64 {
+	sum := float64(l.bias[output])
+	for row := range l.side {
+		for column := range l.side {
+			sx, sy := x*l.stride+column-l.side/2, y*l.stride+row-l.side/2
+			for input := 0; input < l.inputs && sx >= 0 && sy >= 0 && sx < src.w && sy < src.h; input++ {
+				weight := l.weights[(((output/lanes*l.side+row)*l.side+column)*l.inputs+input)*lanes+output%lanes]
+				sum += float64(weight) * float64(src.at(sx, sy)[input])
+			}
+		}
+	}
+	return max(sum, 0)
+}
+
+func TestEachLayerMatchesADirectConvolution(t *testing.T) {
+	chosen := convolve
+	defer func() { convolve = chosen }()
+	r := rand.New(rand.NewPCG(3, 3))
+	var n network
+	var src, dst tensor
+	for _, convolve = range []func(*convolution){chosen, convolvePlain} {
+		for i, l := range layers() {
+			src.reshape(2+2*r.IntN(3), 2+2*r.IntN(2), l.inputs)
+			for p := range src.w * src.h * l.inputs {
+				src.at(p/l.inputs%src.w, p/l.inputs/src.w)[p%l.inputs] = float32(r.NormFloat64())
+			}
+			n.apply(&l, &dst, &src)
+			for p := range dst.w * dst.h * l.outputs {
+				x, y, output := p/l.outputs%dst.w, p/l.outputs/dst.w, p%l.outputs
+				if got, want := float64(dst.at(x, y)[output]), direct(&l, &src, x, y, output); math.Abs(got-want) > 1e-3 {
+					t.Fatalf("layer %d at %d,%d output %d: got %g, want %g", i, x, y, output, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestASweepShowsEveryPersonWhole(t *testing.T) {
+	r := rand.New(rand.NewPCG(4, 4))
+	for _, frame := range []Box{{W: 160, H: 120}, {W: 768, H: 576}, {W: 720, H: 1280}} {
+		tiles := tilesOf(frame)
+		for range 500 {
+			h := 44 * math.Pow(min(frame.W, frame.H)/44, r.Float64())
+			person := Box{(frame.W - h/3) * r.Float64(), (frame.H - h) * r.Float64(), h / 3, h}
+			if !slices.ContainsFunc(tiles, func(v view) bool {
+				size := h * float64(v.w) / v.area.W
+				return size >= smallestSize && size <= largestSize && person.within(v.area) > 0.85
+			}) {
+				t.Fatalf("no tile of %v shows %v", frame, person)
+			}
+		}
+	}
+}
