@@ -10,7 +10,6 @@ linters:
     - errorlint
     - gocheckcompilerdirectives
     - gocritic
-    - intrange
     - makezero
     - misspell
     - nilerr
@@ -32,7 +31,7 @@ linters:
       # These checks misread the code that cgo generates.
       - path: internal/av/
         linters: [gocritic]
-        text: dupSubExpr|dupImport
+        text: dupSubExpr|dupImport|underef
 
 formatters:
   enable:
