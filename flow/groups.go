@@ -10,7 +10,12 @@ import (
 // older models go on working, as they read only the groups that they were trained on.
 // Never change what a released group computes.
 var groups = []group{
-	{Group{"polar/1", polarChannels}, func() part { return &polar{} }},
+	{Group{"polar-gradient/1", polarChannels}, func() part { return polarGradient{} }},
+	{Group{"polar-flow/1", polarChannels}, func() part { return polarFlow{} }},
+	{Group{"shape/1", zoneChannels}, func() part { return shape{} }},
+	{Group{"motion/1", motionChannels}, func() part { return &motion{} }},
+	{Group{"trail/1", trailChannels}, func() part { return &trail{} }},
+	{Group{"limbs/1", limbChannels}, func() part { return &limbs{} }},
 }
 
 // Group names a run of channels. The name ends in the version of their definition.
@@ -37,6 +42,7 @@ type sighting struct {
 	frame detect.Box    // the whole picture
 	at    time.Duration // on the video's clock
 	first bool          // the track has no earlier row
+	rows  int           // how many it has, with this one
 	row   []float32     // filled as far as the earlier groups
 	field field
 }

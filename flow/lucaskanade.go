@@ -3,32 +3,36 @@ package flow
 import "math"
 
 // grid is the side of the flow field, which has one cell for each 2×2 pixels.
-const grid = side / 2
+const (
+	grid  = side / 2
+	cells = grid * grid
+)
 
-var (
+const (
 	// stiffness, in grey levels squared, is the texture at which a cell trusts its own
 	// pixels as much as the coarser level's answer.
-	stiffness float32 = 8
+	stiffness = 20
 	// noise is the change between frames, in grey levels, at which a cell counts as half moving.
-	noise float32 = 3
+	noise = 5
 )
 
 // cell is what a frame pair shows at one place in the crop.
 type cell struct {
 	u, v       float32 // flow rightward and downward, in body sizes a second
+	speed      float32 // its magnitude
 	moving     float32 // from 0 where the picture did not change, to 1
 	xx, xy, yy float32 // the gradient's structure tensor, in grey levels squared
 }
 
 // field holds the cells row by row.
-type field [grid * grid]cell
+type field [cells]cell
 
 // equations are the normal equations of one cell's flow.
 type equations struct{ xx, xy, yy, bx, by float32 }
 
 // solver finds dense flow by pyramidal Lucas-Kanade.
 type solver struct {
-	own, across [grid * grid]equations
+	own, blended [cells]equations
 }
 
 // solve finds the flow from one crop to the next, in pixels times scale.
@@ -36,16 +40,16 @@ func (s *solver) solve(f *field, from, to *pyramid, scale float32) {
 	for n := levels - 1; n >= 0; n-- {
 		a, size := from.level(n)
 		b, _ := to.level(n)
-		cells := size / 2
+		across := size / 2
 		if n == levels-1 {
-			clear(f[:cells*cells])
+			clear(f[:across*across])
 			s.linearise(f, a, b, size) // the coarsest level has the furthest to go, and is cheap
-			s.update(f, cells)
+			s.update(f, across)
 		} else {
-			enlarge(f, cells)
+			enlarge(f, across)
 		}
 		s.linearise(f, a, b, size)
-		s.update(f, cells)
+		s.update(f, across)
 	}
 	for y := range grid {
 		a, b := from[2*y*side:][:2*side], to[2*y*side:][:2*side]
@@ -53,17 +57,17 @@ func (s *solver) solve(f *field, from, to *pyramid, scale float32) {
 			d0, d1, d2, d3 := a[2*x]-b[2*x], a[2*x+1]-b[2*x+1], a[side+2*x]-b[side+2*x], a[side+2*x+1]-b[side+2*x+1]
 			change := (d0*d0 + d1*d1 + d2*d2 + d3*d3) / 4
 			c, e := &f[y*grid+x], &s.own[y*grid+x]
-			*c = cell{c.u * scale, c.v * scale, change / (change + noise*noise), e.xx, e.xy, e.yy}
+			*c = cell{c.u * scale, c.v * scale, sqrt(c.u*c.u+c.v*c.v) * scale, change / (change + noise*noise), e.xx, e.xy, e.yy}
 		}
 	}
 }
 
-// enlarge doubles the flow in place, to cells×cells.
-func enlarge(f *field, cells int) {
-	for y := cells - 1; y >= 0; y-- {
-		for x := cells - 1; x >= 0; x-- {
-			coarse := &f[y/2*(cells/2)+x/2]
-			f[y*cells+x].u, f[y*cells+x].v = 2*coarse.u, 2*coarse.v
+// enlarge doubles the flow in place, to cells×across.
+func enlarge(f *field, across int) {
+	for y := across - 1; y >= 0; y-- {
+		for x := across - 1; x >= 0; x-- {
+			coarse := &f[y/2*(across/2)+x/2]
+			f[y*across+x].u, f[y*across+x].v = 2*coarse.u, 2*coarse.v
 		}
 	}
 }
@@ -71,13 +75,13 @@ func enlarge(f *field, cells int) {
 // linearise writes each cell's equations about its present flow. They are in terms of the
 // whole flow and not its correction, so that neighbours which disagree can be added.
 func (s *solver) linearise(f *field, a, b []float32, size int) {
-	cells := size / 2
-	for cy := range cells {
+	across := size / 2
+	for cy := range across {
 		y := 2 * cy
 		up, top, low, down := a[max(y-1, 0)*size:][:size], a[y*size:][:size], a[(y+1)*size:][:size], a[min(y+2, size-1)*size:][:size]
-		for cx := range cells {
+		for cx := range across {
 			x := 2 * cx
-			c := &f[cy*cells+cx]
+			c := &f[cy*across+cx]
 			ix, fx := locate(float32(x)+c.u, size)
 			iy, fy := locate(float32(y)+c.v, size)
 			u, v := float32(ix-x)+fx, float32(iy-y)+fy
@@ -96,7 +100,7 @@ func (s *solver) linearise(f *field, a, b []float32, size int) {
 				with(low[right]-p10, down[x+1]-p01, p11-lerp(m1, m2, fy))
 			// The differences above span two pixels, and there are four of them.
 			xx, xy, yy := e.xx/16, e.xy/16, e.yy/16
-			s.own[cy*cells+cx] = equations{xx, xy, yy, e.bx/8 + xx*u + xy*v, e.by/8 + xy*u + yy*v}
+			s.own[cy*across+cx] = equations{xx, xy, yy, e.bx/8 + xx*u + xy*v, e.by/8 + xy*u + yy*v}
 		}
 	}
 }
@@ -117,20 +121,20 @@ func (e equations) with(gx, gy, residual float32) equations {
 }
 
 // update solves each cell's equations together with its neighbours', weighted 1 2 1 each way.
-func (s *solver) update(f *field, cells int) {
-	for y := range cells {
-		own, across := s.own[y*cells:][:cells], s.across[y*cells:][:cells]
+func (s *solver) update(f *field, across int) {
+	for y := range across {
+		own, blended := s.own[y*across:][:across], s.blended[y*across:][:across]
 		for x := range own {
-			across[x].blend(&own[max(x-1, 0)], &own[x], &own[min(x+1, cells-1)])
+			blended[x].blend(&own[max(x-1, 0)], &own[x], &own[min(x+1, across-1)])
 		}
 	}
-	for y := range cells {
-		above, row, below := s.across[max(y-1, 0)*cells:][:cells], s.across[y*cells:][:cells], s.across[min(y+1, cells-1)*cells:][:cells]
+	for y := range across {
+		above, row, below := s.blended[max(y-1, 0)*across:][:across], s.blended[y*across:][:across], s.blended[min(y+1, across-1)*across:][:across]
 		for x := range row {
 			var e equations
 			e.blend(&above[x], &row[x], &below[x])
-			c, k := &f[y*cells+x], stiffness
-			xx, yy, bx, by := e.xx+k, e.yy+k, e.bx+k*c.u, e.by+k*c.v
+			c := &f[y*across+x]
+			xx, yy, bx, by := e.xx+stiffness, e.yy+stiffness, e.bx+stiffness*c.u, e.by+stiffness*c.v
 			inverse := 1 / (xx*yy - e.xy*e.xy)
 			c.u, c.v = (yy*bx-e.xy*by)*inverse, (xx*by-e.xy*bx)*inverse
 		}

@@ -6,31 +6,48 @@ const (
 	sectors       = 8
 	regions       = 2 * sectors // an inner and an outer ring
 	bins          = 16
-	polarChannels = 2 * regions * bins
+	polarChannels = regions * bins
 )
 
-// polar is the paper's descriptor: histograms of the gradient's and the flow's direction,
-// weighted by magnitude, in each of 16 polar regions.
-type polar struct{}
+// stillEdge is the weight of an edge that does not move, beside 1 for one that does. Most such edges are the room's.
+const stillEdge = 0.1
 
-func (polar) describe(dst []float32, s *sighting) {
-	gradient, flow := dst[:regions*bins], dst[regions*bins:]
+// polarGradient is half of the paper's descriptor: in each of 16 polar regions, a histogram
+// of the gradient's direction, weighted by magnitude.
+type polarGradient struct{}
+
+func (polarGradient) describe(dst []float32, s *sighting) {
 	total := float32(1)
 	for i := range s.field {
-		c, region := &s.field[i], int(regionOf[i])*bins
+		c := &s.field[i]
+		edge := sqrt(c.xx+c.yy) * (stillEdge + c.moving)
 		// The tensor doubles the angle, so dark on light and light on dark are the same edge.
-		edge := sqrt(c.xx+c.yy) * (0.1 + c.moving)
-		gradient[region+direction(c.xx-c.yy, 2*c.xy)] += edge
+		dst[int(regionOf[i])*bins+direction(c.xx-c.yy, 2*c.xy)] += edge
 		total += edge
-		flow[region+direction(c.u, c.v)] += c.moving * sqrt(c.u*c.u+c.v*c.v)
 	}
-	for i := range gradient {
-		gradient[i], flow[i] = sqrt(gradient[i]/total), sqrt(flow[i]/(grid*grid))
+	takeRoots(dst, 1/total)
+}
+
+// polarFlow is the other half: the same histograms of the flow.
+type polarFlow struct{}
+
+func (polarFlow) describe(dst []float32, s *sighting) {
+	for i := range s.field {
+		c := &s.field[i]
+		dst[int(regionOf[i])*bins+direction(c.u, c.v)] += c.moving * c.speed
+	}
+	takeRoots(dst, 1.0/cells)
+}
+
+// takeRoots evens a histogram out, so that least squares is not ruled by its largest values.
+func takeRoots(histogram []float32, scale float32) {
+	for i, v := range histogram {
+		histogram[i] = sqrt(v * scale)
 	}
 }
 
 // regionOf gives each cell's polar region.
-var regionOf = func() (table [grid * grid]uint8) {
+var regionOf = func() (table [cells]uint8) {
 	for i := range table {
 		x, y := float64(i%grid)-(grid-1)/2.0, float64(i/grid)-(grid-1)/2.0
 		table[i] = uint8(turn(2*x, y, sectors))

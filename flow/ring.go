@@ -54,7 +54,8 @@ func (r *Ring) push(s *sighting) {
 	copy(r.window[:], r.window[1:])
 	r.window[T-1] = row
 	clear(row)
-	s.row, s.first = row, r.rows == 0
+	r.rows++
+	s.row, s.first, s.rows = row, r.rows == 1, r.rows
 	for i, p := range r.parts {
 		p.describe(row[:groups[i].Channels], s)
 		row = row[groups[i].Channels:]
@@ -64,7 +65,6 @@ func (r *Ring) push(s *sighting) {
 			copy(older, s.row)
 		}
 	}
-	r.rows++
 }
 
 // Describer turns frames into rows. It holds only scratch memory, so one serves all of a

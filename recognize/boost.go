@@ -13,42 +13,47 @@ type booster struct {
 	*table
 	model   *Model
 	options Options
-	grams   []Sums   // by channel: the same in every round and class,
+	grams   []*Sums  // by channel: the same in every round and class,
 	factors []factor // so factored once
+	trust   []float64
 	classes []progress
 }
 
-// progress is one class's state between rounds.
+// progress is one class's state between rounds. Its slices, but for the shortlist, are by channel.
 type progress struct {
-	f, residual []float32 // by position; the residual is weighted
-	total       float32   // of the residual
-	products    [][Inputs]float32
-	gain        []float64 // by channel, when last measured
-	shortlist   []int
+	*residual
+	s         [][Inputs]float32
+	gain      []float64
+	uses      []float64
+	shortlist []int
 }
 
 // boostAll gives the model its learners. Measuring every channel in every round is what
 // makes L2Boost slow, so a full scan picks each class's shortlist for the next few rounds.
 func boostAll(ctx context.Context, m *Model, t *table, o Options) error {
-	b := &booster{table: t, model: m, options: o, factors: make([]factor, len(t.series))}
-	m.Mean, m.Scale, m.Learners = t.mean, t.scale, make([][]Learner, len(m.Classes))
-	scratch := make([]float32, len(t.weight))
-	for j := range t.series {
-		b.grams = append(b.grams, t.gram(j, scratch))
-		b.factors[j].set(&b.grams[j], m.Ridge)
+	channels := len(t.series)
+	b := &booster{table: t, model: m, options: o, factors: make([]factor, channels)}
+	for j := range channels {
+		b.grams = append(b.grams, t.gram(j))
+		b.factors[j].set(b.grams[j], m.Ridge)
 	}
-	b.classes = make([]progress, len(m.Classes))
-	for c := range b.classes {
-		b.classes[c] = progress{
-			f: make([]float32, len(t.weight)), residual: make([]float32, len(t.weight)),
-			products: make([][Inputs]float32, len(t.series)), gain: make([]float64, len(t.series)),
+	for _, g := range o.Descriptor {
+		trust, named := o.Trust[g.Name]
+		if !named {
+			trust = 1
 		}
-		b.updateResidual(c)
+		b.trust = append(b.trust, slices.Repeat([]float64{trust}, g.Channels)...)
+	}
+	m.Learners = make([][]Learner, len(m.Classes))
+	for c := range m.Classes {
+		b.classes = append(b.classes, progress{
+			residual: t.start(c), s: make([][Inputs]float32, channels), gain: make([]float64, channels), uses: make([]float64, channels),
+		})
 	}
 	for round := 0; round < o.Rounds && ctx.Err() == nil; {
 		b.scan()
 		// The first rounds change the residual most, so their shortlists go stale soonest.
-		rounds := min(1+round/2, o.Rescan, o.Rounds-round)
+		rounds := min(2+round/2, o.Rescan, o.Rounds-round)
 		for c := range b.classes {
 			for range rounds {
 				b.round(c)
@@ -63,12 +68,12 @@ func boostAll(ctx context.Context, m *Model, t *table, o Options) error {
 // scan measures every channel for every class in one pass over the table.
 func (b *booster) scan() {
 	for c := range b.classes {
-		clear(b.classes[c].products)
+		clear(b.classes[c].s)
 	}
 	for start := 0; start < len(b.weight); start += block {
 		for j := range b.series {
 			for c := range b.classes {
-				b.addProducts(&b.classes[c].products[j], j, b.classes[c].residual, start)
+				b.addProducts(&b.classes[c].s[j], j, b.classes[c].weighted, start)
 			}
 		}
 	}
@@ -76,6 +81,7 @@ func (b *booster) scan() {
 		p := &b.classes[c]
 		p.shortlist = p.shortlist[:0]
 		for j := range b.series {
+			p.s[j][flow.T] = p.total
 			b.rate(p, j)
 			p.shortlist = append(p.shortlist, j)
 		}
@@ -84,56 +90,31 @@ func (b *booster) scan() {
 	}
 }
 
-// rate sets a channel's gain, sᵀP⁻¹s: the fall in squared error that its learner would bring.
+// rate sets a channel's gain: sᵀP⁻¹s, the fall in squared error that its learner would
+// bring, less the options' discounts.
 func (b *booster) rate(p *progress, j int) {
-	p.products[j][flow.T], p.gain[j] = p.total, 0
-	for i, beta := range b.factors[j].solve(&p.products[j]) {
-		p.gain[j] += beta * float64(p.products[j][i])
+	var gain float64
+	for i, beta := range b.factors[j].solve(&p.s[j]) {
+		gain += beta * float64(p.s[j][i])
 	}
-	if b.options.Prior != nil {
-		p.gain[j] *= b.options.Prior[j]
-	}
+	p.gain[j] = gain * b.trust[j] / (1 + b.options.Spread*p.uses[j])
 }
 
 func (p *progress) rank() {
-	slices.SortStableFunc(p.shortlist, func(i, j int) int { return cmp.Compare(p.gain[j], p.gain[i]) })
+	slices.SortFunc(p.shortlist, func(i, j int) int { return cmp.Or(cmp.Compare(p.gain[j], p.gain[i]), i-j) })
 }
 
 // round adds the best learner on a class's shortlist.
 func (b *booster) round(c int) {
 	p := &b.classes[c]
 	for _, j := range p.shortlist {
-		clear(p.products[j][:])
-		for start := 0; start < len(b.weight); start += block {
-			b.addProducts(&p.products[j], j, p.residual, start)
-		}
+		p.s[j] = p.products(j)
 		b.rate(p, j)
 	}
 	p.rank()
 	j := p.shortlist[0]
-	sums := &Sums{P: b.grams[j].P, S: p.products[j]}
-	beta := b.factors[j].solve(&sums.S)
-	b.model.Learners[c] = append(b.model.Learners[c], b.model.learner(j, sums, beta))
-
-	var shrunk [Inputs]float32
-	for i, v := range beta {
-		shrunk[i] = float32(b.model.Shrink * v)
-	}
-	boost(p.f, b.series[j], &shrunk)
-	b.updateResidual(c)
-}
-
-func (b *booster) updateResidual(c int) {
-	p := &b.classes[c]
-	f, residual, class := p.f[:len(b.weight)], p.residual[:len(b.weight)], b.class[:len(b.weight)]
-	var total float64
-	for i, w := range b.weight {
-		y := float32(-1)
-		if class[i] == int32(c) {
-			y = 1
-		}
-		residual[i] = w * (y - f[i])
-		total += float64(residual[i])
-	}
-	p.total = float32(total)
+	p.uses[j]++
+	learner := b.model.learner(j, &Sums{P: b.grams[j].P, S: p.s[j]}, b.factors[j].solve(&p.s[j]))
+	b.model.Learners[c] = append(b.model.Learners[c], learner)
+	p.add(b.model, &learner)
 }

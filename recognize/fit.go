@@ -39,8 +39,12 @@ type Options struct {
 	Shrink float64
 	// Rescan is how many rounds may pass between scans of all channels. The paper's is 1.
 	Rescan int
-	// Prior, if given, multiplies each channel's gain when the best is chosen.
-	Prior []float64
+	// Spread divides a channel's gain by 1 + Spread for each time that its class has used it.
+	// Many channels carry over to other people and cameras better than a few. A negative value gives the paper's 0.
+	Spread float64
+	// Trust multiplies the gain of the named groups' channels when the best is chosen. Others
+	// have 1. The default doubts the groups that also describe the room.
+	Trust map[string]float64
 	// ClassWeight multiplies the named classes' total weights, which are otherwise equal.
 	ClassWeight map[string]float64
 	// Sharpness, if given, is used in place of calibrating, which needs a second, smaller fit.
@@ -49,18 +53,22 @@ type Options struct {
 	Progress func(share float64)
 }
 
-// DefaultRounds keeps a dozen classes within the time allowed for scoring a window.
-const DefaultRounds = 200
+// defaultRounds keeps a dozen classes within the time allowed for scoring a window.
+const defaultRounds = 200
 
 func (o Options) withDefaults() Options {
 	if o.Descriptor == nil {
 		o.Descriptor = flow.Groups()
 	}
+	if o.Trust == nil {
+		o.Trust = map[string]float64{"polar-gradient/1": 0.3, "polar-flow/1": 0.7, "shape/1": 0.3}
+	}
 	if o.Progress == nil {
 		o.Progress = func(float64) {}
 	}
-	o.Rounds, o.Rescan = cmp.Or(o.Rounds, DefaultRounds), cmp.Or(o.Rescan, 10)
-	o.Ridge, o.Shrink = cmp.Or(o.Ridge, 0.5), cmp.Or(o.Shrink, 0.5)
+	o.Rounds, o.Rescan = cmp.Or(o.Rounds, defaultRounds), cmp.Or(o.Rescan, 10)
+	o.Ridge, o.Shrink = cmp.Or(o.Ridge, 0.1), cmp.Or(o.Shrink, 0.15)
+	o.Spread = max(cmp.Or(o.Spread, 10), 0)
 	return o
 }
 
@@ -79,7 +87,7 @@ func Fit(ctx context.Context, examples []Example, o Options) (*Model, error) {
 }
 
 func fit(ctx context.Context, examples []Example, o Options) (*Model, error) {
-	m := &Model{Descriptor: o.Descriptor, Ridge: o.Ridge, Shrink: o.Shrink}
+	m := &Model{Descriptor: o.Descriptor, Ridge: o.Ridge, Shrink: o.Shrink, Windows: len(examples)}
 	channels := channelsOf(o.Descriptor)
 	for i := range examples {
 		e := &examples[i]
@@ -98,7 +106,9 @@ func fit(ctx context.Context, examples []Example, o Options) (*Model, error) {
 	}
 	class, weight := m.balance(examples, o.ClassWeight)
 	t := newTable(examples, class, weight, channels)
-	if j := slices.IndexFunc(t.mean, func(v float32) bool { return !finite(v) }); j >= 0 {
+	m.Mean, m.Scale = t.moments()
+	t.standardise(m.Mean, m.Scale)
+	if j := slices.IndexFunc(m.Mean, func(v float32) bool { return !finite(v) }); j >= 0 {
 		return nil, fmt.Errorf("channel %d holds a value that is not a number", j)
 	}
 	return m, boostAll(ctx, m, t, o)

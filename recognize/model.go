@@ -25,6 +25,8 @@ type Model struct {
 	Mean, Scale []float32
 	// Ridge is added to each P's diagonal, and Shrink multiplies each solution.
 	Ridge, Shrink float64
+	// Windows is how many examples the model was trained on.
+	Windows int
 	// Sharpness turns scores into calibrated probabilities, by softmax.
 	Sharpness float64
 	// Learners holds each class's weak learners, in the order of their rounds.

@@ -13,21 +13,24 @@ const block = 2048
 // is the T values from its position on. Windows that share rows overlap there too, so a
 // track costs one row for each window, and Xᵀu is a correlation.
 type table struct {
-	series      [][]float32 // standardised, T−1 longer than weight
-	weight      []float32   // by position; adds up to 1, and is 0 where no example starts
-	class       []int32     // by position
-	mean, scale []float32
+	series  [][]float32 // T−1 longer than weight
+	weight  []float32   // by position; 0 where no example starts
+	class   []int32     // by position
+	scratch []float32   // by position
+	total   float32     // of weight
 }
 
 // newTable takes each example's class and final weight.
 func newTable(examples []Example, class []int32, weight []float32, channels int) *table {
 	t := &table{}
 	var rows [][]float32
+	var total float64
 	for i := range examples {
 		w := &examples[i].Window
 		rows = append(rows, w[overlap(rows, w):]...)
 		t.extend(len(rows) - flow.T + 1)
 		t.weight[len(t.weight)-1], t.class[len(t.class)-1] = weight[i], class[i]
+		total += float64(weight[i])
 	}
 	t.extend((len(t.weight) + lanes - 1) / lanes * lanes)
 
@@ -43,7 +46,7 @@ func newTable(examples []Example, class []int32, weight []float32, channels int)
 			}
 		}
 	}
-	t.standardise()
+	t.scratch, t.total = make([]float32, len(t.weight)), float32(total)
 	return t
 }
 
@@ -67,7 +70,8 @@ search:
 	return 0
 }
 
-func (t *table) standardise() {
+// moments returns each channel's weighted mean, and the scale that gives it a variance of 1.
+func (t *table) moments() (mean, scale []float32) {
 	// A channel that barely varied in training must not be amplified without limit later.
 	const leastVariance = 1e-5
 	for _, series := range t.series {
@@ -76,11 +80,16 @@ func (t *table) standardise() {
 			weighted := float64(t.weight[i] * v)
 			sum, squares = sum+weighted, squares+weighted*float64(v)
 		}
-		mean, scale := float32(sum), float32(1/math.Sqrt(max(squares-sum*sum, 0)+leastVariance))
+		mean, scale = append(mean, float32(sum)), append(scale, float32(1/math.Sqrt(max(squares-sum*sum, 0)+leastVariance)))
+	}
+	return mean, scale
+}
+
+func (t *table) standardise(mean, scale []float32) {
+	for j, series := range t.series {
 		for i, v := range series {
-			series[i] = (v - mean) * scale
+			series[i] = (v - mean[j]) * scale[j]
 		}
-		t.mean, t.scale = append(t.mean, mean), append(t.scale, scale)
 	}
 }
 
@@ -93,8 +102,9 @@ func (t *table) addProducts(dst *[Inputs]float32, channel int, u []float32, star
 	}
 }
 
-// gram returns a channel's sums with P filled in. u is scratch, as long as weight.
-func (t *table) gram(channel int, u []float32) (sums Sums) {
+// gram returns a channel's sums with P filled in.
+func (t *table) gram(channel int) *Sums {
+	sums, u := &Sums{}, t.scratch
 	var rows [Inputs][Inputs]float32
 	for start := 0; start < len(u); start += block {
 		weight := t.weight[start:min(start+block, len(u))]
@@ -111,6 +121,6 @@ func (t *table) gram(channel int, u []float32) (sums Sums) {
 	for lag := range flow.T {
 		p = append(append(p, rows[lag][lag:flow.T]...), rows[flow.T][lag])
 	}
-	sums.P[len(p)] = 1
+	sums.P[len(p)] = t.total
 	return sums
 }
