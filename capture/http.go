@@ -89,6 +89,7 @@ func (f *httpFeed) get(ctx context.Context) (io.ReadCloser, error) {
 		if header := sign.authorization(request.Method, request.URL.RequestURI()); header != "" {
 			request.Header.Set("Authorization", header)
 		}
+		//nolint:bodyclose // closed below, or by the caller
 		if response, err = client.Do(request); err != nil || response.StatusCode != http.StatusUnauthorized {
 			return false
 		}

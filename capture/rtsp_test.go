@@ -209,10 +209,10 @@ func TestAnAbsentCameraIsRetriedInGrowingStepsAndPickedUp(t *testing.T) {
 	other := watch(t, serve(t, testcam.Options{}).URL())
 	absent.Unplug()
 	w := watch(t, absent.URL())
-	for _, want := range []time.Duration{10, 20, 40, 80, 80} {
+	for _, want := range []int64{10, 20, 40, 80, 80} {
 		f := next(t, w.failures)
 		wantError(t, f.err, "the camera at "+absent.Host()+" is unreachable")
-		if f.retry != want*time.Millisecond {
+		if f.retry.Milliseconds() != want {
 			t.Errorf("retry in %v, want %d ms", f.retry, want)
 		}
 	}

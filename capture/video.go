@@ -61,11 +61,10 @@ func (v *Video) Next() (*Frame, error) {
 }
 
 func (v *Video) feed() error {
-	packet, err := v.input.Read()
-	if err != nil {
-		v.end = err
+	var packet Packet
+	if packet, v.end = v.input.Read(); v.end != nil {
 		v.decoder.Drain()
-		return nil
+		return nil //nolint:nilerr // Next reports it after the frames that the decoder holds back
 	}
 	if v.input.Jumps() {
 		packet.Time = v.clock.tick(packet.Time, time.Time{}, true)

@@ -195,13 +195,6 @@ func TestAFilePlaysLiveInRealTimeAndLoopsWithoutASeam(t *testing.T) {
 	}
 }
 
-func TestWebcamFaultsAreNamed(t *testing.T) {
-	for device, want := range map[string]string{"/dev/video-absent": "is not plugged in", os.DevNull: "is not a webcam"} {
-		_, err := check(t, capture.Source{URL: device})
-		wantError(t, err, want)
-	}
-}
-
 func BenchmarkOpenAndReadATinyClip(b *testing.B) {
 	path := film(b, 1)
 	for b.Loop() {

@@ -6,7 +6,7 @@
 package av
 
 /*
-#cgo pkg-config: libavformat libavcodec libavdevice libavutil libswscale
+#cgo pkg-config: libavformat libavcodec libavutil libswscale
 #include <stdlib.h>
 #include <libavformat/avformat.h>
 */

@@ -222,13 +222,13 @@ func (in *Input) cutOff() bool {
 	}
 	// Headers round lengths, and a last frame may be held for a while.
 	const slack = 500 * time.Millisecond
-	switch {
-	case in.container == "mov":
+	switch in.container {
+	case "mov":
 		last := C.avformat_index_get_entry(in.stream, C.avformat_index_get_entries_count(in.stream)-1)
 		return last != nil && last.pos >= C.avio_size(in.context.pb)
-	case in.container == "avi":
+	case "avi":
 		return in.reached+slack < duration(in.stream.nb_frames, in.stream.time_base)
-	case in.container == "matroska" || in.container == "flv":
+	case "matroska", "flv":
 		return in.reached+slack < time.Duration(max(in.context.duration, 0))*time.Microsecond
 	}
 	return false

@@ -4,6 +4,10 @@ package av
 #include <libavutil/frame.h>
 #include <libswscale/swscale.h>
 
+static int scale_frame(struct SwsContext *context, AVFrame *dst, AVFrame *src) {
+	return sws_scale(context, (const uint8_t **)src->data, src->linesize, 0, src->height, dst->data, dst->linesize);
+}
+
 static int scale_planes(struct SwsContext *context, AVFrame *dst,
 		uint8_t *y, uint8_t *cb, uint8_t *cr, int y_stride, int c_stride, int height) {
 	const uint8_t *data[4] = {y, cb, cr};
@@ -46,7 +50,7 @@ func (s *scaler) convert(src *C.AVFrame, pixels C.int) (*C.AVFrame, error) {
 	if err := s.prepare(layout{size, src.format}, layout{size, pixels}); err != nil {
 		return nil, err
 	}
-	return s.result(C.sws_scale(s.context, &src.data[0], &src.linesize[0], 0, src.height, &s.out.data[0], &s.out.linesize[0]))
+	return s.result(C.scale_frame(s.context, s.out, src))
 }
 
 // scale returns a frame in another layout.
