@@ -12,18 +12,18 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"watchd/internal/logging"
 )
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if err := rootCommand().ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "watchd:", strings.Join(strings.FieldsFunc(err.Error(), isLineBreak), " "))
+		fmt.Fprintln(os.Stderr, "watchd:", new(logging.Secrets).Line(strings.ReplaceAll(err.Error(), "\n", "; ")))
 		os.Exit(1)
 	}
 }
-
-func isLineBreak(r rune) bool { return r == '\n' || r == '\r' }
 
 // rootCommand returns the whole command line. A command's context ends on SIGINT or SIGTERM.
 func rootCommand() *cobra.Command {
@@ -41,6 +41,8 @@ func rootCommand() *cobra.Command {
 		analyzeCommand(),
 		trainCommand(),
 		evalCommand(),
+		runCommand(),
+		checkCommand(),
 	)
 	return root
 }

@@ -1,0 +1,30 @@
+# watchd's configuration. docs/configuration.md describes every key.
+# After an edit: watchd check --config config.yaml --connect
+
+# The page and the API (TCP), and WebRTC video (UDP, the same number).
+# 127.0.0.1 serves this machine only; 0.0.0.0 serves the whole network.
+listen: 127.0.0.1:8470
+
+# Where watchd keeps its own data. The default is /var/lib/watchd for the
+# service, and ~/.local/state/watchd otherwise.
+# state_dir: /var/lib/watchd
+
+# A model from `watchd train`, in place of the one built in.
+# model: ward.model
+
+# debug, info, warn or error.
+log_level: info
+
+cameras:
+  webcam:
+    source: /dev/video0
+
+  # A network camera. In single quotes, a password can hold any symbol.
+  # hall:
+  #   source: rtsp://192.0.2.10/stream
+  #   username: admin
+  #   password: 'p@ss #1'
+
+  # A file plays in real time, again and again.
+  # recording:
+  #   source: recording.mp4

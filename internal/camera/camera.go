@@ -1,0 +1,87 @@
+// Package camera runs one live camera: from its packets to its viewers, and through the
+// pipeline to its tracks.
+//
+// One goroutine receives and never waits. Another decodes and analyses, and sheds work
+// when it falls behind. Whatever follows from an analysed frame starts in publish.
+package camera
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+
+	"watchd/capture"
+	"watchd/internal/pipeline"
+	"watchd/stream"
+)
+
+// Camera is one running camera. Its methods are safe for concurrent use.
+type Camera struct {
+	name     string
+	source   *capture.Camera
+	pipeline *pipeline.Pipeline
+	stream   *stream.Stream
+	log      *zap.Logger
+	mask     func(string) string
+
+	queue     queue
+	analyzed  atomic.Int64
+	dropped   atomic.Int64
+	busySince atomic.Pointer[time.Time] // nil while it waits for a packet
+
+	mu     sync.Mutex
+	online bool   // frames are being decoded
+	fault  string // why not
+	latest view
+}
+
+// Options are a Camera's parts.
+type Options struct {
+	Name   string
+	Source *capture.Camera
+	// Pipeline belongs to the Camera from now on.
+	Pipeline *pipeline.Pipeline
+	Log      *zap.Logger
+	// Mask takes secrets out of an error before the API shows it.
+	Mask func(string) string
+}
+
+// New returns a camera that is ready to Run.
+func New(o Options) *Camera {
+	c := &Camera{name: o.Name, source: o.Source, pipeline: o.Pipeline, log: o.Log.Named(o.Name), mask: o.Mask}
+	c.queue = newQueue(&c.dropped)
+	c.stream = stream.New(func(err error) { c.log.Error("viewers get no picture: " + err.Error()) })
+	return c
+}
+
+// Name returns the camera's name in the configuration.
+func (c *Camera) Name() string { return c.name }
+
+// Stream returns what viewers join.
+func (c *Camera) Stream() *stream.Stream { return c.stream }
+
+// Close ends the viewers and frees the pipeline. Run must have returned, if it was called.
+func (c *Camera) Close() {
+	c.stream.Close()
+	c.pipeline.Close()
+}
+
+// Run watches until ctx ends. It is called once.
+func (c *Camera) Run(ctx context.Context) {
+	var analysis sync.WaitGroup
+	defer analysis.Wait()
+	analysis.Go(func() { c.analyze(ctx) })
+	c.source.Run(ctx, capture.Handler{
+		Packet: func(packet capture.Packet) {
+			c.stream.WritePacket(packet)
+			c.queue.put(packet)
+		},
+		Offline: func(err error, retry time.Duration) {
+			c.setFault(err, fmt.Sprintf("; trying again in %.0f s", max(1, retry.Seconds())))
+		},
+	})
+}

@@ -1,0 +1,79 @@
+package camera
+
+import (
+	"fmt"
+	"image"
+	"time"
+
+	"watchd/stream"
+)
+
+// stuckAfter is far longer than any frame takes, even on an overloaded box.
+const stuckAfter = 30 * time.Second
+
+// Status is a camera as the API shows it.
+type Status struct {
+	Name           string         `json:"name"`
+	Online         bool           `json:"online"`
+	Error          string         `json:"error,omitempty"`
+	Width          int            `json:"width"`
+	Height         int            `json:"height"`
+	FramesAnalyzed int64          `json:"frames_analyzed"`
+	FramesDropped  int64          `json:"frames_dropped"`
+	Viewers        int            `json:"viewers"`
+	Encoders       int            `json:"encoders"`
+	Tracks         []stream.Label `json:"tracks"`
+}
+
+// view is what the last analysed frame showed. It is replaced, and never changed.
+type view struct {
+	size   image.Point
+	tracks []stream.Label
+}
+
+// Status returns the camera's state at this moment.
+func (c *Camera) Status() Status {
+	s := Status{Name: c.name, FramesAnalyzed: c.analyzed.Load(), FramesDropped: c.dropped.Load(), Tracks: []stream.Label{}}
+	s.Viewers, s.Encoders = c.stream.Load()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s.Online, s.Error, s.Width, s.Height = c.online, c.fault, c.latest.size.X, c.latest.size.Y
+	if c.online {
+		s.Tracks = append(s.Tracks, c.latest.tracks...)
+	}
+	return s
+}
+
+// Stuck reports whether decoding or analysis has hung on one frame.
+func (c *Camera) Stuck() bool {
+	since := c.busySince.Load()
+	return since != nil && time.Since(*since) > stuckAfter
+}
+
+func (c *Camera) setView(v view) {
+	c.mu.Lock()
+	c.latest = v
+	// Packets that were still queued when the source failed do not bring it back.
+	back := !c.online && c.source.Online()
+	if back {
+		c.online, c.fault = true, ""
+	}
+	c.mu.Unlock()
+	if back {
+		c.log.Info(fmt.Sprintf("online at %d×%d", v.size.X, v.size.Y))
+	}
+}
+
+// setFault marks the camera offline. A fault that repeats is logged once.
+func (c *Camera) setFault(err error, outlook string) {
+	fault := c.mask(err.Error())
+	c.mu.Lock()
+	repeated := fault == c.fault
+	c.online, c.fault = false, fault
+	c.mu.Unlock()
+	if repeated {
+		c.log.Debug(fault + outlook)
+	} else {
+		c.log.Warn(fault + outlook)
+	}
+}

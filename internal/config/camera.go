@@ -1,0 +1,54 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"watchd/capture"
+)
+
+// Camera is one source, under the name that the page and the API use.
+type Camera struct {
+	Name        string `yaml:"-"`
+	Source      string `yaml:"source"`
+	Username    string `yaml:"username"`
+	Password    string `yaml:"password"`
+	Fingerprint string `yaml:"fingerprint"`
+	Transport   string `yaml:"transport"`
+	Detector    string `yaml:"detector"` // empty for the embedded one
+}
+
+func (c *Camera) setName(name string) { c.Name = name }
+
+// Capture returns what package capture needs to reach the camera.
+func (c *Camera) Capture() capture.Source {
+	return capture.Source{URL: c.Source, Username: c.Username, Password: c.Password, Fingerprint: c.Fingerprint, UDP: c.Transport == "udp"}
+}
+
+// Credentials returns the username and password, whether they have keys or stand in the address.
+func (c *Camera) Credentials() (username, password string) {
+	if address, err := url.Parse(c.Source); err == nil {
+		username = address.User.Username()
+		password, _ = address.User.Password()
+	}
+	return cmp.Or(c.Username, username), cmp.Or(c.Password, password)
+}
+
+// IsFile reports whether the source is the path of a recording, and not an address or a webcam.
+func (c *Camera) IsFile() bool {
+	return !strings.Contains(c.Source, "://") && !strings.HasPrefix(c.Source, "/dev/v")
+}
+
+func (c *Camera) check() (key string, err error) {
+	switch {
+	case c.Source == "":
+		return "source", errors.New(`"source" must name an RTSP or HTTP address, a webcam or a file`)
+	case c.Transport != "" && c.Transport != "tcp" && c.Transport != "udp":
+		return "transport", fmt.Errorf("must be tcp or udp, not %q", c.Transport)
+	}
+	_, err = capture.NewCamera(c.Capture())
+	return "source", err
+}

@@ -1,0 +1,114 @@
+// Package config reads watchd's YAML file, strictly.
+//
+// A new setting is a field with a yaml tag. A type that has rules of its own gives
+// them in a check method, and every error then names the file, the line and the key.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"go.uber.org/zap/zapcore"
+)
+
+const (
+	maxFileSize = 1 << 20 // bytes
+	maxCameras  = 64
+)
+
+// Config is the whole configuration. Its paths are ready to open.
+type Config struct {
+	Listen   string        `yaml:"listen"`
+	StateDir string        `yaml:"state_dir"`
+	Model    string        `yaml:"model"` // empty for the embedded one
+	LogLevel zapcore.Level `yaml:"log_level" want:"debug, info, warn or error"`
+	Cameras  []Camera      `yaml:"cameras"`
+}
+
+// Default returns the settings that hold where a file says nothing.
+func Default() Config {
+	return Config{Listen: "127.0.0.1:8470", StateDir: defaultStateDir()}
+}
+
+// defaultStateDir is the folder that systemd gives the service, or else the user's own.
+func defaultStateDir() string {
+	if dir := os.Getenv("STATE_DIRECTORY"); dir != "" {
+		return dir
+	}
+	if dir := os.Getenv("XDG_STATE_HOME"); dir != "" {
+		return filepath.Join(dir, "watchd")
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		return filepath.Join(home, ".local", "state", "watchd")
+	}
+	return "/var/lib/watchd"
+}
+
+// Load reads the configuration in a file.
+func Load(path string) (Config, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Config{}, fmt.Errorf("reading the configuration: %w", err)
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	if err != nil {
+		return Config{}, fmt.Errorf("reading the configuration: %w", err)
+	}
+	return Parse(path, text)
+}
+
+// Parse reads text as the file at path, from whose folder relative paths start.
+func Parse(path string, text []byte) (Config, error) {
+	if len(text) > maxFileSize {
+		return Config{}, fmt.Errorf("%s: a configuration may be at most %d MiB", path, maxFileSize>>20)
+	}
+	c := Default()
+	if err := decodeFile(path, text, &c); err != nil {
+		return Config{}, err
+	}
+	c.StateDir, c.Model = beside(path, c.StateDir), beside(path, c.Model)
+	for i, camera := range c.Cameras {
+		c.Cameras[i].Detector = beside(path, camera.Detector)
+		if camera.IsFile() {
+			c.Cameras[i].Source = beside(path, camera.Source)
+		}
+	}
+	return c, nil
+}
+
+func beside(file, path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(file), path)
+}
+
+func (c *Config) check() (key string, err error) {
+	switch {
+	case len(c.Cameras) == 0:
+		return "cameras", errors.New("name at least one camera, with its source")
+	case len(c.Cameras) > maxCameras:
+		return "cameras", fmt.Errorf("there are %d, and the limit is %d", len(c.Cameras), maxCameras)
+	case c.StateDir == "":
+		return "state_dir", errors.New("name a folder, or leave the key out")
+	}
+	return "listen", CheckListen(c.Listen)
+}
+
+// CheckListen says what is wrong with an address to listen on, if anything.
+func CheckListen(address string) error {
+	_, port, err := net.SplitHostPort(address)
+	if err == nil {
+		_, err = strconv.ParseUint(port, 10, 16)
+	}
+	if err != nil {
+		return fmt.Errorf("%q is not an address and a port, such as 127.0.0.1:8470", address)
+	}
+	return nil
+}

@@ -1,0 +1,234 @@
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"gopkg.in/yaml.v3"
+)
+
+// checker is a section with rules of its own. An error is about the key that comes
+// with it, or about the whole section if that is empty.
+type checker interface {
+	check() (key string, err error)
+}
+
+// named is a section whose list is written as a mapping from names. The file's order is kept.
+type named interface{ setName(string) }
+
+// maxEntries bounds the work that aliases can multiply.
+const maxEntries = 100_000
+
+// decoder fills structs from YAML nodes. Its errors never quote a value, which may be a password.
+type decoder struct {
+	file    string
+	entries int
+}
+
+// place is where a value stands in the file.
+type place struct {
+	line int
+	path string // such as cameras.hall.source
+	want string // the field's want tag: what belongs here, in words
+}
+
+func (p place) under(key *yaml.Node) place {
+	return place{line: key.Line, path: strings.TrimPrefix(p.path+"."+key.Value, ".")}
+}
+
+func (d *decoder) errorf(at place, format string, args ...any) error {
+	if at.path != "" {
+		at.path += ": "
+	}
+	return fmt.Errorf("%s:%d: %s%w", d.file, at.line, at.path, fmt.Errorf(format, args...))
+}
+
+func decodeFile(file string, text []byte, into any) error {
+	root := &yaml.Node{Kind: yaml.MappingNode}
+	d := decoder{file: file}
+	for documents, found := yaml.NewDecoder(bytes.NewReader(text)), false; ; {
+		var document yaml.Node
+		switch err := documents.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return d.value(root, reflect.ValueOf(into).Elem(), place{line: max(root.Line, 1)})
+		case err != nil:
+			return syntaxError(file, text, err)
+		case isNull(document.Content[0]):
+		case found:
+			return d.errorf(place{line: document.Line}, `a second document starts here; remove the "---"`)
+		default:
+			root, found = document.Content[0], true
+		}
+	}
+}
+
+var (
+	syntaxLine    = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
+	unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
+)
+
+const quoteHint = "put text that starts with a symbol in 'single quotes'"
+
+func syntaxError(file string, text []byte, err error) error {
+	// yaml.v3 gives no line for this, and would quote a password that starts with a star.
+	if m := unknownAnchor.FindStringSubmatch(err.Error()); m != nil {
+		before, _, _ := bytes.Cut(text, []byte("*"+m[1]))
+		return fmt.Errorf("%s:%d: * refers to an anchor that does not exist; %s", file, 1+bytes.Count(before, []byte("\n")), quoteHint)
+	}
+	m := syntaxLine.FindStringSubmatch(err.Error())
+	switch {
+	case m == nil:
+		return fmt.Errorf("%s: %w", file, err)
+	case m[1] == "":
+		return fmt.Errorf("%s: %s", file, m[2])
+	}
+	return fmt.Errorf("%s:%s: %s; indent with spaces, and %s", file, m[1], m[2], quoteHint)
+}
+
+func isNull(n *yaml.Node) bool { return n.ShortTag() == "!!null" }
+
+func resolve(n *yaml.Node) *yaml.Node {
+	if n.Kind == yaml.AliasNode {
+		return n.Alias
+	}
+	return n
+}
+
+func (d *decoder) value(n *yaml.Node, v reflect.Value, at place) error {
+	n = resolve(n)
+	switch {
+	case v.Kind() == reflect.Struct:
+		return d.section(n, v, at)
+	case v.Kind() == reflect.Slice && reflect.PointerTo(v.Type().Elem()).Implements(reflect.TypeFor[named]()):
+		return d.namedList(n, v, at)
+	case isNull(n) || !strings.HasPrefix(n.ShortTag(), "!!"):
+		return d.errorf(at, "has no value; %s", quoteHint)
+	case v.Kind() == reflect.String && n.Kind == yaml.ScalarNode:
+		v.SetString(n.Value) // as typed: 0123 and "no" are text here
+	case v.Kind() == reflect.String:
+		return d.errorf(at, "must be text; %s", quoteHint)
+	case n.Decode(v.Addr().Interface()) != nil:
+		return d.errorf(at, "must be %s", cmp.Or(at.want, v.Type().String()))
+	}
+	return nil
+}
+
+func (d *decoder) section(n *yaml.Node, v reflect.Value, at place) error {
+	var keys []string
+	fields := map[string]reflect.StructField{}
+	for field := range v.Type().Fields() {
+		if key := field.Tag.Get("yaml"); key != "-" {
+			keys, fields[key] = append(keys, key), field
+		}
+	}
+	entries, err := d.mapping(n, at, fmt.Sprintf(`keys such as "%s: …"`, keys[0]))
+	if err != nil {
+		return err
+	}
+	places := map[string]place{}
+	for _, e := range entries {
+		field, known := fields[e.key.Value]
+		if !known {
+			return d.errorf(place{line: e.key.Line, path: at.path}, "%s", unknownKey(e.key.Value, keys))
+		}
+		here := at.under(e.key)
+		here.want, places[e.key.Value] = field.Tag.Get("want"), here
+		if err := d.value(e.value, v.FieldByIndex(field.Index), here); err != nil {
+			return err
+		}
+	}
+	if section, ok := v.Addr().Interface().(checker); ok {
+		if key, err := section.check(); err != nil {
+			return d.errorf(cmp.Or(places[key], at), "%w", err)
+		}
+	}
+	return nil
+}
+
+func unknownKey(key string, keys []string) string {
+	// Without a space after the colon, YAML takes the value for a part of the key.
+	if before, _, found := strings.Cut(key, ":"); found {
+		return fmt.Sprintf("put a space after %q", before+":")
+	}
+	typed := strings.ToLower(key)
+	distance := func(k string) int {
+		if len(typed) >= 3 && strings.HasPrefix(k, typed) {
+			return 1
+		}
+		return levenshtein.ComputeDistance(typed, k)
+	}
+	likely := slices.MinFunc(keys, func(a, b string) int { return distance(a) - distance(b) })
+	if distance(likely) <= max(2, len(likely)/3) {
+		return fmt.Sprintf("unknown key %q; did you mean %q?", key, likely)
+	}
+	return fmt.Sprintf("unknown key %q; the keys here are %s", key, strings.Join(keys, ", "))
+}
+
+func (d *decoder) namedList(n *yaml.Node, v reflect.Value, at place) error {
+	entries, err := d.mapping(n, at, `names such as "hall:", each with its keys indented below it`)
+	if err != nil {
+		return err
+	}
+	v.Set(reflect.MakeSlice(v.Type(), len(entries), len(entries)))
+	for i, e := range entries {
+		if err := checkName(e.key.Value); err != nil {
+			return d.errorf(place{line: e.key.Line, path: at.path}, "%w", err)
+		}
+		v.Index(i).Addr().Interface().(named).setName(e.key.Value)
+		if err := d.value(e.value, v.Index(i), at.under(e.key)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type entry struct{ key, value *yaml.Node }
+
+// mapping returns a node's entries, with those that "<<" merges in. Keys may not repeat, even in another case.
+func (d *decoder) mapping(n *yaml.Node, at place, want string) ([]entry, error) {
+	if isNull(n) {
+		return nil, nil
+	}
+	if n.Kind != yaml.MappingNode {
+		return nil, d.errorf(at, "expected %s", want)
+	}
+	var entries []entry
+	var merges []*yaml.Node
+	lines := map[string]int{}
+	for pair := range slices.Chunk(n.Content, 2) {
+		key, value := resolve(pair[0]), resolve(pair[1])
+		if d.entries++; d.entries > maxEntries {
+			return nil, d.errorf(place{line: at.line}, "aliases expand to more than %d keys", maxEntries)
+		}
+		switch folded := strings.ToLower(key.Value); {
+		case key.ShortTag() == "!!merge" && value.Kind == yaml.SequenceNode:
+			merges = append(merges, value.Content...)
+		case key.ShortTag() == "!!merge":
+			merges = append(merges, value)
+		case lines[folded] != 0:
+			return nil, d.errorf(place{line: key.Line, path: at.path}, "this key is already on line %d", lines[folded])
+		default:
+			entries, lines[folded] = append(entries, entry{key, value}), key.Line
+		}
+	}
+	for _, merge := range merges {
+		merged, err := d.mapping(resolve(merge), at, want)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range merged {
+			if folded := strings.ToLower(e.key.Value); lines[folded] == 0 {
+				entries, lines[folded] = append(entries, e), e.key.Line
+			}
+		}
+	}
+	return entries, nil
+}

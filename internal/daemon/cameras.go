@@ -1,0 +1,47 @@
+package daemon
+
+import (
+	"fmt"
+
+	"watchd/capture"
+	"watchd/detect"
+	"watchd/internal/camera"
+	"watchd/internal/config"
+	"watchd/internal/pipeline"
+	"watchd/recognize"
+)
+
+// openCameras makes the cameras, or none.
+func (d *Daemon) openCameras(cfg config.Config) ([]*camera.Camera, error) {
+	model, err := recognize.Load(cfg.Model)
+	if err != nil {
+		return nil, err
+	}
+	var cameras []*camera.Camera
+	for _, settings := range cfg.Cameras {
+		c, err := d.openCamera(settings, model)
+		if err != nil {
+			for _, opened := range cameras {
+				opened.Close()
+			}
+			return nil, fmt.Errorf("%s: %w", settings.Name, err)
+		}
+		cameras = append(cameras, c)
+	}
+	return cameras, nil
+}
+
+func (d *Daemon) openCamera(settings config.Camera, model *recognize.Model) (*camera.Camera, error) {
+	d.secrets.Add(settings.Credentials())
+	source, err := capture.NewCamera(settings.Capture())
+	if err != nil {
+		return nil, err
+	}
+	finder, err := pipeline.Detector(detect.Options{Detector: settings.Detector})
+	if err != nil {
+		return nil, err
+	}
+	return camera.New(camera.Options{
+		Name: settings.Name, Source: source, Pipeline: pipeline.New(finder, model), Log: d.log, Mask: d.secrets.Line,
+	}), nil
+}

@@ -1,0 +1,50 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"watchd/capture"
+	"watchd/internal/config"
+)
+
+// checkPatience is how long a camera may take to give a picture.
+const checkPatience = 30 * time.Second
+
+// Check opens the models and video files that a configuration names, and with connect
+// its cameras too. It opens no port, and writes nothing.
+func Check(ctx context.Context, cfg config.Config, connect bool) error {
+	d := Daemon{log: zap.NewNop()}
+	cameras, err := d.openCameras(cfg)
+	if err != nil {
+		return err
+	}
+	faults := make([]error, len(cameras))
+	var checks sync.WaitGroup
+	for i, settings := range cfg.Cameras {
+		cameras[i].Close()
+		checks.Go(func() {
+			if err := CheckCamera(ctx, settings, connect); err != nil {
+				faults[i] = fmt.Errorf("%s: %s", settings.Name, d.secrets.Line(err.Error()))
+			}
+		})
+	}
+	checks.Wait()
+	return errors.Join(faults...)
+}
+
+// CheckCamera decodes a frame of a video file, and with connect of any other source.
+func CheckCamera(ctx context.Context, settings config.Camera, connect bool) error {
+	source, err := capture.NewCamera(settings.Capture())
+	if err == nil && (connect || settings.IsFile()) {
+		ctx, cancel := context.WithTimeout(ctx, checkPatience)
+		defer cancel()
+		_, err = source.Check(ctx)
+	}
+	return err
+}

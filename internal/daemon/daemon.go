@@ -1,0 +1,113 @@
+// Package daemon puts the parts of watchd together, runs them and stops them.
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"watchd/internal/camera"
+	"watchd/internal/config"
+	"watchd/internal/logging"
+	"watchd/internal/web"
+	"watchd/stream"
+)
+
+const (
+	// requestPatience bounds how long a client may take to send a request.
+	requestPatience = 30 * time.Second
+	idlePatience    = 2 * time.Minute
+	// stopPatience is how long replies under way may take once the daemon stops.
+	stopPatience = time.Second
+)
+
+// Daemon is watchd, listening and ready to Run.
+type Daemon struct {
+	log      *zap.Logger
+	secrets  logging.Secrets
+	access   *web.Access
+	listener net.Listener
+	webrtc   *stream.WebRTC
+	cameras  []*camera.Camera
+}
+
+// New opens all that the configuration names, short of the cameras' sources, and so
+// finds every fault that must stop a start. The log goes to logTo.
+func New(cfg config.Config, logTo io.Writer) (_ *Daemon, err error) {
+	d := &Daemon{}
+	d.log = logging.New(logTo, cfg.LogLevel, &d.secrets)
+	if err := os.MkdirAll(cfg.StateDir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot make the state folder: %w; choose another with --state or state_dir", err)
+	}
+	token, err := web.LoadToken(cfg.StateDir)
+	if err != nil {
+		return nil, err
+	}
+	d.secrets.Add("", token)
+	d.access = web.NewAccess(token)
+
+	if d.listener, d.webrtc, err = listen(cfg.Listen); err != nil {
+		return nil, err
+	}
+	if d.cameras, err = d.openCameras(cfg); err != nil {
+		return nil, errors.Join(err, d.listener.Close(), d.webrtc.Close())
+	}
+	return d, nil
+}
+
+// Run serves until ctx ends, and returns once everything has stopped. It is called once.
+func (d *Daemon) Run(ctx context.Context) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	routes := web.Server{Access: d.access, WebRTC: d.webrtc, Cameras: d.Cameras}
+	server := http.Server{
+		Handler:           routes.Handler(),
+		BaseContext:       func(net.Listener) context.Context { return ctx },
+		ReadHeaderTimeout: requestPatience,
+		IdleTimeout:       idlePatience,
+		ErrorLog:          zap.NewStdLog(d.log.Named("http")),
+	}
+
+	var running sync.WaitGroup
+	for _, c := range d.cameras {
+		running.Go(func() {
+			defer c.Close()
+			c.Run(ctx)
+		})
+	}
+	running.Go(func() {
+		<-ctx.Done()
+		patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopPatience)
+		defer cancel()
+		if server.Shutdown(patience) != nil {
+			_ = server.Close() // cuts off those who are left
+		}
+	})
+	d.log.Info("listening on " + d.listener.Addr().String())
+	err := server.Serve(d.listener)
+	if errors.Is(err, http.ErrServerClosed) {
+		err = nil
+	}
+	stop()
+	err = errors.Join(err, d.webrtc.Close())
+	running.Wait()
+	d.log.Info("stopped")
+	return err
+}
+
+// Cameras returns the cameras, in the configuration's order.
+func (d *Daemon) Cameras() []*camera.Camera { return d.cameras }
+
+// URL returns the address of the page.
+func (d *Daemon) URL() string { return "http://" + reachable(d.listener.Addr().(*net.TCPAddr)) }
+
+// SignInLink returns an address that signs a browser in, for an hour from the start.
+func (d *Daemon) SignInLink() string { return d.URL() + d.access.SignInPath() }

@@ -1,0 +1,46 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+
+	"watchd/internal/camera"
+)
+
+func (s *Server) cameraRoutes(mux *http.ServeMux) {
+	mux.HandleFunc("GET /api/cameras", func(w http.ResponseWriter, _ *http.Request) {
+		statuses := []camera.Status{}
+		for _, c := range s.Cameras() {
+			statuses = append(statuses, c.Status())
+		}
+		reply(w, http.StatusOK, statuses)
+	})
+	mux.HandleFunc("GET /api/cameras/{camera}", s.withCamera(func(w http.ResponseWriter, _ *http.Request, c *camera.Camera) {
+		reply(w, http.StatusOK, c.Status())
+	}))
+}
+
+// withCamera finds the camera that the route's {camera} names.
+func (s *Server) withCamera(serve func(http.ResponseWriter, *http.Request, *camera.Camera)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		name := r.PathValue("camera")
+		for _, c := range s.Cameras() {
+			if c.Name() == name {
+				serve(w, r, c)
+				return
+			}
+		}
+		fail(w, http.StatusNotFound, fmt.Sprintf("there is no camera named %q", name))
+	}
+}
+
+// health fails when analysis is stuck. A camera that is offline is no fault of the daemon's.
+func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
+	for _, c := range s.Cameras() {
+		if c.Stuck() {
+			fail(w, http.StatusServiceUnavailable, "a camera's analysis has stopped")
+			return
+		}
+	}
+	reply(w, http.StatusOK, map[string]string{"status": "ok"})
+}

@@ -1,0 +1,98 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"io"
+	"mime"
+	"net/http"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"watchd/internal/camera"
+	"watchd/stream"
+)
+
+const (
+	sdpType = "application/sdp"
+	// socketPatience is how long a fallback viewer may take no data before it is dropped.
+	socketPatience = 10 * time.Second
+)
+
+func (s *Server) liveRoutes(mux *http.ServeMux) {
+	for endpoint, overlay := range map[string]stream.Overlay{"webrtc": stream.Beside, "whep": stream.BurnedIn} {
+		path := "/api/cameras/{camera}/" + endpoint
+		mux.HandleFunc("POST "+path, s.withCamera(s.answer(endpoint, overlay)))
+		mux.HandleFunc("OPTIONS "+path, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Accept-Post", sdpType)
+			w.WriteHeader(http.StatusNoContent)
+		})
+		// Trickled candidates are of no use to an ICE-lite agent, but some players stop if they are refused.
+		mux.HandleFunc("PATCH "+path+"/{session}", func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(http.StatusNoContent)
+		})
+		mux.HandleFunc("DELETE "+path+"/{session}", func(w http.ResponseWriter, r *http.Request) {
+			if !s.WebRTC.Hangup(r.PathValue("session")) {
+				fail(w, http.StatusNotFound, "there is no such session")
+			}
+		})
+	}
+	mux.HandleFunc("GET /api/cameras/{camera}/mp4", s.withCamera(serveFallback))
+}
+
+// answer starts a WebRTC session in the manner of WHEP.
+func (s *Server) answer(endpoint string, overlay stream.Overlay) func(http.ResponseWriter, *http.Request, *camera.Camera) {
+	return func(w http.ResponseWriter, r *http.Request, c *camera.Camera) {
+		if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != sdpType {
+			fail(w, http.StatusUnsupportedMediaType, "send the offer as "+sdpType)
+			return
+		}
+		offer, err := io.ReadAll(r.Body)
+		if err != nil {
+			fail(w, http.StatusRequestEntityTooLarge, "reading the offer: "+err.Error())
+			return
+		}
+		id, answer, err := s.WebRTC.Answer(c.Stream(), overlay, string(offer))
+		switch {
+		case errors.Is(err, stream.ErrOffer):
+			fail(w, http.StatusBadRequest, err.Error())
+		case err != nil:
+			fail(w, http.StatusServiceUnavailable, err.Error())
+		default:
+			w.Header().Set("Content-Type", sdpType)
+			w.Header().Set("Location", endpoint+"/"+id)
+			w.Header().Set("ETag", `"`+id+`"`)
+			w.WriteHeader(http.StatusCreated)
+			_, _ = io.WriteString(w, answer) // a session that nobody joins ends by itself
+		}
+	}
+}
+
+func serveFallback(w http.ResponseWriter, r *http.Request, c *camera.Camera) {
+	conn, err := websocket.Accept(w, r, nil) // refuses another site's page
+	if err != nil {
+		return // Accept has replied
+	}
+	if err := c.Stream().ServeMP4(conn.CloseRead(r.Context()), socket{conn}); errors.Is(err, stream.ErrFull) {
+		_ = conn.Close(websocket.StatusTryAgainLater, err.Error())
+	}
+	_ = conn.CloseNow()
+}
+
+// socket is a WebSocket as a stream.Socket.
+type socket struct{ conn *websocket.Conn }
+
+func (s socket) WriteText(ctx context.Context, message []byte) error {
+	return s.write(ctx, websocket.MessageText, message)
+}
+
+func (s socket) WriteBinary(ctx context.Context, message []byte) error {
+	return s.write(ctx, websocket.MessageBinary, message)
+}
+
+func (s socket) write(ctx context.Context, kind websocket.MessageType, message []byte) error {
+	ctx, cancel := context.WithTimeout(ctx, socketPatience)
+	defer cancel()
+	return s.conn.Write(ctx, kind, message)
+}

@@ -1,0 +1,35 @@
+/** The live view: every camera in a grid, or the one that the address names. */
+
+import { poll } from "./api.js";
+import { element } from "./dom.js";
+import { Tile } from "./tile.js";
+
+const STATUS_EVERY_MS = 1000;
+
+/** @type {import("./app.js").Show} */
+export function showLive(root, chosen, signal) {
+  const grid = element("div", { className: "cameras" });
+  const missing = element("p", { hidden: true }, `There is no camera named “${chosen}”.`);
+  root.append(grid, missing);
+
+  /** @type {Map<string, Tile>} */
+  const tiles = new Map();
+  signal.addEventListener("abort", () => tiles.forEach((tile) => tile.close()));
+  addEventListener("keydown", (event) => event.key === "Escape" && chosen && location.assign("#live"), { signal });
+
+  poll("api/cameras", STATUS_EVERY_MS, signal, (/** @type {import("./api.js").Camera[]} */ all) => {
+    const cameras = all.filter((camera) => !chosen || camera.name === chosen);
+    missing.hidden = cameras.length > 0;
+    for (const [name, tile] of tiles) {
+      if (cameras.some((camera) => camera.name === name)) continue;
+      tile.close();
+      tiles.delete(name);
+    }
+    for (const camera of cameras) {
+      const tile = tiles.get(camera.name) ?? new Tile(camera.name, chosen !== "");
+      tiles.set(camera.name, tile);
+      if (!tile.root.isConnected) grid.append(tile.root);
+      tile.update(camera);
+    }
+  });
+}

@@ -1,0 +1,128 @@
+package stream
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"sync"
+
+	"github.com/pion/ice/v4"
+	"github.com/pion/interceptor"
+	"github.com/pion/logging"
+	"github.com/pion/webrtc/v4"
+)
+
+// ErrOffer marks an offer that cannot be answered.
+var ErrOffer = errors.New("the WebRTC offer is unusable")
+
+// h264Codec is the one profile that every browser offers. Their decoders read the
+// true profile from the stream, so Main and High play under it too.
+var h264Codec = webrtc.RTPCodecCapability{
+	MimeType:    webrtc.MimeTypeH264,
+	ClockRate:   clockRate,
+	SDPFmtpLine: "level-asymmetry-allowed=1;packetization-mode=1;profile-level-id=42e01f",
+}
+
+// socketBuffer takes the key pictures of several viewers at once. The kernel may grant less.
+const socketBuffer = 4 << 20
+
+// WebRTC serves any number of Streams on one UDP port.
+type WebRTC struct {
+	api     *webrtc.API
+	mux     ice.UDPMux
+	running sync.WaitGroup
+
+	mu       sync.Mutex
+	sessions map[string]context.CancelFunc // nil once closed
+}
+
+// NewWebRTC serves on conn, which Close closes. It is an ICE-lite agent: it answers
+// those who reach it, and contacts no address that an offer names.
+func NewWebRTC(conn *net.UDPConn) (*WebRTC, error) {
+	media, interceptors := &webrtc.MediaEngine{}, &interceptor.Registry{}
+	quiet := &logging.DefaultLoggerFactory{Writer: io.Discard}
+	if err := errors.Join(
+		conn.SetWriteBuffer(socketBuffer),
+		media.RegisterCodec(webrtc.RTPCodecParameters{RTPCodecCapability: h264Codec, PayloadType: 96}, webrtc.RTPCodecTypeVideo),
+		webrtc.ConfigureNack(media, interceptors),
+		webrtc.ConfigureRTCPReports(interceptors),
+	); err != nil {
+		return nil, fmt.Errorf("setting up WebRTC: %w", err)
+	}
+	mux := webrtc.NewICEUDPMux(quiet.NewLogger("ice"), conn)
+	settings := webrtc.SettingEngine{LoggerFactory: quiet}
+	settings.SetICEUDPMux(mux)
+	settings.SetLite(true)
+	settings.SetIncludeLoopbackCandidate(true)
+	settings.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
+	settings.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4, webrtc.NetworkTypeUDP6})
+	api := webrtc.NewAPI(webrtc.WithSettingEngine(settings), webrtc.WithMediaEngine(media), webrtc.WithInterceptorRegistry(interceptors))
+	return &WebRTC{api: api, mux: mux, sessions: map[string]context.CancelFunc{}}, nil
+}
+
+// Answer starts a session that shows s, and returns its id and the SDP answer, with every candidate.
+// The session lasts until Hangup, or until the player or the Stream goes away. With Beside,
+// the boxes go to a data channel that the offer opens.
+func (w *WebRTC) Answer(s *Stream, overlay Overlay, offer string) (id, answer string, err error) {
+	v, err := s.join(overlay)
+	if err != nil {
+		return "", "", err
+	}
+	peer, err := w.api.NewPeerConnection(webrtc.Configuration{})
+	if err != nil {
+		v.leave()
+		return "", "", err
+	}
+	session := &session{viewer: v, peer: peer}
+	if answer, err = session.negotiate(offer); err == nil {
+		id, err = w.start(session)
+	}
+	if err != nil {
+		session.close()
+		return "", "", err
+	}
+	return id, answer, nil
+}
+
+func (w *WebRTC) start(s *session) (id string, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.sessions == nil {
+		return "", ErrClosed
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	id = rand.Text()
+	w.sessions[id] = cancel
+	w.running.Go(func() {
+		s.run(ctx)
+		w.Hangup(id)
+	})
+	return id, nil
+}
+
+// Hangup ends a session, and reports whether there was one with this id.
+func (w *WebRTC) Hangup(id string) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	cancel, found := w.sessions[id]
+	if found {
+		cancel()
+		delete(w.sessions, id)
+	}
+	return found
+}
+
+// Close ends every session, and waits for them.
+func (w *WebRTC) Close() error {
+	w.mu.Lock()
+	for _, cancel := range w.sessions {
+		cancel()
+	}
+	w.sessions = nil
+	w.mu.Unlock()
+	w.running.Wait()
+	return w.mux.Close()
+}
