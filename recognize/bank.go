@@ -3,12 +3,13 @@ package recognize
 import (
 	"cmp"
 	"math"
+"slices"
 
 	"watchd/flow"
 )
 
 const (
-	// bankWindows is shared equally between the classes. A window takes about 5 kB in the file.
+	// bankWindows is shared equally between the classes. A window takes about 7 kB in the file.
 	bankWindows = 240
 	// packSteps is how finely a packed value is kept, for each standard deviation of its channel.
 	packSteps = 12
@@ -17,36 +18,33 @@ const (
 // Bank holds reference windows for each of a model's classes.
 type Bank [][]Packed
 
-// Packed is a window at one byte a value. It has meaning only with the Scale of the model
-// that packed it, which adapting leaves alone.
+// Packed is a run of rows at one byte a value, channel by channel. It has meaning only with
+// the Scale of the model that packed it, which adapting leaves alone.
 type Packed []byte
 
-// Pack returns a small copy of a window. Values are kept within ten deviations of the mean.
-func (m *Model) Pack(w *flow.Window) Packed {
-	packed := make(Packed, len(m.Mean)*flow.T)
-	for t, row := range w {
+// Pack returns a small copy of some rows. Values are kept within ten deviations of the mean.
+func (m *Model) Pack(rows [][]float32) Packed {
+	packed := make(Packed, len(m.Mean)*len(rows))
+	for t, row := range rows {
 		for j, mean := range m.Mean {
 			steps := int(math.Floor(float64((row[j]-mean)*m.Scale[j]*packSteps) + 0.5))
-			packed[j*flow.T+t] = byte(int8(min(max(steps, math.MinInt8), math.MaxInt8)))
+			packed[j*len(rows)+t] = byte(int8(min(max(steps, math.MinInt8), math.MaxInt8)))
 		}
 	}
 	return packed
 }
 
-// Unpack restores a packed window about the model's Mean, in dst's rows if they have room.
-func (m *Model) Unpack(dst *flow.Window, packed Packed) {
-	for t := range dst {
-		if cap(dst[t]) < len(m.Mean) {
-			dst[t] = make([]float32, len(m.Mean))
-		}
-		dst[t] = dst[t][:len(m.Mean)]
-	}
+// Unpack restores packed rows about the model's Mean.
+func (m *Model) Unpack(packed Packed) [][]float32 {
+	values := make([]float32, len(packed))
+	rows := slices.Collect(slices.Chunk(values, len(m.Mean)))
 	for j, mean := range m.Mean {
 		step := 1 / (m.Scale[j] * packSteps)
-		for t, v := range packed[j*flow.T:][:flow.T] {
-			dst[t][j] = mean + float32(int8(v))*step
+		for t, v := range packed[j*len(rows):][:len(rows)] {
+			rows[t][j] = mean + float32(int8(v))*step
 		}
 	}
+	return rows
 }
 
 // References returns the bank as examples.
@@ -54,9 +52,7 @@ func (m *Model) References() []Example {
 	var examples []Example
 	for c, windows := range m.Bank {
 		for _, packed := range windows {
-			e := Example{Label: m.Classes[c], Group: len(examples)}
-			m.Unpack(&e.Window, packed)
-			examples = append(examples, e)
+			examples = append(examples, Example{Window: flow.Window(m.Unpack(packed)), Label: m.Classes[c], Group: len(examples)})
 		}
 	}
 	return examples
@@ -73,7 +69,7 @@ func newBank(m *Model, examples []Example) Bank {
 		c := m.Class(examples[i].Label)
 		passed[c] += float64(cmp.Or(examples[i].Weight, 1))
 		if passed[c]*float64(each) >= (float64(len(bank[c]))+0.5)*totals[c] {
-			bank[c] = append(bank[c], m.Pack(&examples[i].Window))
+			bank[c] = append(bank[c], m.Pack(examples[i].Window[:]))
 		}
 	}
 	return bank

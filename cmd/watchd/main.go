@@ -43,6 +43,7 @@ func rootCommand() *cobra.Command {
 		evalCommand(),
 		runCommand(),
 		checkCommand(),
+		adaptCommand(),
 	)
 	return root
 }

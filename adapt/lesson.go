@@ -1,0 +1,130 @@
+package adapt
+
+import (
+	"errors"
+	"slices"
+
+	"watchd/flow"
+	"watchd/recognize"
+)
+
+// ErrTooLittle says that too few people or actions have been seen to learn from.
+var ErrTooLittle = errors.New("too little has been seen to learn from")
+
+const (
+	// leastStretches is the smallest sample worth a candidate.
+	leastStretches = 4
+	// passes of labelling and estimating the offset: they settle in three or four.
+	passes = 4
+	// offsetPrior and updatePrior are how many stretches of an action earn it half of its full say.
+	offsetPrior, updatePrior = 1, 2
+	// cameraWeight is the most that the camera's windows weigh, beside 1 for the training data.
+	cameraWeight = 1
+)
+
+// lesson is what a sample says about a camera.
+type lesson struct {
+	base *recognize.Model
+	runs []run
+	// offset is how much higher the channels read than in training, for the same action.
+	offset []float32
+	// evidence is how much was seen of each class, in stretches.
+	evidence []float32
+}
+
+// study labels a sample and estimates the camera's offset, by turns. It returns nil if there is too little.
+func study(base *recognize.Model, stretches []stretch) *lesson {
+	if len(stretches) < leastStretches {
+		return nil
+	}
+	sample := make([][][]float32, len(stretches))
+	for i, s := range stretches {
+		sample[i] = base.Unpack(s.Rows)
+	}
+	centres := make([][]float32, len(base.Classes))
+	for c, windows := range base.Bank {
+		centres[c] = make([]float32, len(base.Mean))
+		for _, packed := range windows {
+			addRows(centres[c], base.Unpack(packed), 1/float32(len(windows)))
+		}
+	}
+	l := &lesson{base: base, offset: make([]float32, len(base.Mean)), evidence: make([]float32, len(base.Classes))}
+	for range passes {
+		model := l.shifted(1)
+		l.runs = l.runs[:0]
+		for _, rows := range sample {
+			l.runs = appendRuns(l.runs, model, rows)
+		}
+		l.estimateOffset(centres)
+	}
+	if len(l.runs) == 0 {
+		return nil
+	}
+	return l
+}
+
+// estimateOffset compares each action with the same action in training, as a plain difference
+// of means would mistake the camera's mix of actions for its offset. Each class has an equal
+// say, and one that was not seen says that there is no offset.
+func (l *lesson) estimateOffset(centres [][]float32) {
+	clear(l.evidence)
+	clear(l.offset)
+	for _, r := range l.runs {
+		l.evidence[r.class] += r.weight
+	}
+	classes := float32(len(centres))
+	for _, r := range l.runs {
+		if len(l.base.Bank[r.class]) > 0 {
+			share := r.weight / (l.evidence[r.class] + offsetPrior) / classes
+			addRows(l.offset, r.rows, share)
+			addRows(l.offset, centres[r.class:r.class+1], -share)
+		}
+	}
+}
+
+func (l *lesson) shifted(step float32) *recognize.Model {
+	offset := slices.Clone(l.offset)
+	for j := range offset {
+		offset[j] *= step
+	}
+	return l.protect(l.base.Shifted(offset))
+}
+
+// protect gives a new model the base model's own learners for falls.
+func (l *lesson) protect(m *recognize.Model) *recognize.Model {
+	if c := m.Class(vital); c >= 0 {
+		m.Learners[c] = l.base.Learners[c]
+	}
+	return m
+}
+
+// apply returns the base model moved by a share of the lesson: shifted, then given the
+// paper's update with every class at the same weight. Reference windows make up what the
+// camera lacks of a class, which would otherwise be shown nothing but negatives.
+func (l *lesson) apply(step float32) *recognize.Model {
+	model := l.shifted(step)
+	each := step * cameraWeight / float32(len(model.Classes))
+	examples := model.References()
+	for i := range examples {
+		c := model.Class(examples[i].Label)
+		examples[i].Weight = each * updatePrior / (l.evidence[c] + updatePrior) / float32(len(model.Bank[c]))
+	}
+	for _, r := range l.runs {
+		windows := len(r.rows) - flow.T + 1
+		weight := each * r.weight / (l.evidence[r.class] + updatePrior) / float32(windows)
+		for i := range windows {
+			examples = append(examples, recognize.Example{Window: flow.Window(r.rows[i:]), Label: model.Classes[r.class], Weight: weight})
+		}
+	}
+	return l.protect(model.Update(examples))
+}
+
+// windows returns a few windows of each run.
+func (l *lesson) windows() (windows []flow.Window) {
+	for _, r := range l.runs {
+		for end := len(r.rows); end >= flow.T; end -= flow.T {
+			windows = append(windows, flow.Window(r.rows[end-flow.T:]))
+		}
+	}
+	return windows
+}

@@ -1,0 +1,46 @@
+package adapt
+
+import (
+	"errors"
+	"slices"
+
+	"watchd/flow"
+	"watchd/internal/datafile"
+	"watchd/recognize"
+)
+
+var stateFormat = datafile.Format{Name: "watchd learner state", Version: 1}
+
+// state is a learner's memory, with what is needed to read it once its base model is gone.
+type state struct {
+	Descriptor  []flow.Group
+	Mean, Scale []float32
+	Memory      memory
+}
+
+// Encode returns what the learner has kept, for Restore: about 1 MB for each action seen.
+// Stretches that are still open are left out.
+func (l *Learner) Encode() ([]byte, error) {
+	return stateFormat.Encode(state{l.base.Descriptor, l.base.Mean, l.base.Scale, l.memory})
+}
+
+// Restore returns the learner that Encode saved. base may differ from the one that it had, as with Rebase.
+func Restore(base *recognize.Model, data []byte) (*Learner, error) {
+	var s state
+	if err := stateFormat.Decode(data, &s); err != nil {
+		return nil, err
+	}
+	channels := 0
+	for _, g := range s.Descriptor {
+		channels += g.Channels
+	}
+	if channels <= 0 || len(s.Mean) != channels || len(s.Scale) != channels || slices.ContainsFunc(s.Memory.Stretches, func(k stretch) bool {
+		return len(k.Rows)%channels != 0 || len(k.Rows) < flow.T*channels
+	}) {
+		return nil, errors.New("the learner's state is damaged: its parts do not agree")
+	}
+	l := New(base)
+	l.memory = s.Memory
+	l.memory.repack(&recognize.Model{Descriptor: s.Descriptor, Mean: s.Mean, Scale: s.Scale}, base)
+	return l, nil
+}
