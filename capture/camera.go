@@ -109,6 +109,7 @@ func (c *Camera) connect(ctx context.Context, clock *clock, deliver func(Packet)
 	var (
 		inspector inspector
 		playing   *Format // whose first key frame has come
+		flowing   bool
 		began     = time.Now()
 	)
 	clock.restart()
@@ -117,6 +118,7 @@ func (c *Camera) connect(ctx context.Context, clock *clock, deliver func(Packet)
 		if ctx.Err() != nil || !inspector.complete(&p) {
 			return
 		}
+		flowing = true
 		if silence.Reset(c.patience.stall); file {
 			silence.Stop()
 		}
@@ -127,7 +129,7 @@ func (c *Camera) connect(ctx context.Context, clock *clock, deliver func(Packet)
 			p.Time = clock.tick(p.Time, p.Received, inspector.reorders)
 			deliver(p)
 		} else if playing == nil && p.Received.Sub(began) > c.patience.firstKey {
-			cancel(fmt.Errorf("%s sends no key frame to start from; shorten its key frame interval", c))
+			cancel(errNoKey)
 		}
 	})
 	switch cause := context.Cause(ctx); {
@@ -135,13 +137,18 @@ func (c *Camera) connect(ctx context.Context, clock *clock, deliver func(Packet)
 		return fmt.Errorf("%s stopped sending video", c)
 	case errors.Is(cause, errSilent):
 		return fmt.Errorf("%s %w", c, errSilent)
+	case errors.Is(cause, errNoKey), errors.Is(cause, context.DeadlineExceeded) && flowing && playing == nil:
+		return fmt.Errorf("%s sent video but %w in %.0f s; shorten its key frame interval", c, errNoKey, time.Since(began).Seconds())
 	case cause != nil:
 		return cause
 	}
 	return err
 }
 
-var errSilent = errors.New("sends no video")
+var (
+	errSilent = errors.New("sends no video")
+	errNoKey  = errors.New("no key frame to start from")
+)
 
 // sleep waits, and reports whether ctx is still alive.
 func sleep(ctx context.Context, d time.Duration) bool {

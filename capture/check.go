@@ -6,9 +6,6 @@ import (
 	"fmt"
 )
 
-// maxUndecoded is how many packets may pass without a frame: more than any decoder holds back.
-const maxUndecoded = 50
-
 // Info describes a camera's video.
 type Info struct {
 	Codec         Codec
@@ -23,7 +20,6 @@ func (c *Camera) Check(ctx context.Context) (Info, error) {
 	var (
 		decoder Decoder
 		info    Info
-		packets int
 	)
 	defer decoder.Close()
 	err := c.connect(connection, new(clock), func(p Packet) {
@@ -32,14 +28,12 @@ func (c *Camera) Check(ctx context.Context) (Info, error) {
 		if err == nil {
 			frame, err = decoder.Receive()
 		}
-		switch packets++; {
+		switch {
 		case err != nil:
 			stop(fmt.Errorf("%s: %w", c, err))
 		case frame != nil:
 			info = Info{p.Format.Codec, frame.Image.Rect.Dx(), frame.Image.Rect.Dy(), p.Playable}
 			stop(nil)
-		case packets > maxUndecoded:
-			stop(fmt.Errorf("%s sends %s video that cannot be decoded", c, p.Format.Codec))
 		}
 	})
 	switch {

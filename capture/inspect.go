@@ -15,6 +15,7 @@ type inspector struct {
 	sets     [int(pictureSet) + maxPictureSets][]byte
 	unsent   bool // some came without a frame
 	damaged  bool // so did news of a loss
+	smeared  bool // data was lost since the last key frame
 	reorders bool
 	playable bool // by the sequence parameter set
 	hasKeys  bool // true key frames have been seen
@@ -57,6 +58,9 @@ func (in *inspector) complete(p *Packet) bool {
 		sets = appendUnits(nil, in.sets[:]...)
 	}
 	p.Data, p.Damaged = slices.Concat(sets, p.Data), p.Damaged || in.damaged
+	// A gradual refresh needs a whole round to wipe a smear.
+	lingers := in.gradual && p.Key && in.smeared
+	in.smeared, p.Damaged = p.Damaged || in.smeared && !p.Key, p.Damaged || lingers
 	in.unsent, in.damaged = false, false
 	return true
 }

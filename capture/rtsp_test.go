@@ -110,6 +110,34 @@ func TestACameraWithoutTrueKeyFramesIsDecodedButNotPassedOn(t *testing.T) {
 	}
 }
 
+func TestASmearOutlastsTheStartOfAGradualRefresh(t *testing.T) {
+	t.Parallel()
+	gradual := testcam.Load(t, convert(t, film(t, 50), "gradual.ts", "-c:v libx264 -bf 0 -g 10 -sc_threshold 0 -intra-refresh 1"))
+	w := watch(t, serve(t, testcam.Options{Clip: gradual, Lose: func(frame, _ int) bool { return frame == 13 }}).URL())
+	for n := 0; n < 45; {
+		f := w.frame()
+		if n = int(f.Time / testcam.Step); f.Damaged != (13 < n && n < 30) {
+			t.Fatalf("frame %d: damaged is %v", n, f.Damaged)
+		}
+	}
+}
+
+func TestVideoThatCannotBeUsedIsNamed(t *testing.T) {
+	t.Parallel()
+	noise := clip(t)[:2]
+	for i := range noise {
+		noise[i].Format, noise[i].Data = &capture.Format{Codec: capture.H265}, []byte{0, 0, 1, 0x42, 1, 9, 0, 0, 1, 0x26, 1, 9, 9}
+	}
+	_, err := check(t, capture.Source{URL: testcam.Start(t, testcam.Options{Clip: noise, Speed: 100}).URL()})
+	wantError(t, err, "cannot be decoded")
+
+	camera, err := capture.NewCamera(capture.Source{URL: serve(t, testcam.Options{Clip: clip(t)[1:9]}).URL()})
+	must(t, err)
+	camera.Hurry(patience)
+	_, err = camera.Check(t.Context())
+	wantError(t, err, "no key frame to start from")
+}
+
 func TestTheTransportFollowsTheCamera(t *testing.T) {
 	t.Parallel()
 	answer := func(tcp, udp string) func(*base.Request, *base.Response) {

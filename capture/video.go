@@ -69,7 +69,11 @@ func (v *Video) feed() error {
 	if v.input.Jumps() {
 		packet.Time = v.clock.tick(packet.Time, time.Time{}, true)
 	}
-	return v.decoder.Send(packet)
+	// A file is read on past a damaged stretch, however long.
+	if err := v.decoder.Send(packet); !errors.Is(err, av.ErrUndecodable) {
+		return err
+	}
+	return nil
 }
 
 func (v *Video) ending() error {

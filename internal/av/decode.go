@@ -19,6 +19,7 @@ static int send_packet(AVCodecContext *context, AVPacket *packet, uint8_t *data,
 import "C"
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"time"
@@ -30,6 +31,12 @@ const MaxPixels = 8192 * 4352
 
 // ErrTooLarge reports a picture of more than MaxPixels.
 var ErrTooLarge = fmt.Errorf("the picture is larger than the limit of %d megapixels; use a smaller stream", MaxPixels/1_000_000)
+
+// ErrUndecodable reports that many packets in a row gave no frame. Later ones still may.
+var ErrUndecodable = errors.New("the video cannot be decoded; if the camera encrypts it, turn that off")
+
+// maxFruitless is how many packets may give no frame: more than reordering or a gradual refresh holds back.
+const maxFruitless = 300
 
 // usualStep stands in for the time between frames until a stream shows its own.
 const usualStep = 40 * time.Millisecond
@@ -46,6 +53,7 @@ type Decoder struct {
 	// sent remembers packets until their frames come out. No codec holds back more than 16.
 	sent  [32]sentPacket
 	count int
+	shown int  // count at the last frame or hidden packet
 	lost  bool // data was lost since the last key packet
 	short bool // the last packet did not decode whole
 
@@ -62,7 +70,7 @@ type sentPacket struct {
 }
 
 // Send gives the decoder a packet. Call Receive until it returns nil before sending another.
-// Bad data is no error: it marks frames as damaged.
+// Bad data marks frames as damaged, and is an error only when it lasts.
 func (d *Decoder) Send(p Packet) error {
 	if p.Format != d.format {
 		if err := d.open(p.Format); err != nil {
@@ -83,13 +91,17 @@ func (d *Decoder) Send(p Packet) error {
 		d.packet.pts, d.packet.dts = noTime, C.int64_t(p.Time)
 	}
 	if p.hidden {
-		d.packet.flags = C.AV_PKT_FLAG_DISCARD
+		d.packet.flags, d.shown = C.AV_PKT_FLAG_DISCARD, d.count
 	}
 	if d.short = C.send_packet(d.context, d.packet, first(p.Data), C.int(len(p.Data))) < 0; d.short {
 		d.lost, sent.lost = true, true
 	}
 	if int(d.context.width)*int(d.context.height) > MaxPixels {
 		return ErrTooLarge
+	}
+	if d.count-d.shown > maxFruitless {
+		d.shown = d.count
+		return ErrUndecodable
 	}
 	return nil
 }
@@ -113,6 +125,7 @@ func (d *Decoder) Receive() (*Frame, error) {
 	if err := d.present(); err != nil {
 		return nil, err
 	}
+	d.shown = d.count
 	sent := d.sent[uint64(d.decoded.reordered_opaque)%uint64(len(d.sent))]
 	concealed := d.decoded.decode_error_flags != 0 || d.decoded.flags&C.AV_FRAME_FLAG_CORRUPT != 0
 	d.short = d.short || concealed && int(d.decoded.reordered_opaque) == d.count
