@@ -1,8 +1,10 @@
 package av_test
 
 import (
+	"bytes"
 	"errors"
 	"image"
+	"image/jpeg"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -59,6 +61,25 @@ func TestFullRangeIsEncodedAsVideoRange(t *testing.T) {
 		want := 16 + int(in.Image.YCbCrAt(x, 8).Y)*219/255
 		if got := int(out.Image.YCbCrAt(x, 8).Y); got < want-2 || got > want+2 || out.FullRange {
 			t.Errorf("luma is %d, want %d", got, want)
+		}
+	}
+}
+
+func TestAJPEGIsFullRangeAndNoLargerThanAsked(t *testing.T) {
+	e := av.JPEGEncoder{MaxSide: 160}
+	defer e.Close()
+	for _, scale := range []int{1, 2} {
+		data, err := e.Encode(testcam.Picture(63, 160*scale, 96*scale))
+		if err != nil {
+			t.Fatal(err)
+		}
+		img, err := jpeg.Decode(bytes.NewReader(data))
+		if err != nil {
+			t.Fatal(err)
+		}
+		const want = (224 - 16) * 255 / 219
+		if got := img.(*image.YCbCr).YCbCrAt(3, 3).Y; got < want-3 || got > want+3 || img.Bounds().Size() != image.Pt(160, 96) {
+			t.Errorf("luma is %d in %v", got, img.Bounds())
 		}
 	}
 }
