@@ -1,0 +1,255 @@
+package adapt_test
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"watchd/adapt"
+	"watchd/flow"
+	"watchd/internal/testrows"
+	"watchd/recognize"
+)
+
+const channels = 32
+
+var actions = []string{"walk", "sit", "wave", "lie", "fall"}
+
+func train(t testing.TB, actions ...string) *recognize.Model {
+	t.Helper()
+	camera := testrows.New(channels, 1)
+	m, err := recognize.Fit(t.Context(), camera.Tracks(60, 2, actions...), recognize.Options{Descriptor: camera.Descriptor(), Rounds: 32})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+// elsewhere returns a camera whose rows read higher, by a share of what sets an action apart.
+func elsewhere(seed uint64, like string, share float32) *testrows.Camera {
+	camera := testrows.New(channels, seed)
+	for j, v := range testrows.Mean(like, channels) {
+		camera.Offset[j] = share * v
+	}
+	return camera
+}
+
+func show(l *adapt.Learner, examples []recognize.Example) *adapt.Learner {
+	for i := range examples {
+		l.Add(examples[i].Group, &examples[i].Window, 1)
+	}
+	l.EndAll()
+	return l
+}
+
+func candidate(t testing.TB, l *adapt.Learner) *recognize.Model {
+	t.Helper()
+	m, err := l.Candidate(adapt.Guard{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func encode(t testing.TB, v interface{ Encode() ([]byte, error) }) []byte {
+	t.Helper()
+	data, err := v.Encode()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func TestNewCameraLosesErrors(t *testing.T) {
+	base, camera := train(t, actions...), elsewhere(2, "sit", 0.7)
+	adapted := candidate(t, show(adapt.New(base), camera.Tracks(16, 25, actions[:4]...)))
+	test := camera.Tracks(300, 1, actions...)
+	before, after := 1-testrows.Accuracy(base, test), 1-testrows.Accuracy(adapted, test)
+	if before < 0.05 || after > 0.7*before {
+		t.Errorf("errors went from %.3f to %.3f", before, after)
+	}
+}
+
+func TestFloodOfOneActionDoesNoHarm(t *testing.T) {
+	base, camera := train(t, actions...), elsewhere(3, "light", 0.7)
+	adapted := candidate(t, show(adapt.New(base), camera.Tracks(300, 25, "walk")))
+	test := camera.Tracks(400, 1, actions...)
+	if before, after := testrows.Accuracy(base, test), testrows.Accuracy(adapted, test); after < before-0.01 {
+		t.Errorf("accuracy went from %.3f to %.3f", before, after)
+	}
+}
+
+// A day of the month has 60 visits, not the hours of a real one: the learner keeps no count
+// of time, and its shelves turn over several times in these.
+func TestMonthOfWalkingAndSittingKeepsFallsAndSize(t *testing.T) {
+	base, random := train(t, actions...), rand.New(rand.NewPCG(1, 2))
+	learner, live, swaps := adapt.New(base), base, 0
+	var stateSizes []int
+	for day := range 30 {
+		light := float32(0.6 * math.Sin(float64(day)/5))
+		camera := elsewhere(uint64(day), "light", light)
+		for range 60 {
+			action := actions[random.IntN(2)]
+			if luck := random.Float64(); luck < 0.05 {
+				action = "false track " + strconv.Itoa(random.IntN(20))
+			} else if luck < 0.06 {
+				action = "wave"
+			}
+			show(learner, camera.Track(action, 36))
+		}
+		if m, err := learner.Candidate(adapt.Guard{}); err == nil {
+			live, swaps = m, swaps+1
+		}
+		falls := camera.Tracks(200, 1, "fall")
+		if before, after := testrows.Accuracy(base, falls), testrows.Accuracy(live, falls); after < before {
+			t.Errorf("day %d: fall recall is %.3f, and would be %.3f without adapting", day, after, before)
+		}
+		stateSizes = append(stateSizes, len(encode(t, learner)))
+	}
+	if swaps < 25 {
+		t.Errorf("only %d of 30 candidates were put to use", swaps)
+	}
+	if most := len(actions) * 16 * 45 * channels; slices.Max(stateSizes) > most {
+		t.Errorf("the state grew past %d bytes: %v", most, stateSizes)
+	}
+	if before, after := len(encode(t, base)), len(encode(t, live)); after > before*11/10 {
+		t.Errorf("the model grew from %d to %d bytes", before, after)
+	}
+}
+
+func TestSleeperAndLoopCountOnlyALittle(t *testing.T) {
+	base, camera := train(t, actions...), elsewhere(4, "light", 0.5)
+	one := len(encode(t, show(adapt.New(base), camera.Track("lie", 36))))
+
+	sleeper, loop, clip := adapt.New(base), adapt.New(base), camera.Track("walk", 36)
+	for range 200 {
+		for _, e := range camera.Track("lie", 45) {
+			sleeper.Add(1, &e.Window, 1)
+		}
+		show(loop, clip)
+	}
+	if size := len(encode(t, sleeper)); size > 10*one {
+		t.Errorf("one track left %d bytes, and one stretch takes %d", size, one)
+	}
+	if _, err := loop.Candidate(adapt.Guard{}); !errors.Is(err, adapt.ErrTooLittle) {
+		t.Errorf("one clip, 200 times: got %v, want ErrTooLittle", err)
+	}
+}
+
+func TestCandidatesFallDueLessAndLessOften(t *testing.T) {
+	learner, camera := adapt.New(train(t, actions...)), elsewhere(5, "light", 0.3)
+	var due []int
+	for track := 1; track <= 150; track++ {
+		if show(learner, camera.Track(actions[track%4], 36)).Due() {
+			due = append(due, track)
+			candidate(t, learner)
+		}
+	}
+	if len(due) != 4 || due[0] != 17 || due[3] < 8*17 {
+		t.Errorf("due after tracks %v, want 17 (a minute) and then doubling", due)
+	}
+}
+
+func TestLearningSurvivesARestartAndANewBase(t *testing.T) {
+	base, camera := train(t, actions...), elsewhere(2, "sit", 0.7)
+	learner := show(adapt.New(base), camera.Tracks(16, 25, actions[:4]...))
+	state := encode(t, learner)
+	restored, err := adapt.Restore(base, state)
+	if err != nil {
+		t.Fatal(err)
+	}
+	more := camera.Tracks(5, 25, actions[:4]...)
+	if !reflect.DeepEqual(candidate(t, show(learner, more)), candidate(t, show(restored, more))) {
+		t.Error("the restored learner gives another model")
+	}
+
+	newer, test := train(t, append([]string{"kick"}, actions...)...), camera.Tracks(200, 1, actions...)
+	if restored, err = adapt.Restore(newer, state); err != nil {
+		t.Fatal(err)
+	}
+	learner.Rebase(newer)
+	for _, l := range []*adapt.Learner{learner, restored} {
+		if m := candidate(t, l); m.Class("kick") < 0 || testrows.Accuracy(m, test) <= testrows.Accuracy(newer, test) {
+			t.Errorf("the new base %v gained nothing from what was kept", m.Classes)
+		}
+	}
+	if _, err := adapt.Restore(base, state[:len(state)-9]); err == nil {
+		t.Error("a cut-off state was read")
+	}
+}
+
+// biased returns a model whose score for an action is higher by an amount.
+func biased(m *recognize.Model, action string, amount float32) *recognize.Model {
+	m = m.Clone()
+	learners := m.Learners[m.Class(action)]
+	learners[len(learners)-1].Weights[flow.T] += amount
+	return m
+}
+
+func TestGuardGivesItsReason(t *testing.T) {
+	base := train(t, actions...)
+	// Windows that the base model calls walk, with another action a little way behind.
+	nearly := func(action string) (examples []recognize.Example, windows []flow.Window) {
+		for _, e := range elsewhere(6, action, 0.9).Tracks(500, 1, "walk") {
+			if s := base.Score(nil, &e.Window); s.Best() == base.Class("walk") && s[s.Best()]-s[base.Class(action)] < 0.1 {
+				examples, windows = append(examples, e), append(windows, e.Window)
+			}
+		}
+		return examples, windows
+	}
+	labelled, _ := nearly("lie")
+	_, doubtful := nearly("fall")
+	for _, c := range []struct {
+		guard     adapt.Guard
+		candidate *recognize.Model
+		want      string
+	}{
+		{adapt.Guard{Labelled: labelled, Recent: doubtful}, base, ""},
+		{adapt.Guard{}, biased(base, "fall", 0.1), ""},
+		{adapt.Guard{}, biased(base, "fall", -1), `reference windows of "fall"`},
+		{adapt.Guard{}, biased(base, "wave", -2), `reference windows of "wave"`},
+		{adapt.Guard{}, train(t, "walk", "sit", "lie", "fall"), `reference windows of "wave"`},
+		{adapt.Guard{Labelled: labelled}, biased(biased(base, "lie", 0.1), "fall", 0.1), `you labelled "walk"`},
+		{adapt.Guard{Recent: doubtful}, biased(base, "fall", 0.1), `recent windows "fall"`},
+	} {
+		c.guard.Reference = base
+		if err := c.guard.Check(c.candidate); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want %q", err, c.want)
+		}
+	}
+}
+
+func FuzzRestore(f *testing.F) {
+	base := train(f, "walk", "sit")
+	f.Add(encode(f, show(adapt.New(base), testrows.New(channels, 2).Tracks(2, 6, "walk", "sit"))))
+	f.Fuzz(func(_ *testing.T, data []byte) {
+		if l, err := adapt.Restore(base, data); err == nil {
+			_, _ = l.Candidate(adapt.Guard{})
+		}
+	})
+}
+
+// BenchmarkHour is all the work of adapting to an hour of one person in view, with full
+// shelves: 45,000 windows, a candidate, and encoding both it and the state.
+func BenchmarkHour(b *testing.B) {
+	base, err := recognize.Default()
+	if err != nil {
+		b.Fatal(err)
+	}
+	references, learner := base.References(), adapt.New(base)
+	for b.Loop() {
+		for i := range 45_000 {
+			visit := i / 45
+			learner.Add(visit, &references[visit%len(references)].Window, 1)
+		}
+		encode(b, learner)
+		if m, err := learner.Candidate(adapt.Guard{}); err == nil {
+			encode(b, m)
+		}
+	}
+}
