@@ -2,7 +2,9 @@ package stream
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -59,14 +61,15 @@ func (s *session) negotiate(offer string) (answer string, err error) {
 	}
 	gathered := webrtc.GatheringCompletePromise(s.peer)
 	description, err := s.peer.CreateAnswer(nil)
+	// pion answers an offer without a codec in common too, by turning the video down.
+	if err == nil && !strings.Contains(strings.ToUpper(description.SDP), " H264/") {
+		err = errors.New("it must ask to receive H.264 video")
+	}
 	if err == nil {
 		err = s.peer.SetLocalDescription(description)
 	}
 	if err != nil {
-		return "", fmt.Errorf("%w: it must ask to receive H.264 video: %w", ErrOffer, err)
-	}
-	if s.peer.GetTransceivers()[0].Mid() == "" {
-		return "", fmt.Errorf("%w: it must ask to receive H.264 video", ErrOffer)
+		return "", fmt.Errorf("%w: %w", ErrOffer, err)
 	}
 	<-gathered // at once: the one socket is already open
 	return s.peer.LocalDescription().SDP, nil

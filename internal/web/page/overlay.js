@@ -15,7 +15,7 @@ import { element } from "./dom.js";
 export const TICKS_PER_SECOND = 90000;
 
 /** Frames between two analysed ones keep the earlier one's boxes, for this long at most. */
-const MAX_AGE_TICKS = TICKS_PER_SECOND;
+const MAX_AGE_TICKS = TICKS_PER_SECOND / 2;
 
 /** About five seconds, which covers the fallback's buffer. */
 const KEPT = 64;

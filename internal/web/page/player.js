@@ -85,7 +85,6 @@ export class Player {
     const attempt = new AbortController();
     const stop = () => attempt.abort();
     this.#closed.signal.addEventListener("abort", stop, { signal: attempt.signal });
-    this.#overlay.reset();
     this.#gotFrames = false;
     this.#starvedSince = Infinity;
 
@@ -117,6 +116,7 @@ export class Player {
       return error instanceof Error ? error.message : String(error);
     } finally {
       stop();
+      this.#overlay.reset();
       video.cancelVideoFrameCallback(callback);
     }
   }
