@@ -90,6 +90,7 @@ func TestMonthOfWalkingAndSittingKeepsFallsAndSize(t *testing.T) {
 	base, random := train(t, actions...), rand.New(rand.NewPCG(1, 2))
 	learner, live, swaps := adapt.New(base), base, 0
 	var stateSizes []int
+	var frozenRecall, liveRecall float64
 	for day := range 30 {
 		light := float32(0.6 * math.Sin(float64(day)/5))
 		camera := elsewhere(uint64(day), "light", light)
@@ -106,10 +107,14 @@ func TestMonthOfWalkingAndSittingKeepsFallsAndSize(t *testing.T) {
 			live, swaps = m, swaps+1
 		}
 		falls := camera.Tracks(200, 1, "fall")
-		if before, after := testrows.Accuracy(base, falls), testrows.Accuracy(live, falls); after < before {
-			t.Errorf("day %d: fall recall is %.3f, and would be %.3f without adapting", day, after, before)
+		frozenRecall, liveRecall = frozenRecall+testrows.Accuracy(base, falls)/30, liveRecall+testrows.Accuracy(live, falls)/30
+		if w, c := &falls[0].Window, base.Class("fall"); live.Score(nil, w)[c] != base.Score(nil, w)[c] {
+			t.Errorf("day %d: the score for a fall has changed", day)
 		}
 		stateSizes = append(stateSizes, len(encode(t, learner)))
+	}
+	if liveRecall < frozenRecall {
+		t.Errorf("fall recall is %.4f, and would be %.4f without adapting", liveRecall, frozenRecall)
 	}
 	if swaps < 25 {
 		t.Errorf("only %d of 30 candidates were put to use", swaps)

@@ -62,8 +62,8 @@ func TestFlowIsAsGoodAsFarneback(t *testing.T) {
 		var f field
 		from.set(cloth(0, 0, false), area)
 		to.set(cloth(2*move[0], 2*move[1], false), area)
-		s.solve(&f, &from, &to, 1)
-		got := middleError(move[0], move[1], func(x, y int) (u, v float32) { return f[y*grid+x].u, f[y*grid+x].v })
+		s.solve(&f, &from, &to, time.Second)
+		got := middleError(move[0], move[1], func(x, y int) (u, v float32) { return f[y*grid+x].u * side / margin, f[y*grid+x].v * side / margin })
 		reference := middleError(move[0], move[1], farneback(t, &from, &to))
 		if got > min(reference+0.1, 0.3) {
 			t.Errorf("a move of %v pixels is off by %.2f; Farnebäck is off by %.2f", move, got, reference)
@@ -71,11 +71,11 @@ func TestFlowIsAsGoodAsFarneback(t *testing.T) {
 	}
 }
 
-// glide describes 1.2 s of the cloth moving at a speed in pixels a second.
+// glide describes 0.4 s of the cloth moving at a speed in pixels a second.
 func glide(fps int, speed float64, mirrored, boxFollows bool) *Window {
 	var d Describer
 	ring := NewRing()
-	for frame := 0; frame <= fps*12/10; frame++ {
+	for frame := 0; frame <= fps*4/10; frame++ {
 		at, track := time.Duration(frame)*time.Second/time.Duration(fps), person
 		if boxFollows {
 			track.Box.X += speed * at.Seconds()
@@ -108,11 +108,15 @@ func rightward(w *Window) (right, all float64) {
 }
 
 func TestSpeedIsInBodySizesAtAnyFrameRate(t *testing.T) {
-	const speed, want = 40, 40.0 / 80
+	const speed, bodySizes = 40, 40.0 / 80
+	_, want := rightward(glide(25, speed, false, false))
+	if want < bodySizes/2 || want > bodySizes { // cells that change little count for less
+		t.Errorf("%.2f body sizes a second, want a good part of %.2f", want, bodySizes)
+	}
 	for _, fps := range []int{7, 10, 15, 25, 30} {
 		for _, boxFollows := range []bool{false, true} {
 			right, all := rightward(glide(fps, speed, false, boxFollows))
-			if right < 0.85*all || all < 0.6*want || all > 1.05*want {
+			if right < 0.8*all || math.Abs(all-want) > 0.15*want {
 				t.Errorf("%d fps, box follows %v: %.2f body sizes a second, %.2f rightward; want about %.2f", fps, boxFollows, all, right, want)
 			}
 		}

@@ -1,6 +1,9 @@
 package flow
 
-import "math"
+import (
+	"math"
+	"time"
+)
 
 // grid is the side of the flow field, which has one cell for each 2×2 pixels.
 const (
@@ -12,7 +15,7 @@ const (
 	// stiffness, in grey levels squared, is the texture at which a cell trusts its own
 	// pixels as much as the coarser level's answer.
 	stiffness = 20
-	// noise is the change between frames, in grey levels, at which a cell counts as half moving.
+	// noise is the change in one Step, in grey levels, at which a cell counts as half moving.
 	noise = 5
 )
 
@@ -35,8 +38,9 @@ type solver struct {
 	own, blended [cells]equations
 }
 
-// solve finds the flow from one crop to the next, in pixels times scale.
-func (s *solver) solve(f *field, from, to *pyramid, scale float32) {
+// solve finds the flow from one crop to the next, which came some time later.
+func (s *solver) solve(f *field, from, to *pyramid, elapsed time.Duration) {
+	scale, steps := float32(margin/side/elapsed.Seconds()), float32(elapsed)/float32(Step)
 	for n := levels - 1; n >= 0; n-- {
 		a, size := from.level(n)
 		b, _ := to.level(n)
@@ -55,7 +59,7 @@ func (s *solver) solve(f *field, from, to *pyramid, scale float32) {
 		a, b := from[2*y*side:][:2*side], to[2*y*side:][:2*side]
 		for x := range grid {
 			d0, d1, d2, d3 := a[2*x]-b[2*x], a[2*x+1]-b[2*x+1], a[side+2*x]-b[side+2*x], a[side+2*x+1]-b[side+2*x+1]
-			change := (d0*d0 + d1*d1 + d2*d2 + d3*d3) / 4
+			change := (d0*d0 + d1*d1 + d2*d2 + d3*d3) / (4 * steps * steps)
 			c, e := &f[y*grid+x], &s.own[y*grid+x]
 			*c = cell{c.u * scale, c.v * scale, sqrt(c.u*c.u+c.v*c.v) * scale, change / (change + noise*noise), e.xx, e.xy, e.yy}
 		}

@@ -88,7 +88,7 @@ func (d *Describer) Describe(r *Ring, pic *detect.Picture, track detect.Track, a
 		d.next.set(pic, cropAbout(r.box))
 		s := &d.sighting
 		s.track, s.frame, s.at = track, pic.Bounds(), at
-		d.solver.solve(&s.field, &r.crop, &d.next, float32(margin/side/elapsed.Seconds()))
+		d.solver.solve(&s.field, &r.crop, &d.next, elapsed)
 		for range rows {
 			r.push(s)
 		}

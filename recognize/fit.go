@@ -108,7 +108,7 @@ func fit(ctx context.Context, examples []Example, o Options) (*Model, error) {
 	t := newTable(examples, class, weight, channels)
 	m.Mean, m.Scale = t.moments()
 	t.standardise(m.Mean, m.Scale)
-	if j := slices.IndexFunc(m.Mean, func(v float32) bool { return !finite(v) }); j >= 0 {
+	if j := slices.IndexFunc(t.series, func(series []float32) bool { return !allFinite(series) }); j >= 0 {
 		return nil, fmt.Errorf("channel %d holds a value that is not a number", j)
 	}
 	return m, boostAll(ctx, m, t, o)
