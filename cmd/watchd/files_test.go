@@ -1,0 +1,168 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"watchd/capture"
+	"watchd/detect"
+	"watchd/internal/mot"
+	"watchd/internal/scene"
+	"watchd/internal/scene/film"
+	"watchd/recognize"
+)
+
+// execute runs a command line, and returns its standard output and error.
+func execute(t *testing.T, line string) (stdout, stderr string, err error) {
+	var out, errs bytes.Buffer
+	root := rootCommand()
+	root.SetArgs(strings.Fields(line))
+	root.SetOut(&out)
+	root.SetErr(&errs)
+	err = root.ExecuteContext(t.Context())
+	return out.String(), errs.String(), err
+}
+
+func mustExecute(t *testing.T, line string) string {
+	t.Helper()
+	stdout, _, err := execute(t, line)
+	if err != nil {
+		t.Fatalf("watchd %s: %v", line, err)
+	}
+	return stdout
+}
+
+func writeFile(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// record writes NAME.mp4 and NAME.gt.txt: 1.6 s of a figure who walks or waves.
+func record(t *testing.T, name string, rate float64) {
+	t.Helper()
+	room := scene.New()
+	if strings.HasPrefix(name, "walk") {
+		room.Add(-1, 0, 90).WalkTo(2, 0.5)
+	} else {
+		room.Add(0, 0, 150).Wave(3)
+	}
+	truth, err := film.Write(name+".mp4", room.View(0, 192, 108), 1.6, rate)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var boxes strings.Builder
+	for i, figures := range truth {
+		if err := mot.Write(&boxes, i+1, detect.Track{ID: figures[0].ID, Box: figures[0].Box}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	writeFile(t, name+".gt.txt", boxes.String())
+}
+
+func TestFileCommands(t *testing.T) {
+	t.Chdir(t.TempDir())
+	record(t, "walk", 25)
+	record(t, "wave", 25)
+	record(t, "walk7", 7)
+	record(t, "wave30", 30)
+	writeFile(t, "labels.csv", "video,label,split\nwalk.mp4,stroll,\nwave.mp4,other,\nwalk7.mp4,stroll,test\nwave30.mp4,other,test\nabsent.mp4,x,test2\n")
+	if _, _, err := execute(t, "train --labels labels.csv --boxes file --out m"); err == nil || !strings.Contains(err.Error(), "labels.csv:6: absent.mp4 does not exist") {
+		t.Fatalf("a missing video: got %v", err)
+	}
+	writeFile(t, "labels.csv", "video,label,split\nwalk.mp4,stroll,\nwave.mp4,other,\nwalk7.mp4,stroll,test\nwave30.mp4,other,test\n")
+	mustExecute(t, "train --labels labels.csv --boxes file --out m")
+
+	t.Run("eval is right at other frame rates", func(t *testing.T) {
+		if out := mustExecute(t, "eval --labels labels.csv --split test --boxes file --model m"); !strings.Contains(out, "100.0% of 2 rows") {
+			t.Error(out)
+		}
+	})
+	t.Run("analyze prints videos in order, with nothing carried over", testAnalyzeLines)
+	t.Run("analyze writes annotated video and tracks", testAnalyzeOutputs)
+	t.Run("adapt writes a model by either rule", func(t *testing.T) {
+		for rule, want := range map[string]string{"guarded": "unchanged: too little", "published": "adapted"} {
+			_, stderr, err := execute(t, "adapt --model m --boxes file --out m2 walk7.mp4 --rule "+rule)
+			if _, loadErr := recognize.Load("m2"); err != nil || loadErr != nil || !strings.Contains(stderr, want) {
+				t.Errorf("%s: %q, %v, %v", rule, stderr, err, loadErr)
+			}
+		}
+	})
+	t.Run("a bad or cut-off video spares the rest", testBadVideos)
+	t.Run("mistakes name their cause", testFileMistakes)
+}
+
+func testAnalyzeLines(t *testing.T) {
+	alone, other := mustExecute(t, "analyze --model m --boxes file walk.mp4"), mustExecute(t, "analyze --model m --boxes file wave.mp4")
+	if all := mustExecute(t, "analyze --model m --boxes file walk.mp4 wave.mp4 walk.mp4"); all != alone+other+alone {
+		t.Errorf("together, the videos give:\n%s", all)
+	}
+	var line struct {
+		Type, Video string
+		Frame       int
+		T           float64
+		Tracks      []struct{ Action string }
+	}
+	if err := json.Unmarshal([]byte(strings.Split(alone, "\n")[15]), &line); err != nil || fmt.Sprint(line) != "{frame walk.mp4 31 1.2 [{stroll}]}" {
+		t.Errorf("got %v, %v", line, err)
+	}
+}
+
+func testAnalyzeOutputs(t *testing.T) {
+	mustExecute(t, "analyze --model m --boxes file --annotate boxed.mp4 --mot tracks walk.mp4")
+	truth, _ := mot.ReadFile("walk.gt.txt")
+	if tracks, err := mot.ReadFile("tracks/walk.tracks.txt"); err != nil || len(tracks) != 20 || tracks[31][0].Box != truth[31][0].Box {
+		t.Errorf("tracks: %v, %v", tracks, err)
+	}
+	video, err := capture.Open("boxed.mp4")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer video.Close()
+	frames := 0
+	for _, err := video.Next(); err == nil; _, err = video.Next() {
+		frames++
+	}
+	if frames != len(truth) {
+		t.Errorf("%d annotated frames, want %d", frames, len(truth))
+	}
+}
+
+func testBadVideos(t *testing.T) {
+	whole, _ := os.ReadFile("walk.mp4")
+	writeFile(t, "cut.mp4", string(whole[:len(whole)*9/10]))
+	stdout, stderr, err := execute(t, "analyze --model m --boxes frame cut.mp4")
+	if err != nil || strings.Count(stdout, "\n") < 5 || strings.Count(stderr, "\n") != 1 || !strings.Contains(stderr, "cut.mp4") {
+		t.Errorf("cut off: %d lines, %q, %v", strings.Count(stdout, "\n"), stderr, err)
+	}
+	stdout, stderr, err = execute(t, "analyze --model m --boxes frame absent.mp4 walk.mp4")
+	if err == nil || strings.Count(stdout, "\n") != 20 || !strings.Contains(stderr, "absent.mp4") {
+		t.Errorf("missing: %d lines, %q, %v", strings.Count(stdout, "\n"), stderr, err)
+	}
+}
+
+func testFileMistakes(t *testing.T) {
+	for line, want := range map[string]string{
+		"analyze":                                          "name at least one video",
+		"analyze --boxes all walk.mp4":                     "use detect, file or frame",
+		"analyze --model labels.csv walk.mp4":              "labels.csv: not a watchd model",
+		"analyze --model m --boxes file boxed.mp4":         "boxed.gt.txt",
+		"analyze --model m --annotate ./walk.mp4 walk.mp4": "is also an input",
+		"analyze --model m --mot walk.gt.txt walk.mp4":     "is also an input",
+		"analyze --model m --mot a.txt walk.mp4 wave.mp4":  "would both be written",
+		"train --labels labels.csv --out labels.csv":       "is also an input",
+		"train --labels labels.csv --out nowhere/m":        "there is no folder nowhere",
+		"eval --model m --labels labels.csv --split spare": `no row has the split "spare"`,
+		"adapt --model m --out m walk.mp4":                 "is also an input",
+		"adapt --rule best --out m2 walk.mp4":              "use guarded or published",
+	} {
+		if _, _, err := execute(t, line); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("watchd %s: got %v, want %q", line, err, want)
+		}
+	}
+}
