@@ -15,7 +15,7 @@ LINTERS := PATH="$(CURDIR)/$(LINT):$(CURDIR)/$(NODE):$$PATH"
 .NOTPARALLEL:
 
 build: setup-build
-	env go build -trimpath -o bin/watchd ./cmd/watchd
+	env go build -o bin/watchd ./cmd/watchd
 
 run: setup-run build $(DEMO)/street.mp4 $(DEMO)/front.mp4 $(DEMO)/config.yaml
 	bin/watchd run --config $(DEMO)/config.yaml --state $(DEMO)/state $(ARGS)
@@ -44,7 +44,7 @@ $(DEMO)/street.mp4:
 # This writes side.mp4 too.
 $(DEMO)/front.mp4: $(wildcard internal/scene/*.go)
 	mkdir -p $(DEMO)
-	env go run -trimpath ./internal/demo $(DEMO)
+	env go run ./internal/demo $(DEMO)
 
 $(DEMO)/config.yaml: internal/demo/config.yaml
 	cp $< $@
