@@ -44,6 +44,7 @@ func rootCommand() *cobra.Command {
 		runCommand(),
 		checkCommand(),
 		adaptCommand(),
+		bridgeCommand(),
 	)
 	return root
 }
