@@ -9,6 +9,7 @@ import (
 
 func analyzeCommand() *cobra.Command {
 	var flags fileFlags
+	var rules ruleFlags
 	var options analyze.Options
 	cmd := &cobra.Command{
 		Use:   "analyze VIDEO...",
@@ -18,7 +19,10 @@ func analyzeCommand() *cobra.Command {
   watchd analyze clips/*.mp4 | grep '"type":"event"'
   watchd analyze --model shop.model --annotate boxed.mp4 --mot tracks.txt shop.mp4 > shop.jsonl`,
 		Args: someVideos,
-		RunE: func(cmd *cobra.Command, videos []string) error {
+		RunE: func(cmd *cobra.Command, videos []string) (err error) {
+			if options.Rules, err = rules.load(&flags); err != nil {
+				return err
+			}
 			model, err := recognize.Load(flags.model)
 			if err != nil {
 				return err
@@ -31,6 +35,7 @@ func analyzeCommand() *cobra.Command {
 	}
 	flags.addModel(cmd)
 	flags.addBoxes(cmd)
+	rules.add(cmd)
 	cmd.Flags().StringVar(&options.Annotated, "annotate", "", "write the video with boxes and actions to `PATH`: an .mp4 file, or a folder")
 	cmd.Flags().StringVar(&options.Tracks, "mot", "", "write MOTChallenge tracks to `PATH`: a .txt file, or a folder")
 	return cmd

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"watchd/internal/alerts"
 	"watchd/internal/config"
 	"watchd/internal/daemon"
 )
@@ -28,6 +29,9 @@ It changes nothing and opens no port, so it can run beside the daemon.`,
 			}
 			if err := daemon.Check(cmd.Context(), cfg, connect); err != nil {
 				return err
+			}
+			for _, warning := range alerts.Warnings(&cfg) {
+				fmt.Fprintln(cmd.OutOrStdout(), "Warning:", warning)
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "%s is in order\n", file)
 			return nil

@@ -28,6 +28,8 @@ type Options struct {
 	pipeline.Files
 	// Annotated and Tracks are empty, a folder, or for one video a file.
 	Annotated, Tracks string
+	// Rules may be nil.
+	Rules *Rules
 }
 
 type frameLine struct {
@@ -44,6 +46,10 @@ type eventLine struct {
 	T      float64 `json:"t"`
 	Action string  `json:"action"`
 	Track  int     `json:"track"`
+
+	Rule      string `json:"rule,omitempty"`
+	Zone      string `json:"zone,omitempty"`
+	Direction string `json:"direction,omitempty"`
 }
 
 // Run analyses videos on all cores, and writes their lines in the order given. Among several
@@ -57,6 +63,9 @@ func Run(ctx context.Context, out io.Writer, videos []string, o Options) error {
 	if err != nil {
 		return err
 	}
+	if o.Rules != nil {
+		o.Masks = o.Rules.Camera.Layout().Hidden()
+	}
 	type chunk struct {
 		lines []byte
 		err   error
@@ -64,7 +73,7 @@ func Run(ctx context.Context, out io.Writer, videos []string, o Options) error {
 	failed := 0
 	err = pipeline.InOrder(ctx, len(videos), backlog, func(ctx context.Context, i int, emit func(chunk)) error {
 		extra := &outputs{annotatedPath: annotated[i], tracksPath: tracks[i]}
-		err := analyzeOne(ctx, o.Files, videos[i], extra, func(lines []byte) { emit(chunk{lines: lines}) })
+		err := analyzeOne(ctx, o, videos[i], extra, func(lines []byte) { emit(chunk{lines: lines}) })
 		if err = errors.Join(err, extra.close()); err != nil && len(videos) > 1 && ctx.Err() == nil {
 			emit(chunk{err: err})
 			return nil
@@ -85,7 +94,7 @@ func Run(ctx context.Context, out io.Writer, videos []string, o Options) error {
 	return err
 }
 
-func analyzeOne(ctx context.Context, files pipeline.Files, video string, extra *outputs, emit func([]byte)) error {
+func analyzeOne(ctx context.Context, o Options, video string, extra *outputs, emit func([]byte)) error {
 	var lines bytes.Buffer
 	flush := func() {
 		emit(bytes.Clone(lines.Bytes()))
@@ -93,7 +102,8 @@ func analyzeOne(ctx context.Context, files pipeline.Files, video string, extra *
 	}
 	defer flush()
 	encoder, shown := json.NewEncoder(&lines), []stream.Label{}
-	return files.Analyze(ctx, video, func(frame *capture.Frame, r *pipeline.Result) error {
+	judge := o.Rules.judge(video)
+	return o.Analyze(ctx, video, func(frame *capture.Frame, r *pipeline.Result) error {
 		if r == nil {
 			return extra.annotate(frame, shown)
 		}
@@ -102,8 +112,8 @@ func analyzeOne(ctx context.Context, files pipeline.Files, video string, extra *
 			shown = append(shown, stream.Label{ID: p.ID, Box: p.Box, Action: p.Action, Confidence: p.Confidence})
 		}
 		err := encoder.Encode(frameLine{"frame", video, r.Number, seconds(r.Time), shown})
-		for _, e := range r.Events {
-			err = errors.Join(err, encoder.Encode(eventLine{"event", video, seconds(e.Time), e.Action, e.Track}))
+		for _, e := range judge(r) {
+			err = errors.Join(err, encoder.Encode(e))
 		}
 		if lines.Len() >= chunkBytes {
 			flush()

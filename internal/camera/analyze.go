@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"go.uber.org/zap"
-
 	"watchd/capture"
 	"watchd/internal/pipeline"
 	"watchd/stream"
@@ -74,7 +72,7 @@ func (c *Camera) publish(result *pipeline.Result) {
 	}
 	c.setView(view{size: result.Image.Rect.Size(), tracks: labels})
 	c.stream.WriteLabels(result.Frame, labels)
-	for _, event := range result.Events {
-		c.log.Info("event", zap.String("action", event.Action), zap.Int("track", event.Track))
+	if c.observer != nil {
+		c.observer.Result(result, labels)
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"watchd/capture"
 	"watchd/internal/pipeline"
+	"watchd/internal/region"
 	"watchd/stream"
 )
 
@@ -28,6 +29,8 @@ type Camera struct {
 	log      *zap.Logger
 	mask     func(string) string
 
+	observer Observer
+
 	queue     queue
 	analyzed  atomic.Int64
 	dropped   atomic.Int64
@@ -37,6 +40,19 @@ type Camera struct {
 	online bool   // frames are being decoded
 	fault  string // why not
 	latest view
+}
+
+// Observer is told of all that a camera receives and sees. It must not wait, or keep a part of a result.
+type Observer interface {
+	Packet(capture.Packet)
+	// Result comes with labels that will not change.
+	Result(*pipeline.Result, []stream.Label)
+}
+
+// Observe sets the camera's observer and returns the way to change its masks. It comes before Run.
+func (c *Camera) Observe(o Observer) (setMasks func([]region.Polygon)) {
+	c.observer = o
+	return c.pipeline.SetMasks
 }
 
 // Options are a Camera's parts.
@@ -78,6 +94,9 @@ func (c *Camera) Run(ctx context.Context) {
 	c.source.Run(ctx, capture.Handler{
 		Packet: func(packet capture.Packet) {
 			c.stream.WritePacket(packet)
+			if c.observer != nil {
+				c.observer.Packet(packet)
+			}
 			c.queue.put(packet)
 		},
 		Offline: func(err error, retry time.Duration) {

@@ -44,6 +44,13 @@ func (c *Camera) Status() Status {
 	return s
 }
 
+// Online reports whether frames are being decoded.
+func (c *Camera) Online() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.online
+}
+
 // Stuck reports whether decoding or analysis has hung on one frame.
 func (c *Camera) Stuck() bool {
 	since := c.busySince.Load()

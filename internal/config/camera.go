@@ -19,6 +19,10 @@ type Camera struct {
 	Fingerprint string `yaml:"fingerprint"`
 	Transport   string `yaml:"transport"`
 	Detector    string `yaml:"detector"` // empty for the embedded one
+
+	Zones []Zone `yaml:"zones"`
+	Lines []Line `yaml:"lines"`
+	Masks []Mask `yaml:"masks"`
 }
 
 func (c *Camera) setName(name string) { c.Name = name }

@@ -28,11 +28,22 @@ type Config struct {
 	Model    string        `yaml:"model"` // empty for the embedded one
 	LogLevel zapcore.Level `yaml:"log_level" want:"debug, info, warn or error"`
 	Cameras  []Camera      `yaml:"cameras"`
+
+	Name       string     `yaml:"name"`
+	TimeZone   string     `yaml:"time_zone"`
+	PublicURL  string     `yaml:"public_url"`
+	Rules      []Rule     `yaml:"rules"`
+	Receivers  []Receiver `yaml:"receivers"`
+	Escalation Escalation `yaml:"escalation"`
+	Heartbeat  Heartbeat  `yaml:"heartbeat"`
+	Events     Events     `yaml:"events"`
+
+	Path string `yaml:"-"` // of the file, if it came from one
 }
 
 // Default returns the settings that hold where a file says nothing.
 func Default() Config {
-	return Config{Listen: "127.0.0.1:8470", StateDir: defaultStateDir()}
+	return Config{Listen: "127.0.0.1:8470", StateDir: defaultStateDir(), Events: defaultEvents}
 }
 
 // defaultStateDir is the folder that systemd gives the service, or else the user's own.
@@ -69,6 +80,7 @@ func Parse(path string, text []byte) (Config, error) {
 		return Config{}, fmt.Errorf("%s: a configuration may be at most %d MiB", path, maxFileSize>>20)
 	}
 	c := Default()
+	c.Path = path
 	if err := decodeFile(path, text, &c); err != nil {
 		return Config{}, err
 	}
@@ -98,7 +110,10 @@ func (c *Config) check() (key string, err error) {
 	case c.StateDir == "":
 		return "state_dir", errors.New("name a folder, or leave the key out")
 	}
-	return "listen", CheckListen(c.Listen)
+	if err := CheckListen(c.Listen); err != nil {
+		return "listen", err
+	}
+	return c.checkAlerts()
 }
 
 // CheckListen says what is wrong with an address to listen on, if anything.

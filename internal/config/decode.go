@@ -16,7 +16,7 @@ import (
 )
 
 // checker is a section with rules of its own. An error is about the key that comes
-// with it, or about the whole section if that is empty.
+// with it, which may be a path such as rules.night.zones, or about the whole section if that is empty.
 type checker interface {
 	check() (key string, err error)
 }
@@ -31,6 +31,7 @@ const maxEntries = 100_000
 type decoder struct {
 	file    string
 	entries int
+	places  map[string]place // by path
 }
 
 // place is where a value stands in the file.
@@ -53,7 +54,7 @@ func (d *decoder) errorf(at place, format string, args ...any) error {
 
 func decodeFile(file string, text []byte, into any) error {
 	root := &yaml.Node{Kind: yaml.MappingNode}
-	d := decoder{file: file}
+	d := decoder{file: file, places: map[string]place{}}
 	for documents, found := yaml.NewDecoder(bytes.NewReader(text)), false; ; {
 		var document yaml.Node
 		switch err := documents.Decode(&document); {
@@ -133,21 +134,20 @@ func (d *decoder) section(n *yaml.Node, v reflect.Value, at place) error {
 	if err != nil {
 		return err
 	}
-	places := map[string]place{}
 	for _, e := range entries {
 		field, known := fields[e.key.Value]
 		if !known {
 			return d.errorf(place{line: e.key.Line, path: at.path}, "%s", unknownKey(e.key.Value, keys))
 		}
 		here := at.under(e.key)
-		here.want, places[e.key.Value] = field.Tag.Get("want"), here
+		here.want, d.places[here.path] = field.Tag.Get("want"), here
 		if err := d.value(e.value, v.FieldByIndex(field.Index), here); err != nil {
 			return err
 		}
 	}
 	if section, ok := v.Addr().Interface().(checker); ok {
 		if key, err := section.check(); err != nil {
-			return d.errorf(cmp.Or(places[key], at), "%w", err)
+			return d.errorf(cmp.Or(d.places[at.under(&yaml.Node{Value: key}).path], at), "%w", err)
 		}
 	}
 	return nil

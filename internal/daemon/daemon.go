@@ -14,6 +14,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"watchd/internal/alerts"
 	"watchd/internal/camera"
 	"watchd/internal/config"
 	"watchd/internal/logging"
@@ -37,6 +38,7 @@ type Daemon struct {
 	listener net.Listener
 	webrtc   *stream.WebRTC
 	cameras  []*camera.Camera
+	alerts   *alerts.Hub
 }
 
 // New opens all that the configuration names, short of the cameras' sources, and so
@@ -60,6 +62,9 @@ func New(cfg config.Config, logTo io.Writer) (_ *Daemon, err error) {
 	if d.cameras, err = d.openCameras(cfg); err != nil {
 		return nil, errors.Join(err, d.listener.Close(), d.webrtc.Close())
 	}
+	if err := d.openAlerts(cfg); err != nil {
+		return nil, errors.Join(err, d.listener.Close(), d.webrtc.Close())
+	}
 	return d, nil
 }
 
@@ -67,7 +72,7 @@ func New(cfg config.Config, logTo io.Writer) (_ *Daemon, err error) {
 func (d *Daemon) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	routes := web.Server{Access: d.access, WebRTC: d.webrtc, Cameras: d.Cameras}
+	routes := web.Server{Access: d.access, WebRTC: d.webrtc, Cameras: d.Cameras, Alerts: d.alerts}
 	server := http.Server{
 		Handler:           routes.Handler(),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
@@ -76,6 +81,7 @@ func (d *Daemon) Run(ctx context.Context) error {
 		ErrorLog:          zap.NewStdLog(d.log.Named("http")),
 	}
 
+	stopAlerts := d.runAlerts(ctx)
 	var running sync.WaitGroup
 	for _, c := range d.cameras {
 		running.Go(func() {
@@ -99,6 +105,7 @@ func (d *Daemon) Run(ctx context.Context) error {
 	stop()
 	err = errors.Join(err, d.webrtc.Close())
 	running.Wait()
+	err = errors.Join(err, stopAlerts())
 	d.log.Info("stopped")
 	return err
 }

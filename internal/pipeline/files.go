@@ -7,6 +7,7 @@ import (
 
 	"watchd/capture"
 	"watchd/detect"
+	"watchd/internal/region"
 	"watchd/recognize"
 )
 
@@ -14,6 +15,8 @@ import (
 type Files struct {
 	Boxes  Boxes
 	Detect detect.Options
+	// Masks are hidden from analysis.
+	Masks []region.Polygon
 	// Model may be nil, for windows without actions.
 	Model *recognize.Model
 	// Warn, if given, is told of a video that is cut off. Its frames are still used.
@@ -45,6 +48,7 @@ func (f Files) Analyze(ctx context.Context, path string, each func(*capture.Fram
 	}
 	p := New(finder, f.Model)
 	defer p.Close()
+	p.SetMasks(f.Masks)
 
 	for ctx.Err() == nil {
 		frame, err := video.Next()

@@ -42,12 +42,13 @@ type Result struct {
 	Model *recognize.Model
 }
 
-// Pipeline analyses one video or camera. Only Model and SetModel may be called from other goroutines.
+// Pipeline analyses one video or camera. Only Model, SetModel and SetMasks may be called from other goroutines.
 type Pipeline struct {
 	finder Finder
 	model  atomic.Pointer[recognize.Model]
 
 	next      int64 // the first tick that has not been analysed
+	masker    masker
 	picture   detect.Picture
 	describer flow.Describer
 	tracks    map[int]*history
@@ -89,7 +90,7 @@ func (p *Pipeline) Step(frame *capture.Frame) *Result {
 		return nil
 	}
 	p.next = flow.Tick(frame.Time) + 1
-	p.picture.Set(frame.Image)
+	p.picture.Set(p.masker.apply(frame))
 	r := &p.result
 	*r = Result{Frame: frame, People: r.People[:0], Events: r.Events[:0], Model: p.Model()}
 	for id, h := range p.tracks {

@@ -7,7 +7,7 @@ import (
 	"watchd/internal/camera"
 )
 
-func (s *Server) cameraRoutes(mux *http.ServeMux) {
+func (s *Server) cameraRoutes(mux *router) {
 	mux.HandleFunc("GET /api/cameras", func(w http.ResponseWriter, _ *http.Request) {
 		statuses := []camera.Status{}
 		for _, c := range s.Cameras() {

@@ -20,7 +20,7 @@ const (
 	socketPatience = 10 * time.Second
 )
 
-func (s *Server) liveRoutes(mux *http.ServeMux) {
+func (s *Server) liveRoutes(mux *router) {
 	for endpoint, overlay := range map[string]stream.Overlay{"webrtc": stream.Beside, "whep": stream.BurnedIn} {
 		path := "/api/cameras/{camera}/" + endpoint
 		mux.HandleFunc("POST "+path, s.withCamera(s.answer(endpoint, overlay)))

@@ -8,7 +8,7 @@ import (
 //go:embed page
 var page embed.FS
 
-func pageRoutes(mux *http.ServeMux) {
+func pageRoutes(mux *router) {
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
 		http.ServeFileFS(w, r, page, "page/index.html")
 	})

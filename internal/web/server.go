@@ -1,6 +1,6 @@
 // Package web is watchd's HTTP port: the API, the sign-in and the page.
 //
-// A feature adds its routes in a file of its own, with one line in routes.
+// A feature adds its routes in a file of its own, with one line in routes, and to openapi.yaml.
 // Every route added there needs the admin token or a signed-in browser.
 package web
 
@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"net/http"
 
+	"watchd/internal/alerts"
 	"watchd/internal/camera"
 	"watchd/stream"
 )
@@ -24,21 +25,31 @@ type Server struct {
 	// Cameras returns the running cameras, in the configuration's order.
 	Cameras func() []*camera.Camera
 	WebRTC  *stream.WebRTC
+	Alerts  *alerts.Hub
 }
 
-func (s *Server) routes(mux *http.ServeMux) {
+func (s *Server) routes(mux *router) {
 	s.cameraRoutes(mux)
 	s.liveRoutes(mux)
+	s.eventRoutes(mux)
+	s.alertRoutes(mux)
+	mux.HandleFunc("GET /api/openapi.yaml", serveOpenAPI)
 	pageRoutes(mux)
+}
+
+// openRoutes need no token.
+func (s *Server) openRoutes(mux *router) {
+	mux.HandleFunc("GET /healthz", s.health)
+	mux.HandleFunc("POST /acknowledge/{code}", s.acknowledgeByCode)
+	s.Access.signInRoutes(mux)
 }
 
 // Handler returns every route, behind its guard.
 func (s *Server) Handler() http.Handler {
-	private, mux := http.NewServeMux(), http.NewServeMux()
+	private, mux := &router{}, &router{}
 	s.routes(private)
 	mux.Handle("/", s.Access.guard(private))
-	mux.HandleFunc("GET /healthz", s.health)
-	s.Access.signInRoutes(mux)
+	s.openRoutes(mux)
 
 	origins := http.NewCrossOriginProtection()
 	origins.SetDenyHandler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

@@ -10,7 +10,7 @@ import (
 var signInPage = template.Must(template.ParseFS(page, "page/signin.html"))
 
 // signInRoutes are open to all, as are the two files that the sign-in page needs.
-func (a *Access) signInRoutes(mux *http.ServeMux) {
+func (a *Access) signInRoutes(mux *router) {
 	mux.HandleFunc("GET /signin", func(w http.ResponseWriter, r *http.Request) {
 		switch code := r.FormValue("code"); {
 		case code == "":

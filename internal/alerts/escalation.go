@@ -1,0 +1,58 @@
+package alerts
+
+import (
+	"time"
+
+	"watchd/internal/notify"
+	"watchd/internal/store"
+)
+
+const (
+	usualRepeat     = 2 * time.Minute
+	usualEscalation = 5 * time.Minute
+	// After quickRepeats, repeats are slowRepeats times further apart, so that a fall which
+	// nobody can answer does not use up a push service's daily allowance.
+	quickRepeats, slowRepeats = 15, 10
+)
+
+// track is part of a change. It starts the timers of an open event that has some age already.
+func (h *Hub) track(e store.Event, key int64, age time.Duration) *openEvent {
+	now, settings := time.Now(), h.cfg.Escalation
+	age = max(age, 0) // the clock has gone back
+	h.open[e.ID] = &openEvent{
+		Event: e, key: key,
+		repeatAt: now.Add(settings.Repeat.Or(usualRepeat) - age), escalationAt: now.Add(settings.After.Or(usualEscalation) - age),
+	}
+	return h.open[e.ID]
+}
+
+// escalate is part of a change. Only the first unanswered event of each incident repeats.
+func (h *Hub) escalate(now time.Time) {
+	if len(h.open) == 0 {
+		return
+	}
+	handled := map[int64]bool{}
+	for _, o := range h.openWhere(func(o *openEvent) bool { return needsAnswer(o.Event) && len(h.cfg.Told(o.Rule)) > 0 }) {
+		if handled[o.Incident] {
+			continue
+		}
+		handled[o.Incident] = true
+		if e := o.Event; !now.Before(o.repeatAt) {
+			e.Repeats++
+			gap := h.cfg.Escalation.Repeat.Or(usualRepeat)
+			if e.Repeats >= quickRepeats {
+				gap *= slowRepeats
+			}
+			o.repeatAt = now.Add(gap)
+			h.put(e)
+			h.post(notify.Repeat, e)
+		}
+		if e := o.Event; !e.Escalated && len(h.cfg.Escalation.To) > 0 && !now.Before(o.escalationAt) {
+			e.Escalated = true
+			h.put(e)
+			h.post(notify.Escalated, e)
+		}
+	}
+}
+
+func needsAnswer(e store.Event) bool { return e.Urgent && e.Open && e.Acknowledged.IsZero() }

@@ -1,0 +1,174 @@
+// Package alerts joins rules, the store, clips and delivery for the live cameras.
+//
+// A camera's goroutines talk only to its Watch, which never waits. The Hub stores what
+// the Watches raise, and only then tells receivers and pages of it.
+package alerts
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"watchd/internal/config"
+	"watchd/internal/notify"
+	"watchd/internal/rules"
+	"watchd/internal/store"
+)
+
+const (
+	// tickEvery is how often rules and repeats advance without a frame.
+	tickEvery = 500 * time.Millisecond
+	// choresEvery is how often activity is saved and the disk looked at.
+	choresEvery = time.Minute
+	// inboxLength is far more events than can be raised while one is stored.
+	inboxLength = 4096
+)
+
+// Hub is safe for concurrent use.
+type Hub struct {
+	cfg      config.Config
+	location *time.Location
+	name     string
+	key      string // signs acknowledgement codes
+	started  time.Time
+	log      *zap.Logger
+	mask     func(string) string
+	store    *store.Store
+	house    rules.House
+	watches  []*Watch
+	queues   map[string]*notify.Queue
+	inbox    chan raising
+	films    chan *film
+	troubles troubles
+	saving   sync.Mutex // held while the configuration file is rewritten
+
+	mu          sync.Mutex
+	lastID      int64
+	open        map[int64]*openEvent
+	filming     map[int64]*film
+	unsaved     store.Changes
+	outgoing    []func() // run once unsaved has been tried
+	subscribers map[chan store.Event]struct{}
+	diskTold    time.Time
+}
+
+// Open opens the store, and picks up where the last run ended. mask takes secrets out of errors.
+func Open(cfg config.Config, log *zap.Logger, mask func(string) string) (*Hub, error) {
+	s, err := store.Open(cfg.StateDir, store.Limits{
+		Age: cfg.Events.Keep.Or(30 * 24 * time.Hour), MaxBytes: int64(cfg.Events.MaxSize), MinFree: int64(cfg.Events.MinFree),
+	})
+	if err != nil {
+		return nil, err
+	}
+	h := &Hub{
+		cfg: cfg, location: cfg.Location(), name: cfg.BoxName(), started: time.Now(), log: log, mask: mask, store: s,
+		queues: map[string]*notify.Queue{}, inbox: make(chan raising, inboxLength), films: make(chan *film, maxFilms),
+		open: map[int64]*openEvent{}, filming: map[int64]*film{}, unsaved: noChanges(), subscribers: map[chan store.Event]struct{}{},
+		troubles: troubles{current: map[string]string{}},
+	}
+	for i := range cfg.Cameras {
+		h.watches = append(h.watches, h.newWatch(&cfg.Cameras[i]))
+	}
+	if err := h.resume(); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	for _, warning := range Warnings(&cfg) {
+		log.Warn(warning)
+	}
+	return h, nil
+}
+
+func (h *Hub) resume() (err error) {
+	defer h.change()()
+	if h.lastID, err = h.store.LastID(); err != nil {
+		return err
+	}
+	if h.key, err = h.store.Setting("key"); err != nil {
+		return err
+	}
+	if h.key == "" {
+		h.key = rand.Text()
+		h.unsaved.Settings["key"] = h.key
+	}
+	return errors.Join(h.resumeDelivery(), h.resumeIncidents(), h.resumePauses())
+}
+
+// Close closes the store. Run must have returned, if it was called.
+func (h *Hub) Close() error { return h.store.Close() }
+
+// Run works until ctx ends, which should be after the cameras have stopped. The heartbeat goes out only while well.
+func (h *Hub) Run(ctx context.Context, well func() bool) {
+	var workers sync.WaitGroup
+	for _, q := range h.queues {
+		workers.Go(func() { q.Run(ctx) })
+	}
+	if beat := h.cfg.Heartbeat; beat.URL != "" {
+		workers.Go(func() {
+			notify.Heartbeat(ctx, beat.URL, beat.Every.Or(time.Minute), func() bool { return well() && h.responsive() }, h.reporter("heartbeat"))
+		})
+	}
+	workers.Go(h.develop)
+	workers.Go(func() { h.doChores(ctx) })
+	for ticks := time.Tick(tickEvery); ctx.Err() == nil || len(h.inbox) > 0; {
+		select {
+		case r := <-h.inbox:
+			h.take(r)
+		case <-ticks:
+			h.tick()
+		case <-ctx.Done():
+		}
+	}
+	h.finishFilms(func(*film) bool { return true })
+	close(h.films)
+	workers.Wait()
+	h.saveActivity()
+}
+
+// responsive returns only if the hub is not stuck on the disk.
+func (h *Hub) responsive() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(h.inbox) < inboxLength
+}
+
+func (h *Hub) tick() {
+	now := time.Now()
+	for _, w := range h.watches {
+		w.tick(now)
+	}
+	h.finishFilms(func(f *film) bool { return now.After(f.ends) })
+	defer h.change()()
+	h.escalate(now)
+}
+
+func (h *Hub) doChores(ctx context.Context) {
+	const expireEvery = time.Hour
+	var expired time.Time
+	for ticks := time.Tick(min(choresEvery, h.cfg.Events.Keep.Or(choresEvery))); ; {
+		h.saveActivity()
+		h.checkDisk()
+		if time.Since(expired) >= min(expireEvery, h.cfg.Events.Keep.Or(expireEvery)) {
+			var err error
+			for more := true; more && ctx.Err() == nil; {
+				more, err = h.store.Expire(time.Now())
+			}
+			h.reporter("deleting old events")(err)
+			expired = time.Now()
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+	}
+}
+
+// now returns the time as events show it.
+func (h *Hub) now() time.Time { return time.Now().In(h.location).Truncate(time.Millisecond) }
+
+// Location returns the box's time zone.
+func (h *Hub) Location() *time.Location { return h.location }

@@ -1,0 +1,121 @@
+package alerts
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"watchd/internal/config"
+	"watchd/internal/notify"
+	"watchd/internal/store"
+)
+
+// troubles holds what is wrong at present, by subject.
+type troubles struct {
+	mu      sync.Mutex
+	current map[string]string
+}
+
+// reporter returns a function that takes each outcome on one subject, and logs only the changes.
+func (h *Hub) reporter(subject string) func(error) {
+	return func(err error) {
+		t := &h.troubles
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		_, known := t.current[subject]
+		switch {
+		case err != nil:
+			if t.current[subject] = h.mask(err.Error()); !known {
+				h.log.Warn(subject + ": " + t.current[subject])
+			}
+		case known:
+			delete(t.current, subject)
+			h.log.Info(subject + ": in order again")
+		}
+	}
+}
+
+// Warnings returns what a valid configuration leaves undone, in sentences.
+func Warnings(cfg *config.Config) (warnings []string) {
+	if len(cfg.Receivers) == 0 {
+		return []string{`alerts reach nobody: events show only on the page until you add one under "receivers"`}
+	}
+	for _, camera := range cfg.Cameras {
+		if !slices.ContainsFunc(cfg.RulesFor(&camera), func(r config.Rule) bool { return r.When == config.Fall && len(cfg.Told(r.Name)) > 0 }) {
+			warnings = append(warnings, fmt.Sprintf("a fall on %s would reach nobody", camera.Name))
+		}
+	}
+	return warnings
+}
+
+// Status is the state of alerting as the API shows it.
+type Status struct {
+	Box      string `json:"box"`
+	TimeZone string `json:"time_zone"`
+	// ReachesNobody says that there is no receiver, or that every one is failing.
+	ReachesNobody bool             `json:"reaches_nobody"`
+	Warnings      []string         `json:"warnings"`
+	Receivers     []ReceiverStatus `json:"receivers"`
+	Cameras       []notify.Camera  `json:"cameras"`
+	Storage       store.Usage      `json:"storage"`
+}
+
+// ReceiverStatus leaves out the address, which may be a secret.
+type ReceiverStatus struct {
+	Name    string `json:"name"`
+	Kind    string `json:"kind"`
+	Waiting int    `json:"waiting"`
+	Error   string `json:"error,omitempty"`
+}
+
+// Status returns the state at this moment.
+func (h *Hub) Status() Status {
+	h.checkDisk()
+	s := Status{
+		Box: h.name, TimeZone: h.location.String(), ReachesNobody: true, Warnings: append([]string{}, Warnings(&h.cfg)...),
+		Receivers: []ReceiverStatus{}, Cameras: h.Cameras(), Storage: h.store.Usage(),
+	}
+	h.troubles.mu.Lock()
+	current := maps.Clone(h.troubles.current)
+	h.troubles.mu.Unlock()
+	for _, subject := range slices.Sorted(maps.Keys(current)) {
+		s.Warnings = append(s.Warnings, subject+": "+current[subject])
+	}
+	for _, r := range h.cfg.Receivers {
+		kind, _ := r.Kind()
+		trouble := current["receiver "+r.Name]
+		if kind == "mqtt" { // for the others, the connection is only the way back
+			trouble = cmp.Or(current[r.Name+" connection"], trouble)
+		}
+		s.Receivers = append(s.Receivers, ReceiverStatus{r.Name, kind, h.queues[r.Name].Len(), trouble})
+		s.ReachesNobody = s.ReachesNobody && trouble != ""
+	}
+	return s
+}
+
+// Cameras returns each camera's state.
+func (h *Hub) Cameras() []notify.Camera {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	cameras := make([]notify.Camera, len(h.watches))
+	for i, w := range h.watches {
+		c := notify.Camera{Name: w.name, Online: w.online()}
+		w.mu.Lock()
+		if w.pauseEnds.IsZero() {
+			c.People, c.Action, c.Occupied = w.engine.Presence()
+		} else {
+			c.PauseEnds, c.PauseMinutes = w.pauseEnds.In(h.location).Round(time.Second), max(1, int(math.Ceil(time.Until(w.pauseEnds).Minutes())))
+		}
+		w.mu.Unlock()
+		for _, o := range h.open {
+			c.Fall = c.Fall || o.Camera == c.Name && o.Urgent
+			c.Fault = c.Fault || o.Camera == c.Name && slices.Contains(config.Faults, o.Action)
+		}
+		cameras[i] = c
+	}
+	return cameras
+}

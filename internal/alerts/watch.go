@@ -1,0 +1,166 @@
+package alerts
+
+import (
+	"image"
+	"sync"
+	"time"
+
+	"watchd/capture"
+	"watchd/internal/clips"
+	"watchd/internal/config"
+	"watchd/internal/pipeline"
+	"watchd/internal/region"
+	"watchd/internal/rules"
+	"watchd/stream"
+)
+
+// maxFramesWaiting bounds the memory of snapshots not yet made. Past it they come from a key frame.
+const maxFramesWaiting = 8
+
+// Watch is one camera's part of the hub. Its methods are safe for concurrent use.
+type Watch struct {
+	// Darkroom makes every snapshot and clip of this camera. Set it before the hub runs.
+	Darkroom clips.Darkroom
+
+	hub      *Hub
+	name     string
+	recorder *clips.Recorder
+	online   func() bool
+	setMasks func([]region.Polygon)
+
+	mu        sync.Mutex
+	engine    *rules.Engine
+	layout    config.Layout
+	trusted   bool      // whether the clock was right at the last tick
+	pauseEnds time.Time // zero unless paused
+	size      image.Point
+	labels    []stream.Label
+	counted   time.Time          // activity has been counted up to here
+	activity  map[string]float64 // seconds by action, not yet saved
+}
+
+// raising is what one frame or tick raised.
+type raising struct {
+	watch  *Watch
+	events []rules.Event
+	takes  []*clips.Take  // by event; nil where there is no clip to make
+	frame  *capture.Frame // nil on a tick
+	labels []stream.Label
+	size   image.Point
+	time   time.Time
+}
+
+func (h *Hub) newWatch(camera *config.Camera) *Watch {
+	return &Watch{
+		hub: h, name: camera.Name, layout: camera.Layout(), activity: map[string]float64{},
+		engine:   rules.New(&h.house, camera.Name, h.cfg.RulesFor(camera), camera.Layout()),
+		recorder: clips.NewRecorder(h.cfg.Events.ClipBefore.Or(8 * time.Second)),
+	}
+}
+
+// Watch returns a configured camera's watch, or nil.
+func (h *Hub) Watch(camera string) *Watch {
+	for _, w := range h.watches {
+		if w.name == camera {
+			return w
+		}
+	}
+	return nil
+}
+
+// Attach joins the watch to its camera, before the hub runs.
+func (w *Watch) Attach(online func() bool, setMasks func([]region.Polygon)) {
+	w.online, w.setMasks = online, setMasks
+	setMasks(w.layout.Hidden())
+}
+
+// Packet takes each packet as it arrives.
+func (w *Watch) Packet(p capture.Packet) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.pauseEnds.IsZero() {
+		w.recorder.Add(p)
+	}
+}
+
+// Result takes each analysed frame, with labels that will not change.
+func (w *Watch) Result(r *pipeline.Result, labels []stream.Label) {
+	now := time.Now()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.count(now)
+	w.size, w.labels = r.Image.Rect.Size(), labels
+	w.recorder.See(clips.Sighting{Time: r.Time, Size: w.size, Labels: labels})
+	w.hand(w.engine.Step(r, w.moment(now)), r.Frame, now)
+}
+
+func (w *Watch) tick(now time.Time) {
+	online := w.online()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.trusted = clockIsSynchronised()
+	if w.count(now); !online {
+		w.labels = nil
+	}
+	if !w.pauseEnds.IsZero() && now.After(w.pauseEnds) {
+		w.pauseUntil(time.Time{})
+	}
+	w.hand(w.engine.Tick(w.moment(now), online), nil, now)
+}
+
+func (w *Watch) moment(now time.Time) rules.Moment {
+	return rules.Moment{At: now.Sub(w.hub.started), Wall: now.In(w.hub.location), Trusted: w.trusted}
+}
+
+// hand passes events to the hub, with all that cannot be had later.
+func (w *Watch) hand(events []rules.Event, frame *capture.Frame, now time.Time) {
+	if len(events) == 0 {
+		return
+	}
+	r := raising{watch: w, labels: w.labels, size: w.size, time: now}
+	for _, e := range events {
+		var take *clips.Take
+		if !e.Ends {
+			take = w.recorder.Begin(frame)
+			if frame != nil && r.frame == nil && len(w.hub.inbox) < maxFramesWaiting {
+				r.frame = &capture.Frame{}
+				frame.CopyTo(r.frame)
+			}
+		}
+		r.events, r.takes = append(r.events, e), append(r.takes, take)
+	}
+	select {
+	case w.hub.inbox <- r:
+	default:
+		w.hub.log.Error(w.name + ": an event is lost, because storing earlier ones has stalled")
+		for _, take := range r.takes {
+			take.Release()
+		}
+	}
+}
+
+// Snapshot returns the camera's last key frame as JPEG.
+func (w *Watch) Snapshot() ([]byte, error) { return w.Darkroom.Still(w.recorder.Latest()) }
+
+// Layout returns the camera's zones, lines and masks, which are read-only.
+func (w *Watch) Layout() config.Layout {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.layout
+}
+
+// SetLayout saves new zones, lines and masks in the configuration file, and applies them.
+func (w *Watch) SetLayout(layout config.Layout) error {
+	w.hub.saving.Lock()
+	defer w.hub.saving.Unlock()
+	if err := config.SaveLayout(w.hub.cfg.Path, w.name, layout); err != nil {
+		return err
+	}
+	camera := config.Camera{Name: w.name, Zones: layout.Zones, Lines: layout.Lines, Masks: layout.Masks}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.layout = camera.Layout()
+	w.engine.Configure(w.hub.cfg.RulesFor(&camera), w.layout)
+	w.setMasks(w.layout.Hidden())
+	return nil
+}

@@ -1,0 +1,144 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // small boxes and containers often lack the zone files
+)
+
+const (
+	maxRules     = 256
+	maxReceivers = 32
+	maxClipSide  = time.Minute // before or after the event; the video waits in memory
+)
+
+// Escalation says what follows a fall that nobody acknowledges.
+type Escalation struct {
+	Repeat *Duration `yaml:"repeat" want:"a time with its unit, such as 2m"`
+	After  *Duration `yaml:"after" want:"a time with its unit, such as 5m"`
+	To     Names     `yaml:"to" want:"a list of receivers, such as [neighbour]"`
+}
+
+func (e *Escalation) check() (key string, err error) {
+	if e.After != nil && len(e.To) == 0 {
+		return "after", errors.New(`needs "to", with the receivers to turn to`)
+	}
+	return "repeat", atLeastASecond(e.Repeat)
+}
+
+// Heartbeat is an address that is fetched for as long as watchd works.
+type Heartbeat struct {
+	URL   string    `yaml:"url"`
+	Every *Duration `yaml:"every" want:"a time with its unit, such as 1m"`
+}
+
+func (h *Heartbeat) check() (key string, err error) {
+	if err := checkAddress(h.URL, "https", "http"); err != nil {
+		return "url", fmt.Errorf("the url %w", err)
+	}
+	return "every", atLeastASecond(h.Every)
+}
+
+// Events says what is kept of events, and for how long.
+type Events struct {
+	Keep       *Duration `yaml:"keep" want:"a time with its unit, such as 30d"`
+	MaxSize    Bytes     `yaml:"max_size" want:"a size with its unit, such as 5GB"`
+	MinFree    Bytes     `yaml:"min_free" want:"a size with its unit, such as 500MB"`
+	ClipBefore *Duration `yaml:"clip_before" want:"a time with its unit, such as 8s"`
+	ClipAfter  *Duration `yaml:"clip_after" want:"a time with its unit, such as 4s"`
+}
+
+var defaultEvents = Events{MaxSize: 5e9, MinFree: 250e6}
+
+func (e *Events) check() (key string, err error) {
+	switch {
+	case e.ClipBefore.Or(0) > maxClipSide:
+		return "clip_before", errors.New("may be at most 1m")
+	case e.ClipAfter.Or(0) > maxClipSide:
+		return "clip_after", errors.New("may be at most 1m")
+	case e.MaxSize == 0:
+		return "max_size", errors.New("must be more than 0")
+	}
+	return "keep", atLeastASecond(e.Keep)
+}
+
+func atLeastASecond(d *Duration) error {
+	if d.Or(time.Second) < time.Second {
+		return errors.New("must be at least 1s")
+	}
+	return nil
+}
+
+// BoxName returns the name that tells this box from others: by default, the host's.
+func (c *Config) BoxName() string {
+	if c.Name != "" {
+		return c.Name
+	}
+	host, _ := os.Hostname() // empty if unknown
+	if host, _, _ = strings.Cut(host, "."); checkName(host) != nil {
+		return "watchd"
+	}
+	return host
+}
+
+// Location returns the time zone of hours and of the times in alerts: by default, the system's.
+func (c *Config) Location() *time.Location {
+	if location, err := time.LoadLocation(c.TimeZone); err == nil && c.TimeZone != "" {
+		return location
+	}
+	return time.Local
+}
+
+func (c *Config) receiverNames() (names []string) {
+	for _, r := range c.Receivers {
+		names = append(names, r.Name)
+	}
+	return names
+}
+
+// Told returns the receivers that first hear of a rule's events: those that it names,
+// or else all but those kept for escalation.
+func (c *Config) Told(rule string) []string {
+	if i := slices.IndexFunc(c.Rules, func(r Rule) bool { return r.Name == rule }); i >= 0 && c.Rules[i].Notify != nil {
+		return slices.Compact(slices.Sorted(slices.Values(c.Rules[i].Notify)))
+	}
+	return slices.DeleteFunc(c.receiverNames(), func(name string) bool { return slices.Contains(c.Escalation.To, name) })
+}
+
+// checkAlerts holds the sections about alerts to each other.
+func (c *Config) checkAlerts() (key string, err error) {
+	_, zoneErr := time.LoadLocation(c.TimeZone)
+	switch {
+	case c.Name != "" && checkName(c.Name) != nil:
+		return "name", checkName(c.Name)
+	case zoneErr != nil:
+		return "time_zone", fmt.Errorf("%q is not a time zone, such as Europe/London or America/New_York", c.TimeZone)
+	case c.PublicURL != "" && checkAddress(c.PublicURL, "https", "http") != nil:
+		return "public_url", errors.New("must be the page's address as a phone reaches it, such as https://watchd.example.org")
+	case len(c.Rules) > maxRules:
+		return "rules", fmt.Errorf("there are %d, and the limit is %d", len(c.Rules), maxRules)
+	case len(c.Receivers) > maxReceivers:
+		return "receivers", fmt.Errorf("there are %d, and the limit is %d", len(c.Receivers), maxReceivers)
+	}
+	for _, camera := range c.Cameras {
+		if max(len(camera.Zones), len(camera.Lines), len(camera.Masks)) > maxShapes {
+			return "cameras", fmt.Errorf("%s may have at most %d zones, and as many lines and masks", camera.Name, maxShapes)
+		}
+	}
+	for _, r := range c.Rules {
+		if key, err := c.checkRule(&r); err != nil {
+			return "rules." + r.Name + "." + key, err
+		}
+	}
+	if err := allKnown("receiver", c.Escalation.To, c.receiverNames()); err != nil {
+		return "escalation.to", err
+	}
+	if len(c.Receivers) > 0 && len(c.Told("")) == 0 {
+		return "escalation.to", errors.New("names every receiver, so none would be told first")
+	}
+	return "", nil
+}

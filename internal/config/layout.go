@@ -1,0 +1,91 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"watchd/internal/region"
+)
+
+const (
+	maxShapes = 32 // of each kind, on one camera
+	maxPoints = 64
+)
+
+// Layout is what is drawn on one camera's picture.
+type Layout struct {
+	Zones []Zone `json:"zones"`
+	Lines []Line `json:"lines"`
+	Masks []Mask `json:"masks"`
+}
+
+// Zone is an area that rules can name.
+type Zone struct {
+	Name   string         `yaml:"-" json:"name"`
+	Points region.Polygon `yaml:"points" json:"points" want:"a list of corners, such as [[0.1, 0.5], [0.6, 0.5], [0.6, 0.9]]"`
+	// Rest marks a bed or a sofa, where lying down is no fall.
+	Rest bool `yaml:"rest" json:"rest" want:"true or false"`
+}
+
+// Line is something to cross.
+type Line struct {
+	Name   string         `yaml:"-" json:"name"`
+	Points region.Polygon `yaml:"points" json:"points" want:"two ends, such as [[0.5, 0.2], [0.5, 1]]"`
+}
+
+// Mask is an area that analysis does not see.
+type Mask struct {
+	Name   string         `yaml:"-" json:"name"`
+	Points region.Polygon `yaml:"points" json:"points" want:"a list of corners, such as [[0.1, 0.5], [0.6, 0.5], [0.6, 0.9]]"`
+}
+
+func (z *Zone) setName(name string) { z.Name = name }
+func (l *Line) setName(name string) { l.Name = name }
+func (m *Mask) setName(name string) { m.Name = name }
+
+func (z *Zone) check() (key string, err error) { return "points", checkArea(z.Points) }
+func (m *Mask) check() (key string, err error) { return "points", checkArea(m.Points) }
+
+func (l *Line) check() (key string, err error) {
+	if len(l.Points) != 2 || l.Points[0] == l.Points[1] {
+		return "points", errors.New("a line has two different points")
+	}
+	return "points", checkPoints(l.Points)
+}
+
+func checkArea(corners region.Polygon) error {
+	if len(corners) < 3 || len(corners) > maxPoints {
+		return fmt.Errorf("an area has from 3 to %d points, not %d", maxPoints, len(corners))
+	}
+	if corners.Flat() {
+		return errors.New("the points lie on one line, so nothing is inside")
+	}
+	return checkPoints(corners)
+}
+
+func checkPoints(points []region.Point) error {
+	for _, p := range points {
+		if inside := p[0] >= 0 && p[0] <= 1 && p[1] >= 0 && p[1] <= 1; !inside {
+			return fmt.Errorf("[%g, %g] is outside the picture; points are fractions of its width and height, from 0 to 1", p[0], p[1])
+		}
+	}
+	return nil
+}
+
+// Layout returns the camera's zones, lines and masks. No list is nil.
+func (c *Camera) Layout() Layout {
+	return Layout{append([]Zone{}, c.Zones...), append([]Line{}, c.Lines...), append([]Mask{}, c.Masks...)}
+}
+
+// Hidden returns the areas of the masks.
+func (l Layout) Hidden() (areas []region.Polygon) {
+	for _, m := range l.Masks {
+		areas = append(areas, m.Points)
+	}
+	return areas
+}
+
+func (c *Camera) hasZone(name string) bool {
+	return slices.ContainsFunc(c.Zones, func(z Zone) bool { return z.Name == name })
+}

@@ -1,0 +1,145 @@
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+)
+
+// Receiver is somewhere that alerts go. It has one of Webhook, Ntfy and MQTT.
+type Receiver struct {
+	Name    string `yaml:"-"`
+	Webhook string `yaml:"webhook"`
+	Ntfy    string `yaml:"ntfy"`
+	MQTT    string `yaml:"mqtt"`
+
+	Username string `yaml:"username"`
+	Password string `yaml:"password"`
+	Token    string `yaml:"token"`
+	Snapshot *bool  `yaml:"snapshot" want:"true or false"`
+
+	Secret      string            `yaml:"secret"`
+	Body        string            `yaml:"body"`
+	ContentType string            `yaml:"content_type"`
+	Headers     map[string]string `yaml:"headers" want:"names and values, such as {X-Api-Key: abc}"`
+
+	// Discovery is Home Assistant's prefix, or "off".
+	Discovery string `yaml:"discovery"`
+}
+
+func (r *Receiver) setName(name string) { r.Name = name }
+
+// Kind returns webhook, ntfy or mqtt, and the address that goes with it.
+func (r *Receiver) Kind() (kind, address string) {
+	switch {
+	case r.Ntfy != "":
+		return "ntfy", r.Ntfy
+	case r.MQTT != "":
+		return "mqtt", r.MQTT
+	}
+	return "webhook", r.Webhook
+}
+
+// Credentials returns the username and password, whether they have keys or stand in the address.
+func (r *Receiver) Credentials() (username, password string) {
+	_, address := r.Kind()
+	return (&Camera{Source: address, Username: r.Username, Password: r.Password}).Credentials()
+}
+
+// SendsSnapshots is off by default where the pictures would leave the house.
+func (r *Receiver) SendsSnapshots() bool {
+	if r.Snapshot == nil {
+		return r.MQTT != ""
+	}
+	return *r.Snapshot
+}
+
+// BodyFields are what a webhook's body can hold, each as {{name}}.
+var BodyFields = []string{"id", "kind", "box", "title", "message", "event_id", "time", "camera", "action", "rule", "zone", "urgent", "url", "acknowledge_url"}
+
+var (
+	bodyField = regexp.MustCompile(`\{\{ *\.?(\w+) *\}\}`)
+	// ntfy allows 64 characters, and acknowledgements come back on the topic with "-ack" added.
+	ntfyTopic = regexp.MustCompile(`^[-_A-Za-z0-9]{1,60}$`)
+)
+
+// FillBody returns the body with each {{name}} replaced.
+func (r *Receiver) FillBody(value func(name string) string) string {
+	return bodyField.ReplaceAllStringFunc(r.Body, func(field string) string {
+		return value(strings.ToLower(bodyField.FindStringSubmatch(field)[1]))
+	})
+}
+
+func (r *Receiver) check() (key string, err error) {
+	kind, address := r.Kind()
+	if address == "" || address != r.Webhook+r.Ntfy+r.MQTT {
+		return "", errors.New(`a receiver has one of "webhook", "ntfy" and "mqtt", with its address`)
+	}
+	for key, misplaced := range map[string]bool{
+		"secret": r.Secret != "" && kind != "webhook", "body": r.Body != "" && kind != "webhook",
+		"content_type": r.ContentType != "" && kind != "webhook", "headers": r.Headers != nil && kind != "webhook",
+		"token": r.Token != "" && kind == "mqtt", "discovery": r.Discovery != "" && kind != "mqtt",
+	} {
+		if misplaced {
+			return key, fmt.Errorf("does not go with %s", kind)
+		}
+	}
+	if !httpguts.ValidHeaderFieldValue(r.Token) {
+		return "token", errors.New("must be one line")
+	}
+	switch kind {
+	case "mqtt":
+		if strings.ContainsAny(r.Discovery, "#+") {
+			return "discovery", errors.New("a topic cannot hold # or +")
+		}
+		return kind, checkAddress(address, "mqtt", "mqtts")
+	case "ntfy":
+		if u, err := url.Parse(address); err == nil && (!ntfyTopic.MatchString(path.Base(u.Path)) || u.RawQuery != "") {
+			return kind, errors.New("must end with a topic of up to 60 letters, digits, - and _, as in https://ntfy.sh/a-long-secret-name")
+		}
+	default:
+		if key, err := r.checkRequest(); err != nil {
+			return key, err
+		}
+	}
+	return kind, checkAddress(address, "https", "http")
+}
+
+func (r *Receiver) checkRequest() (key string, err error) {
+	for name, value := range r.Headers {
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			return "headers", errors.New("a header's name is one word, and its value one line")
+		}
+	}
+	if r.ContentType = strings.TrimSpace(r.ContentType); r.ContentType == "" {
+		r.ContentType = "application/json"
+	}
+	var used []string
+	sample := r.FillBody(func(name string) string {
+		used = append(used, name)
+		if name == "event_id" || name == "urgent" {
+			return "0" // these may stand outside quotes
+		}
+		return "x"
+	})
+	if r.Body != "" && strings.Contains(r.ContentType, "json") && !json.Valid([]byte(sample)) {
+		return "body", errors.New(`is not JSON; put each {{field}} inside "quotes", or set content_type`)
+	}
+	return "body", allKnown("field", used, BodyFields)
+}
+
+// checkAddress does not quote the address, which may hold a secret.
+func checkAddress(address string, schemes ...string) error {
+	u, err := url.Parse(address)
+	if err != nil || u.Hostname() == "" || !slices.Contains(schemes, u.Scheme) {
+		return fmt.Errorf("must be an address that starts with %s://; a password with symbols goes in its own key", strings.Join(schemes, ":// or "))
+	}
+	return nil
+}

@@ -1,0 +1,177 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"watchd/internal/region"
+)
+
+// What a rule can wait for, besides an action.
+const (
+	Fall    = "fall"
+	Down    = "down"
+	Enter   = "enter"
+	Leave   = "leave"
+	Loiter  = "loiter"
+	Cross   = "cross"
+	Nobody  = "nobody"
+	Offline = "offline"
+	Covered = "covered"
+	Frozen  = "frozen"
+	Dark    = "dark"
+)
+
+var (
+	triggers = []string{Fall, Down, Enter, Leave, Loiter, Cross, Nobody, Offline, Covered, Frozen, Dark}
+	// Faults are the triggers that are about the camera itself.
+	Faults = []string{Offline, Covered, Frozen, Dark}
+	// builtIn are on for every camera that has no rule of its own for them.
+	builtIn = []string{Fall, Down, Offline, Covered, Frozen}
+)
+
+// Rule says what raises an event, and who is told.
+type Rule struct {
+	Name      string    `yaml:"-"`
+	When      string    `yaml:"when"`
+	Action    string    `yaml:"action"`
+	For       *Duration `yaml:"for" want:"a time with its unit, such as 5s, 10m or 2h"`
+	Cameras   Names     `yaml:"cameras" want:"a list of names, such as [hall, kitchen]"`
+	Zones     Names     `yaml:"zones" want:"a list of names, such as [bed]"`
+	Lines     Names     `yaml:"lines" want:"a list of names, such as [door]"`
+	Direction string    `yaml:"direction"`
+	Hours     Hours     `yaml:"hours" want:"from and until on the 24-hour clock, such as 22:00-06:30"`
+	Days      Days      `yaml:"days" want:"a list of days, such as [sat, sun]"`
+	Cooldown  *Duration `yaml:"cooldown" want:"a time with its unit, such as 30s or 10m"`
+	Notify    Names     `yaml:"notify" want:"a list of receivers, such as [phone], or [] for none"`
+	Enabled   *bool     `yaml:"enabled" want:"true or false"`
+}
+
+func (r *Rule) setName(name string) { r.Name = name }
+
+// Urgent reports whether the rule is about someone on the floor.
+func (r *Rule) Urgent() bool { return r.When == Fall || r.When == Down }
+
+// During reports whether a local time is within the rule's hours and days.
+// The part of a span after midnight belongs to the day on which the span began.
+func (r *Rule) During(t time.Time) bool {
+	minute, day := t.Hour()*60+t.Minute(), t.Weekday()
+	for _, span := range r.Hours {
+		from, until := span[0], span[1]
+		if minute >= from && (minute < until || until < from) && r.Days.has(day) || until < from && minute < until && r.Days.has((day+6)%7) {
+			return true
+		}
+	}
+	return len(r.Hours) == 0 && r.Days.has(day)
+}
+
+func (r *Rule) check() (key string, err error) {
+	r.When, r.Direction = strings.ToLower(r.When), strings.ToLower(r.Direction)
+	if action := strings.ToLower(r.Action); r.When == "" && (action == Fall || action == Down) {
+		r.When, r.Action = action, ""
+	}
+	for key, list := range map[string]Names{"cameras": r.Cameras, "zones": r.Zones, "lines": r.Lines} {
+		if list != nil && len(list) == 0 {
+			return key, errors.New("name at least one, or leave the key out")
+		}
+	}
+	_, isDirection := region.Directions[r.Direction]
+	switch {
+	case (r.When == "") == (r.Action == ""):
+		return "when", fmt.Errorf(`a rule has either "action", such as wave, or "when", which is one of %s`, strings.Join(triggers, ", "))
+	case r.Action != "" && checkName(r.Action) != nil:
+		return "action", checkName(r.Action)
+	case r.When != "" && !slices.Contains(triggers, r.When):
+		return "when", fmt.Errorf(`%q is not one of %s; for something that a person does, write "action:"`, r.When, strings.Join(triggers, ", "))
+	case r.Zones == nil && (r.When == Enter || r.When == Leave):
+		return "when", fmt.Errorf(`%s needs "zones"`, r.When)
+	case r.Zones != nil && (r.When == Cross || slices.Contains(Faults, r.When)):
+		return "zones", fmt.Errorf("%s takes no zones", r.When)
+	case (r.Lines != nil) != (r.When == Cross):
+		return "lines", errors.New(`"lines" and "when: cross" go together`)
+	case r.Direction != "" && (r.When != Cross || !isDirection):
+		return "direction", errors.New(`must be left, right, up or down, as seen in the picture, with "when: cross"`)
+	case r.For != nil && (r.When == Cross || r.When == Fall):
+		return "for", fmt.Errorf("%s happens at once, and cannot be held", r.When)
+	case r.When == Down && r.For.Or(time.Minute) < 30*time.Second:
+		return "for", errors.New("down takes at least 30s")
+	case r.When == Nobody && r.For.Or(0) == 0:
+		return "when", errors.New(`nobody needs "for", such as 12h`)
+	case r.When == Nobody && len(r.Hours) == 1 && r.For.Or(0) >= time.Duration((r.Hours[0][1]-r.Hours[0][0]+minutesInDay-1)%minutesInDay+1)*time.Minute:
+		return "for", errors.New("must be shorter than the hours, since only time within them counts")
+	}
+	return "", nil
+}
+
+// covers reports whether the rule is about a camera: one that it names, if any, with one of its zones or lines, if any.
+func (r *Rule) covers(c *Camera) bool {
+	return (r.Cameras == nil || slices.Contains(r.Cameras, c.Name)) &&
+		(r.Zones == nil || slices.ContainsFunc(r.Zones, c.hasZone)) &&
+		(r.Lines == nil || slices.ContainsFunc(c.Lines, func(l Line) bool { return slices.Contains(r.Lines, l.Name) }))
+}
+
+// RulesFor returns the rules in force on a camera, with the built-in ones, which have no name.
+func (c *Config) RulesFor(camera *Camera) []Rule {
+	var rules []Rule
+	for _, r := range c.Rules {
+		if r.covers(camera) {
+			rules = append(rules, r)
+		}
+	}
+	for _, when := range builtIn {
+		if !slices.ContainsFunc(rules, func(r Rule) bool { return r.When == when }) {
+			rules = append(rules, Rule{When: when})
+		}
+	}
+	return slices.DeleteFunc(rules, func(r Rule) bool { return r.Enabled != nil && !*r.Enabled })
+}
+
+// checkRule finds names that stand for nothing, since a rule with one would never fire.
+func (c *Config) checkRule(r *Rule) (key string, err error) {
+	// slantNeeded is the least that a direction must run across a line, as a cosine.
+	const slantNeeded = 0.2
+	var cameras, zones, lines []string
+	for _, camera := range c.Cameras {
+		cameras = append(cameras, camera.Name)
+		if r.Cameras != nil && !slices.Contains(r.Cameras, camera.Name) {
+			continue
+		}
+		if r.Cameras != nil && !r.covers(&camera) {
+			key, err = "cameras", fmt.Errorf("%q has none of this rule's zones or lines", camera.Name)
+		}
+		for _, z := range camera.Zones {
+			zones = append(zones, z.Name)
+		}
+		for _, l := range camera.Lines {
+			lines = append(lines, l.Name)
+			if r.Direction != "" && slices.Contains(r.Lines, l.Name) && math.Abs(region.Line(l.Points).Normal().Dot(region.Directions[r.Direction])) < slantNeeded {
+				return "direction", fmt.Errorf("going %s runs along the line %q, not across it", r.Direction, l.Name)
+			}
+		}
+	}
+	for _, list := range []struct {
+		key, kind   string
+		used, known []string
+	}{{"cameras", "camera", r.Cameras, cameras}, {"zones", "zone", r.Zones, zones}, {"lines", "line", r.Lines, lines}, {"notify", "receiver", r.Notify, c.receiverNames()}} {
+		if err := allKnown(list.kind, list.used, list.known); err != nil {
+			return list.key, err
+		}
+	}
+	return key, err
+}
+
+func allKnown(kind string, used, known []string) error {
+	for _, name := range used {
+		switch {
+		case len(known) == 0:
+			return fmt.Errorf("there is no %s named %q", kind, name)
+		case !slices.Contains(known, name):
+			return fmt.Errorf("there is no %s named %q; choose from %s", kind, name, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}

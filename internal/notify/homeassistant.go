@@ -1,0 +1,91 @@
+package notify
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"strings"
+	"time"
+
+	paho "github.com/eclipse/paho.mqtt.golang"
+)
+
+// MaxPause is the longest pause, so that a forgotten one ends.
+const MaxPause = 24 * time.Hour
+
+type object = map[string]any
+
+var notInID = regexp.MustCompile(`[^a-z0-9]+`)
+
+func digest(text string) string { return fmt.Sprintf("%.3x", sha256.Sum256([]byte(text))) }
+
+// slug returns a name in the letters that a discovery topic allows, and distinct from every other name's.
+func slug(name string) string {
+	return notInID.ReplaceAllString(strings.ToLower(name), "_") + "_" + digest(name)
+}
+
+// announce publishes Home Assistant's discovery messages, and withdraws those of cameras that are gone.
+func (m *mqtt) announce(client paho.Client) {
+	prefix := cmp.Or(m.settings.Discovery, "homeassistant")
+	if prefix == "off" || prefix == "false" {
+		return
+	}
+	node := "watchd_" + slug(m.box.Name())
+	messages := map[string][]byte{}
+	for _, c := range m.box.Cameras() {
+		device := node + "_" + slug(c.Name)
+		for _, e := range m.entities(m.root + "/" + c.Name) {
+			id := strings.ReplaceAll(strings.ToLower(e.name), " ", "_")
+			message := object{
+				"name": e.name, "unique_id": device + "_" + id, "availability": []object{{"topic": m.root + "/status"}},
+				"device": object{"identifiers": []string{device}, "name": m.box.Name() + " " + c.Name, "manufacturer": "watchd", "model": "Camera"},
+			}
+			maps.Copy(message, e.keys)
+			messages[fmt.Sprintf("%s/%s/%s/%s_%s/config", prefix, e.component, node, slug(c.Name), id)], _ = json.Marshal(message) // plain values
+		}
+	}
+	for topic, message := range messages {
+		client.Publish(topic, atLeastOnce, true, message)
+	}
+	client.Subscribe(prefix+"/+/"+node+"/+/config", 0, func(client paho.Client, old paho.Message) {
+		if old.Retained() && messages[old.Topic()] == nil {
+			client.Publish(old.Topic(), atLeastOnce, true, "")
+		}
+	})
+}
+
+type entity struct {
+	component, name string
+	keys            object
+}
+
+// entities returns a camera's. Only those that need a picture go unavailable with the camera: an open fall must stay on.
+func (m *mqtt) entities(camera string) []entity {
+	state := camera + "/state"
+	onOff := func(field, class string) object {
+		return object{"state_topic": state, "device_class": class, "value_template": "{{ 'ON' if value_json." + field + " else 'OFF' }}"}
+	}
+	needsPicture := func(keys object) object {
+		keys["availability"], keys["availability_mode"] = []object{{"topic": m.root + "/status"}, {"topic": camera + "/status"}}, "all"
+		return keys
+	}
+	entities := []entity{
+		{"binary_sensor", "Fall", onOff("fall", "safety")},
+		{"binary_sensor", "Camera fault", onOff("fault", "problem")},
+		{"binary_sensor", "Occupancy", needsPicture(onOff("occupied", "occupancy"))},
+		{"sensor", "Action", needsPicture(object{"state_topic": state, "value_template": "{{ value_json.action or 'nobody' }}", "icon": "mdi:walk"})},
+		{"number", "Pause", object{
+			"state_topic": state, "value_template": "{{ value_json.pause_minutes }}", "command_topic": camera + "/pause/set",
+			"min": 0, "max": MaxPause.Minutes(), "unit_of_measurement": "min", "icon": "mdi:pause",
+		}},
+		{"button", "Acknowledge fall", object{"command_topic": camera + "/acknowledge/set"}},
+		{"button", "Close fall", object{"command_topic": camera + "/close/set"}},
+	}
+	if m.settings.SendsSnapshots() {
+		entities = append(entities, entity{"image", "Snapshot", object{"image_topic": camera + "/snapshot", "content_type": "image/jpeg"}})
+	}
+	return entities
+}

@@ -1,0 +1,178 @@
+package notify
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	paho "github.com/eclipse/paho.mqtt.golang"
+
+	"watchd/internal/config"
+)
+
+const (
+	atLeastOnce = 1
+	// stateEvery is how often cameras' states are compared with what the broker has.
+	stateEvery = 500 * time.Millisecond
+	mqttRetry  = 3 * time.Second
+	online     = "online"
+	offline    = "offline"
+)
+
+var errNotConnected = errors.New("not connected to the broker")
+
+// mqtt publishes alerts and each camera's state under watchd/BOX, and takes commands there.
+type mqtt struct {
+	settings config.Receiver
+	box      Box
+	trouble  func(error)
+	root     string
+	tried    chan struct{} // closed once the first connection has been made, or has failed
+
+	mu       sync.Mutex
+	client   paho.Client       // nil while not connected
+	retained map[string][]byte // what this connection has published, by topic
+}
+
+func newMQTT(settings config.Receiver, box Box, trouble func(error)) *mqtt {
+	return &mqtt{settings: settings, box: box, trouble: trouble, root: "watchd/" + box.Name(), tried: make(chan struct{})}
+}
+
+func (m *mqtt) Send(ctx context.Context, alert Alert) error {
+	payload, err := json.Marshal(alert)
+	if err != nil {
+		return err
+	}
+	select {
+	case <-m.tried:
+	case <-ctx.Done():
+	}
+	client := m.publishStates()
+	if client == nil {
+		return errNotConnected
+	}
+	// The picture goes first, so that an automation which the alert starts finds it.
+	if alert.Kind == Raised && m.settings.SendsSnapshots() {
+		if picture := m.box.Snapshot(alert.Event.ID); picture != nil {
+			client.Publish(m.root+"/"+alert.Event.Camera+"/snapshot", atLeastOnce, true, picture)
+		}
+	}
+	return await(ctx, client.Publish(m.root+"/alerts", atLeastOnce, false, payload))
+}
+
+func await(ctx context.Context, token paho.Token) error {
+	select {
+	case <-token.Done():
+		return token.Error()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Run makes each connection itself. Paho's own reconnection would hold alerts in a second queue, in memory.
+func (m *mqtt) Run(ctx context.Context) {
+	tried := sync.OnceFunc(func() { close(m.tried) })
+	for {
+		err := m.serve(ctx, tried)
+		if tried(); ctx.Err() != nil {
+			return
+		}
+		if m.trouble(err); !sleep(ctx, mqttRetry) {
+			return
+		}
+	}
+}
+
+func (m *mqtt) options() *paho.ClientOptions {
+	address, _ := url.Parse(m.settings.MQTT) // it has been checked
+	if address.Port() == "" {
+		address.Host = net.JoinHostPort(address.Hostname(), map[string]string{"mqtt": "1883", "mqtts": "8883"}[address.Scheme])
+	}
+	username, password := m.settings.Credentials()
+	return paho.NewClientOptions().AddBroker(address.Scheme+"://"+address.Host).SetUsername(username).SetPassword(password).
+		SetClientID("watchd-"+m.box.ID()+"-"+digest(m.settings.Name)).SetWill(m.root+"/status", offline, atLeastOnce, true).
+		SetAutoReconnect(false).SetOrderMatters(false).SetConnectTimeout(sendPatience).SetWriteTimeout(sendPatience)
+}
+
+func (m *mqtt) serve(ctx context.Context, connected func()) error {
+	const farewell = 250 // milliseconds
+	lost := make(chan error, 1)
+	client := paho.NewClient(m.options().SetConnectionLostHandler(func(_ paho.Client, err error) { lost <- err }))
+	defer client.Disconnect(farewell)
+	if err := await(ctx, client.Connect()); err != nil {
+		return fmt.Errorf("cannot connect to the broker: %w", err)
+	}
+	client.Subscribe(m.root+"/+/+/set", atLeastOnce, m.command)
+	m.announce(client)
+	m.connect(client)
+	defer m.connect(nil)
+	m.publishStates()
+	client.Publish(m.root+"/status", atLeastOnce, true, online)
+	m.trouble(nil)
+	connected()
+	for ticks := time.Tick(stateEvery); ; m.publishStates() {
+		select {
+		case <-ticks:
+		case err := <-lost:
+			return fmt.Errorf("lost the broker: %w", err)
+		case <-ctx.Done():
+			client.Publish(m.root+"/status", atLeastOnce, true, offline).WaitTimeout(farewell * time.Millisecond)
+			return nil
+		}
+	}
+}
+
+func (m *mqtt) connect(client paho.Client) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.client, m.retained = client, map[string][]byte{}
+}
+
+// publishStates sends what has changed, and returns the connection, if there is one.
+func (m *mqtt) publishStates() paho.Client {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.client == nil {
+		return nil
+	}
+	retain := func(topic string, payload []byte) {
+		if !bytes.Equal(m.retained[topic], payload) {
+			m.retained[topic] = payload
+			m.client.Publish(topic, atLeastOnce, true, payload)
+		}
+	}
+	for _, c := range m.box.Cameras() {
+		state, _ := json.Marshal(c) // plain values
+		retain(m.root+"/"+c.Name+"/state", state)
+		retain(m.root+"/"+c.Name+"/status", []byte(map[bool]string{true: online, false: offline}[c.Online]))
+	}
+	return m.client
+}
+
+// command ignores a retained message, which would pause a camera anew at every connection.
+func (m *mqtt) command(_ paho.Client, message paho.Message) {
+	if message.Retained() || len(message.Payload()) == 0 {
+		return
+	}
+	camera, command, _ := strings.Cut(strings.TrimPrefix(message.Topic(), m.root+"/"), "/")
+	switch command {
+	case "acknowledge/set":
+		m.box.AcknowledgeAll(camera, m.settings.Name)
+	case "close/set":
+		m.box.CloseAll(camera, m.settings.Name)
+	case "pause/set":
+		minutes, err := strconv.ParseFloat(strings.TrimSpace(string(message.Payload())), 64)
+		if err == nil && minutes >= 0 && minutes <= MaxPause.Minutes() {
+			_ = m.box.Pause(camera, time.Duration(minutes*float64(time.Minute))) // the state shows whether it did
+		}
+	}
+	m.publishStates()
+}

@@ -1,0 +1,236 @@
+// Package rules turns what the pipeline sees into events. The same Engine runs on live
+// cameras and on recordings: it reads no clock, and keeps nothing on disk.
+package rules
+
+import (
+	"cmp"
+	"image"
+	"slices"
+	"time"
+
+	"watchd/detect"
+	"watchd/internal/config"
+	"watchd/internal/pipeline"
+	"watchd/internal/region"
+)
+
+// Moment is when something is seen.
+type Moment struct {
+	// At is on a clock that never jumps. Every length of time is measured on it.
+	At time.Duration
+	// Wall is the local time, for a rule's hours. If it is zero, every hour counts.
+	Wall time.Time
+	// Trusted says that Wall is known to be right. Only then can hours mute someone on the floor.
+	Trusted bool
+}
+
+// Event is a rule that fired, or the end of what one raised.
+type Event struct {
+	Action, Rule string
+	// Zone is the zone or line, if the rule has any.
+	Zone, Direction string
+	// Track is 0 for an event that is about no person.
+	Track int
+	Box   detect.Box
+	// Held is how long it had lasted when it was raised.
+	Held time.Duration
+	// Incident is not 0 for what stays open. A person's fall and down share one.
+	Incident int64
+	// Ends says that the incident is over.
+	Ends bool
+}
+
+// The actions of events that end an incident.
+const (
+	Up        = "up"
+	Seen      = "seen"
+	Recovered = "recovered"
+)
+
+// usual holds each trigger's default time to hold and to cool down. The empty trigger is an action.
+var usual = map[string]struct{ hold, cooldown time.Duration }{
+	"":             {time.Second, time.Minute},
+	config.Enter:   {500 * time.Millisecond, 30 * time.Second},
+	config.Leave:   {2 * time.Second, 30 * time.Second},
+	config.Loiter:  {time.Minute, 5 * time.Minute},
+	config.Offline: {30 * time.Second, 10 * time.Minute}, // longer than most reconnections
+	config.Covered: {30 * time.Second, 10 * time.Minute},
+	config.Dark:    {30 * time.Second, 10 * time.Minute},
+	config.Frozen:  {2 * time.Minute, 10 * time.Minute}, // longer than a thrifty encoder waits between key frames
+}
+
+// watch is one rule at one place: a zone, a line, or the whole picture.
+type watch struct {
+	*config.Rule
+	place          string
+	area           region.Polygon // a zone's corners or a line's ends
+	hold, cooldown time.Duration
+	quietUntil     time.Duration
+	incident       int64 // while a fault or an absence is open
+}
+
+// Engine runs one camera's rules. It is not safe for concurrent use.
+type Engine struct {
+	camera  string
+	watches []*watch
+	rest    []region.Polygon
+	house   *House
+
+	now       Moment
+	size      image.Point
+	online    bool
+	since     time.Duration // when online last changed
+	paused    bool
+	people    []*person
+	bodies    []*body
+	picture   picture
+	incidents int64
+	events    []Event
+}
+
+// New returns an engine for a camera of a house. Its clock starts at 0.
+func New(house *House, camera string, rules []config.Rule, layout config.Layout) *Engine {
+	e := &Engine{camera: camera, house: house}
+	e.Configure(rules, layout)
+	return e
+}
+
+// Configure changes the rules, zones and lines. What is open stays open.
+func (e *Engine) Configure(rules []config.Rule, layout config.Layout) {
+	old := e.watches
+	e.watches, e.rest = nil, nil
+	for i := range rules {
+		r := &rules[i]
+		add := func(place string, area region.Polygon) {
+			w := &watch{place: place}
+			if i := slices.IndexFunc(old, func(o *watch) bool { return o.Name == r.Name && o.When == r.When && o.place == place }); i >= 0 {
+				w = old[i]
+			}
+			w.Rule, w.area, w.hold, w.cooldown = r, area, r.For.Or(usual[r.When].hold), r.Cooldown.Or(usual[r.When].cooldown)
+			e.watches = append(e.watches, w)
+		}
+		if r.Zones == nil && r.Lines == nil {
+			add("", nil)
+		}
+		for _, z := range layout.Zones {
+			if slices.Contains(r.Zones, z.Name) {
+				add(z.Name, z.Points)
+			}
+		}
+		for _, l := range layout.Lines {
+			if slices.Contains(r.Lines, l.Name) {
+				add(l.Name, l.Points)
+			}
+		}
+		if r.When == config.Nobody {
+			e.house.join(r.Name, e.camera)
+		}
+	}
+	for _, z := range layout.Zones {
+		if z.Rest {
+			e.rest = append(e.rest, z.Points)
+		}
+	}
+	for _, p := range e.people {
+		p.holds = make([]hold, len(e.watches))
+	}
+}
+
+// Pause stops or resumes the raising of events. Incidents still end, and whatever
+// still holds when the pause is over, such as someone on the floor, is raised then.
+func (e *Engine) Pause(paused bool) { e.paused = paused }
+
+// Step takes an analysed frame. The events are valid until the next Step or Tick.
+func (e *Engine) Step(r *pipeline.Result, now Moment) []Event {
+	e.begin(now, true)
+	e.size = r.Image.Rect.Size()
+	if !r.Damaged {
+		e.picture.look(r.Image, e.now.At)
+		e.follow(r.People)
+	}
+	e.noteFalls(r.Events)
+	return e.judge(!r.Damaged)
+}
+
+// Tick lets time pass without a new frame. While the camera is online, all is taken to be as last seen.
+func (e *Engine) Tick(now Moment, online bool) []Event {
+	e.begin(now, online)
+	if !online {
+		e.people, e.picture = nil, picture{usualDetail: e.picture.usualDetail}
+	}
+	return e.judge(true)
+}
+
+func (e *Engine) begin(now Moment, online bool) {
+	now.At = max(now.At, e.now.At)
+	e.now, e.events = now, e.events[:0]
+	if online != e.online {
+		e.online, e.since = online, now.At
+	}
+}
+
+func (e *Engine) judge(peopleToo bool) []Event {
+	for i, w := range e.watches {
+		switch w.When {
+		case config.Fall, config.Down:
+		case config.Nobody:
+			e.judgeAbsence(w)
+		case config.Offline, config.Covered, config.Frozen, config.Dark:
+			e.judgeFault(w)
+		default:
+			for _, p := range e.people {
+				if peopleToo {
+					e.judgePerson(w, p, &p.holds[i])
+				}
+			}
+		}
+	}
+	e.judgeBodies()
+	return e.events
+}
+
+func (e *Engine) inHours(w *watch) bool {
+	return e.now.Wall.IsZero() || w.Urgent() && !e.now.Trusted || w.During(e.now.Wall)
+}
+
+// raise completes and adds an event, unless a pause, the hours or the cool-down forbid it.
+func (e *Engine) raise(w *watch, event Event) bool {
+	if e.paused || e.now.At < w.quietUntil || !e.inHours(w) {
+		return false
+	}
+	w.quietUntil = e.now.At + w.cooldown
+	event.Action, event.Rule, event.Zone = cmp.Or(w.When, w.Action), w.Name, w.place
+	e.events = append(e.events, event)
+	return true
+}
+
+// open raises an incident that is about no person.
+func (e *Engine) open(w *watch, held time.Duration) {
+	if w.incident == 0 && e.raise(w, Event{Held: held, Incident: e.incidents + 1}) {
+		e.incidents++
+		w.incident = e.incidents
+	}
+}
+
+func (e *Engine) end(w *watch, action string) {
+	if w.incident != 0 {
+		e.events = append(e.events, Event{Action: action, Rule: w.Name, Incident: w.incident, Ends: true})
+		w.incident = 0
+	}
+}
+
+// Restore tells a new engine of an event that is still open, on a picture of the given size.
+// Its Incident must be far above any that the engine counts to. Restore reports false if no rule can end it.
+func (e *Engine) Restore(event Event, size image.Point) bool {
+	if event.Action == config.Fall || event.Action == config.Down {
+		e.restoreBody(event, size)
+		return true
+	}
+	for _, w := range e.watches {
+		if w.When == event.Action && w.Name == event.Rule && w.incident == 0 {
+			w.incident = event.Incident
+			return true
+		}
+	}
+	return false
+}

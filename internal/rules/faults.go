@@ -1,0 +1,123 @@
+package rules
+
+import (
+	"hash/crc32"
+	"image"
+	"slices"
+	"time"
+
+	"watchd/internal/config"
+)
+
+const (
+	// The picture is judged by a grid of cells, each the mean of cellSamples×cellSamples pixels.
+	gridWidth, gridHeight, cellSamples = 32, 18, 4
+	lookEvery                          = time.Second
+	// dim is the mean luma below which a blank picture is an unlit room, whatever the camera's gain makes of it.
+	dim = 60
+	// edge is how far a cell must stand out from its neighbours, as a share of the mean luma, to be detail.
+	// Noise, averaged over a cell, stays below it, and so does the shading of a cloth or a hand.
+	edge = 0.05
+	// A picture is blank with less detail than blankShare of its cells, which leaves room for a clock
+	// drawn by the camera, and less than lostShare of what is usual for it.
+	blankShare, lostShare = 0.05, 0.25
+	// recovery is how long a camera must be well for a fault to end.
+	recovery = 3 * time.Second
+)
+
+// picture keeps a camera's picture under watch for faults.
+type picture struct {
+	looked      bool
+	next        time.Duration
+	usualDetail float64
+	fault       string        // covered, dark, frozen or empty
+	since       time.Duration // when fault last changed
+	// recent holds the last different pictures' checksums. A frozen picture that is encoded anew
+	// takes turns among a few, while a live sensor's noise never repeats.
+	recent [4]uint32
+}
+
+func (p *picture) look(img *image.YCbCr, now time.Duration) {
+	if now < p.next {
+		return
+	}
+	p.next = now + lookEvery
+	cells, sum := sample(img)
+	mean, detail := measure(&cells)
+	repeated := slices.Contains(p.recent[:], sum)
+	if !repeated {
+		copy(p.recent[1:], p.recent[:])
+		p.recent[0] = sum
+	}
+	blank := detail < blankShare && detail <= lostShare*max(p.usualDetail, blankShare)
+	fault := ""
+	switch {
+	case blank && mean < dim:
+		fault = config.Dark
+	case blank:
+		fault = config.Covered
+	case repeated && mean >= dim: // in the dark, an encoder drops the noise
+		fault = config.Frozen
+	}
+	if !blank && mean >= dim {
+		const memory = 600 // looks
+		p.usualDetail = max(detail, p.usualDetail*(1-1.0/memory))
+	}
+	if fault != p.fault || !p.looked {
+		p.fault, p.since, p.looked = fault, now, true
+	}
+}
+
+func sample(img *image.YCbCr) (cells [gridHeight][gridWidth]float64, sum uint32) {
+	const across, down = gridWidth * cellSamples, gridHeight * cellSamples
+	size := img.Rect.Size()
+	samples := make([]byte, across)
+	for y := range down {
+		row := img.Y[(2*y+1)*size.Y/(2*down)*img.YStride:]
+		for x := range samples {
+			samples[x] = row[(2*x+1)*size.X/(2*across)]
+			cells[y/cellSamples][x/cellSamples] += float64(samples[x]) / (cellSamples * cellSamples)
+		}
+		sum = crc32.Update(sum, crc32.IEEETable, samples)
+	}
+	return cells, sum
+}
+
+// measure returns the mean luma, and the share of cells that stand out from their neighbours.
+func measure(cells *[gridHeight][gridWidth]float64) (mean, detail float64) {
+	for y := range cells {
+		for _, c := range cells[y] {
+			mean += c / (gridWidth * gridHeight)
+		}
+	}
+	least := edge * max(mean, dim)
+	for y := 1; y < gridHeight-1; y++ {
+		for x := 1; x < gridWidth-1; x++ {
+			across, down := cells[y][x]-(cells[y][x-1]+cells[y][x+1])/2, cells[y][x]-(cells[y-1][x]+cells[y+1][x])/2
+			if max(across, -across, down, -down) > least {
+				detail += 1.0 / ((gridWidth - 2) * (gridHeight - 2))
+			}
+		}
+	}
+	return mean, detail
+}
+
+func (e *Engine) judgeFault(w *watch) {
+	faulty, since, until := !e.online, e.since, e.now.At
+	if w.When != config.Offline {
+		if !e.picture.looked {
+			return
+		}
+		// Only pictures count, not ticks: nothing is known of a picture that was not decoded.
+		faulty, since, until = e.picture.fault == w.When, e.picture.since, e.picture.next-lookEvery
+		if w.incident != 0 && e.picture.fault != "" && e.picture.fault != config.Frozen {
+			return // a covered lens is not mended by nightfall
+		}
+	}
+	switch lasted := until - since; {
+	case faulty && lasted >= w.hold:
+		e.open(w, lasted)
+	case !faulty && lasted >= recovery:
+		e.end(w, Recovered)
+	}
+}

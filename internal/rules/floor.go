@@ -1,0 +1,166 @@
+package rules
+
+import (
+	"image"
+	"slices"
+	"time"
+
+	"watchd/detect"
+	"watchd/internal/config"
+	"watchd/internal/falls"
+	"watchd/internal/pipeline"
+	"watchd/internal/region"
+)
+
+const (
+	// rolledOut is how long a body that lay in a rest zone must lie outside it to count as a fall.
+	rolledOut = 2 * time.Second
+	// risen is how long someone must be upright, where a body lay before a restart, to end its fall.
+	risen = 3 * time.Second
+)
+
+// body is someone whom the pipeline has reported on the floor, and not yet up.
+type body struct {
+	track    int // 0 for one from before a restart, which the pipeline does not know
+	incident int64
+	box      detect.Box // in fractions of the picture
+	person   *person    // who is followed while in a rest zone
+	resting  bool
+	downAt   time.Duration // when it began to lie, if down
+	down     bool
+	raised   []*watch
+	moved    streak
+}
+
+// resting reports whether a body lies in a rest zone. Its lower part must be inside as well
+// as its middle, since someone on the floor in front of a bed covers part of the bed.
+func (e *Engine) resting(box detect.Box) bool {
+	return slices.ContainsFunc(e.rest, func(zone region.Polygon) bool {
+		return zone.Contains(within(box, 0.5)) && zone.Contains(within(box, 0.75))
+	})
+}
+
+func (e *Engine) noteFalls(events []pipeline.Event) {
+	for _, event := range events {
+		box := fractions(event.Box, e.size)
+		i := slices.IndexFunc(e.bodies, func(b *body) bool { return b.track == event.Track })
+		if event.Action == falls.Up {
+			if i >= 0 {
+				e.bodies[i].box = box
+				e.rise(e.bodies[i])
+			}
+			continue
+		}
+		if i < 0 && event.Action == falls.Down { // still there since before a restart?
+			i = slices.IndexFunc(e.bodies, func(b *body) bool { return b.track == 0 && e.apart(b.box, box) < samePlace })
+		}
+		if i < 0 {
+			e.incidents++
+			i, e.bodies = len(e.bodies), append(e.bodies, &body{incident: e.incidents})
+		}
+		b := e.bodies[i]
+		b.track, b.box, b.resting, b.moved = event.Track, box, e.resting(box), streak{}
+		b.person = e.personAt(box)
+		if event.Action == falls.Down {
+			b.down, b.downAt = true, e.now.At-falls.DownAfter
+		} else if !b.resting {
+			e.raiseFloor(b, config.Fall, 0)
+		}
+	}
+}
+
+// personAt returns the person in view who is nearest to a place, if any is near.
+func (e *Engine) personAt(box detect.Box) (found *person) {
+	nearest := samePlace
+	for _, p := range e.people {
+		if far := e.apart(p.box, box); p.present && far < nearest {
+			found, nearest = p, far
+		}
+	}
+	return found
+}
+
+func (e *Engine) raiseFloor(b *body, when string, held time.Duration) {
+	for _, w := range e.watches {
+		again := slices.ContainsFunc(b.raised, func(o *watch) bool { return o.Rule == w.Rule })
+		if w.When != when || again && when == config.Down || held < w.hold || w.area != nil && !w.area.Contains(within(b.box, 0.6)) {
+			continue
+		}
+		if e.raise(w, Event{Track: b.track, Box: e.pixels(b.box), Held: held, Incident: b.incident}) {
+			b.raised = append(b.raised, w)
+		}
+	}
+}
+
+func (e *Engine) rise(b *body) {
+	if restored := b.incident > e.incidents; restored || len(b.raised) > 0 {
+		e.events = append(e.events, Event{Action: Up, Track: b.track, Box: e.pixels(b.box), Incident: b.incident, Ends: true})
+	}
+	e.bodies = slices.DeleteFunc(e.bodies, func(o *body) bool { return o == b })
+}
+
+func (e *Engine) judgeBodies() {
+	for _, b := range slices.Backward(e.bodies) { // rise removes the current one
+		switch {
+		case b.track == 0:
+			e.judgeRestored(b)
+		case b.resting:
+			e.judgeSleeper(b)
+		case b.down:
+			e.raiseFloor(b, config.Down, e.now.At-b.downAt)
+		}
+	}
+}
+
+// judgeSleeper notices someone rolling out of bed. The pipeline cannot: to it they were down already.
+func (e *Engine) judgeSleeper(b *body) {
+	if b.person == nil || !b.person.present {
+		if p := e.personAt(b.box); p != nil && p.lying {
+			b.person = p
+		}
+	}
+	p := b.person
+	if p == nil || !p.present {
+		return
+	}
+	if b.moved.lasted(p.lying && !e.resting(p.box), e.now.At, rolledOut, flicker) {
+		b.box, b.resting, b.down, b.downAt = p.box, false, true, b.moved.since
+		e.raiseFloor(b, config.Fall, 0)
+	}
+}
+
+// judgeRestored ends a fall from before a restart once someone is upright at its place, and nobody lies there.
+// An empty picture ends nothing, since a body on the floor is easy to miss.
+func (e *Engine) judgeRestored(b *body) {
+	upright := false
+	for _, p := range e.people {
+		if p.present && e.apart(p.box, b.box) < samePlace {
+			if p.lying {
+				b.moved = streak{}
+				return
+			}
+			upright = upright || slices.Contains([]string{"stand", "walk", "run"}, p.action)
+		}
+	}
+	if b.moved.lasted(upright, e.now.At, risen, wavering) {
+		e.rise(b)
+	}
+}
+
+func (e *Engine) restoreBody(event Event, size image.Point) {
+	i := slices.IndexFunc(e.bodies, func(b *body) bool { return b.incident == event.Incident })
+	if i < 0 {
+		i, e.bodies = len(e.bodies), append(e.bodies, &body{incident: event.Incident, box: fractions(event.Box, size)})
+	}
+	for _, w := range e.watches {
+		if w.When == event.Action && w.Name == event.Rule {
+			e.bodies[i].raised = append(e.bodies[i].raised, w)
+		}
+	}
+}
+
+// Closed tells the engine that the user has ended an incident. If it dates from before a restart,
+// the next person to lie at its place is a new one.
+func (e *Engine) Closed(incident int64) {
+	e.bodies = slices.DeleteFunc(e.bodies, func(b *body) bool { return b.incident == incident && b.track == 0 })
+}

@@ -1,0 +1,236 @@
+package rules
+
+import (
+	"image"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"watchd/detect"
+	"watchd/internal/config"
+	"watchd/internal/pipeline"
+	"watchd/internal/region"
+)
+
+const (
+	// lostFor is how long a new track in the same place is taken for the same person.
+	lostFor = 10 * time.Second
+	// lostInBedFor is a long night: under a blanket, a sleeper may go unseen until they get up.
+	lostInBedFor = 14 * time.Hour
+	// samePlace is in body lengths.
+	samePlace = 1.0
+	// maxLost bounds the people remembered in a crowd.
+	maxLost = 64
+	// flicker is the longest lapse that does not interrupt an action, or the leaving of a zone.
+	flicker = 500 * time.Millisecond
+	// wavering is the longest step outside that does not end a stay in a zone.
+	wavering = 2 * time.Second
+	// settled is how long someone is in a zone before they can leave it.
+	settled = time.Second
+	// clearOfLine is how far past a line the feet must be, in body lengths, so that standing on it is no crossing.
+	clearOfLine = 0.06
+	// rim is the part of the picture, at each side, that counts as its edge.
+	rim = 0.01
+)
+
+// person is one human being, who may outlast a track.
+type person struct {
+	track    int
+	box      detect.Box // in fractions of the picture
+	action   string
+	lying    bool
+	present  bool
+	lastSeen time.Duration
+	holds    []hold // by watch
+}
+
+// hold is what one watch remembers of one person.
+type hold struct {
+	streak
+	inside streak // for leave
+	armed  bool   // for leave: they have been inside
+	side   float64
+	from   region.Point // for cross: where they last stood clear of the line, on that side
+}
+
+// streak times a condition, and overlooks short lapses.
+type streak struct {
+	on, fired   bool
+	since, last time.Duration
+}
+
+// lasted notes whether the condition holds now, and reports whether it has for a time.
+func (s *streak) lasted(holds bool, now, needed, lapse time.Duration) bool {
+	switch {
+	case holds && !s.on:
+		*s = streak{on: true, since: now, last: now}
+	case holds:
+		s.last = now
+	case now-s.last > lapse:
+		s.on = false
+	}
+	return holds && now-s.since >= needed
+}
+
+func scaled(b detect.Box, x, y float64) detect.Box {
+	return detect.Box{X: b.X * x, Y: b.Y * y, W: b.W * x, H: b.H * y}
+}
+
+func fractions(b detect.Box, size image.Point) detect.Box {
+	return scaled(b, 1/float64(max(size.X, 1)), 1/float64(max(size.Y, 1)))
+}
+
+func (e *Engine) pixels(b detect.Box) detect.Box {
+	return scaled(b, float64(e.size.X), float64(e.size.Y))
+}
+
+// apart returns the distance between two boxes in body lengths.
+func (e *Engine) apart(a, b detect.Box) float64 { return e.pixels(a).Distance(e.pixels(b)) }
+
+// within returns the point on a box's upright middle line, a share of the way down. It is kept
+// off the picture's edge, where a zone drawn by hand stops short.
+func within(b detect.Box, down float64) region.Point {
+	return region.Point{b.X + b.W/2, min(b.Y+down*b.H, 1-rim)}
+}
+
+// feet returns where someone touches the ground. Lying, that is under their middle.
+func (p *person) feet() region.Point {
+	if p.lying {
+		return within(p.box, 0.6)
+	}
+	return within(p.box, 1)
+}
+
+func (p *person) in(w *watch) bool { return w.area == nil || w.area.Contains(p.feet()) }
+
+func (p *person) atEdge() bool {
+	return min(p.box.X, p.box.Y, 1-p.box.X-p.box.W, 1-p.box.Y-p.box.H) < rim
+}
+
+func (e *Engine) personOn(track int) *person {
+	for _, p := range e.people {
+		if p.track == track {
+			return p
+		}
+	}
+	return nil
+}
+
+// follow matches a frame's tracks to the people known.
+func (e *Engine) follow(tracks []pipeline.Person) {
+	for _, p := range e.people {
+		p.present = slices.ContainsFunc(tracks, func(t pipeline.Person) bool { return t.ID == p.track })
+		if p.present {
+			p.lastSeen = e.now.At
+		}
+	}
+	for i := range tracks {
+		t := &tracks[i]
+		box := fractions(t.Box, e.size)
+		p := e.personOn(t.ID)
+		if p == nil {
+			p = e.newcomer(box)
+		}
+		p.track, p.box, p.action, p.present, p.lastSeen = t.ID, box, t.Action, true, e.now.At
+		p.lying = t.Action == "lie" || t.Posture[detect.Lying] > 0.5
+	}
+	crowded := len(e.people) > len(tracks)+maxLost
+	e.people = slices.DeleteFunc(e.people, func(p *person) bool {
+		gone := e.now.At - p.lastSeen
+		return gone > lostFor && (crowded || gone > lostInBedFor || !e.resting(p.box))
+	})
+}
+
+// newcomer returns the nearest person who was lost at this place, or else a new one.
+func (e *Engine) newcomer(box detect.Box) *person {
+	var found *person
+	nearest := samePlace
+	for _, p := range e.people {
+		if far := e.apart(p.box, box); !p.present && far < nearest {
+			found, nearest = p, far
+		}
+	}
+	if found == nil {
+		found = &person{holds: make([]hold, len(e.watches))}
+		e.people = append(e.people, found)
+	} else if found.atEdge() && !e.resting(found.box) {
+		clear(found.holds) // one went out of the picture, and this may be the next coming in
+	}
+	return found
+}
+
+func (e *Engine) judgePerson(w *watch, p *person, h *hold) {
+	now := e.now.At
+	raise := func(direction string) bool {
+		return e.raise(w, Event{Track: p.track, Box: e.pixels(p.box), Held: now - h.since, Direction: direction})
+	}
+	// Someone who is lost has left only if they went out of the picture.
+	walkedOut := !p.present && w.When == config.Leave && p.atEdge() && !e.resting(p.box) && !p.lying
+	if !p.present && !walkedOut {
+		return
+	}
+	switch w.When {
+	case config.Cross:
+		if direction := h.cross(w, p); direction != "" {
+			h.since = now
+			raise(direction)
+		}
+	case config.Enter:
+		if h.lasted(p.in(w), now, w.hold, wavering) && !h.fired {
+			h.fired = true
+			raise("")
+		}
+	case config.Leave:
+		inside := !walkedOut && p.in(w)
+		h.armed = h.inside.lasted(inside, now, settled, flicker) || h.armed
+		if h.lasted(!inside, now, w.hold, flicker) && h.armed {
+			h.armed = false
+			raise("")
+		}
+	case config.Loiter:
+		if h.lasted(p.in(w), now, w.hold, wavering) && !h.fired {
+			h.fired = raise("")
+		}
+	default:
+		if h.lasted(strings.EqualFold(p.action, w.Action) && p.in(w), now, w.hold, flicker) && !h.fired {
+			h.fired = raise("")
+		}
+	}
+}
+
+// cross returns the direction in which a person has just crossed the line, if the rule wants it.
+func (h *hold) cross(w *watch, p *person) string {
+	line, feet := region.Line(w.area), p.feet()
+	side := line.Side(feet)
+	if math.Abs(side) < clearOfLine*p.box.Size() {
+		return ""
+	}
+	crossed := side*h.side < 0 && line.Meets(region.Line{h.from, feet})
+	h.side, h.from = side, feet
+	if !crossed {
+		return ""
+	}
+	best, most := "", 0.0
+	for _, name := range []string{"left", "right", "up", "down"} {
+		if along := side * line.Normal().Dot(region.Directions[name]); along > most && (w.Direction == "" || w.Direction == name) {
+			best, most = name, along
+		}
+	}
+	return best
+}
+
+// Presence returns how many people are in view, the action of the largest, and whether anyone
+// has been seen of late.
+func (e *Engine) Presence() (people int, action string, occupied bool) {
+	largest := 0.0
+	for _, p := range e.people {
+		if !p.present {
+			continue
+		}
+		if people++; p.box.Area() > largest {
+			largest, action = p.box.Area(), p.action
+		}
+	}
+	return people, action, slices.ContainsFunc(e.people, func(p *person) bool { return p.present || e.now.At-p.lastSeen < lostFor })
+}

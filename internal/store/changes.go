@@ -1,0 +1,81 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+)
+
+// Letter is one alert that waits for one receiver.
+type Letter struct {
+	Receiver, ID string
+	JSON         []byte
+}
+
+// Changes are saved all together or not at all, so that no event is stored without its alerts.
+type Changes struct {
+	// Events are added, or replace those with their ids.
+	Events map[int64]Event
+	// Posted letters join the outbox, and then Delivered ones leave it.
+	Posted, Delivered []Letter
+	// Settings are small values to remember. An empty one is forgotten.
+	Settings map[string]string
+	// Activity is added to what is stored.
+	Activity []Activity
+}
+
+// Empty reports whether there is nothing to save.
+func (c *Changes) Empty() bool {
+	return len(c.Events)+len(c.Posted)+len(c.Delivered)+len(c.Settings)+len(c.Activity) == 0
+}
+
+// Save makes changes last. On a full disk it gives up old clips to do so.
+func (s *Store) Save(c Changes) error {
+	err := s.transact(c.apply)
+	if isFull(err) {
+		s.media.rescue()
+		err = s.transact(c.apply)
+	}
+	return err
+}
+
+func (c *Changes) apply(tx *sql.Tx) (err error) {
+	exec := func(query string, args ...any) {
+		if err == nil { // after a failure SQLite may have left the transaction
+			_, err = tx.Exec(query, args...)
+		}
+	}
+	for _, e := range c.Events {
+		if err := putEvent(tx, e); err != nil {
+			return err
+		}
+	}
+	for _, l := range c.Posted {
+		exec("INSERT OR IGNORE INTO outbox VALUES (?, ?, ?)", l.Receiver, l.ID, string(l.JSON))
+	}
+	for _, l := range c.Delivered {
+		exec("DELETE FROM outbox WHERE receiver = ? AND id = ?", l.Receiver, l.ID)
+	}
+	for key, value := range c.Settings {
+		exec("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, value)
+		exec("DELETE FROM settings WHERE key = ? AND value = ''", key)
+	}
+	for _, a := range c.Activity {
+		exec("INSERT INTO activity VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET seconds = seconds + excluded.seconds",
+			a.Start.Truncate(Slot).Unix(), a.Camera, a.Action, a.Seconds)
+	}
+	return err
+}
+
+// Outbox returns the letters that wait, oldest first.
+func (s *Store) Outbox() ([]Letter, error) {
+	return collect(s.read, func(rows *sql.Rows, l *Letter) error { return rows.Scan(&l.Receiver, &l.ID, &l.JSON) },
+		"SELECT receiver, id, json FROM outbox ORDER BY rowid")
+}
+
+// Setting returns a remembered value, or an empty one.
+func (s *Store) Setting(key string) (value string, err error) {
+	if err := s.read.QueryRow("SELECT value FROM settings WHERE key = ?", key).Scan(&value); !errors.Is(err, sql.ErrNoRows) {
+		return value, err
+	}
+	return "", nil
+}

@@ -1,0 +1,87 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"time"
+)
+
+// Event is something that a rule raised, as it is stored and as the API shows it.
+type Event struct {
+	// ID only grows.
+	ID        int64     `json:"id"`
+	Time      time.Time `json:"time"`
+	Camera    string    `json:"camera"`
+	Action    string    `json:"action"`
+	Rule      string    `json:"rule"`
+	Zone      string    `json:"zone"`
+	Direction string    `json:"direction,omitempty"`
+	Message   string    `json:"message"`
+	Track     int       `json:"track,omitempty"`
+	// Box is left, top, width and height, in a picture of Width by Height.
+	Box    [4]int `json:"box,omitzero"`
+	Width  int    `json:"width,omitempty"`
+	Height int    `json:"height,omitempty"`
+
+	// Urgent marks someone on the floor.
+	Urgent bool `json:"urgent"`
+	// Open marks what still goes on. Events that end together share an Incident, the ID of the first.
+	Open           bool      `json:"open"`
+	Incident       int64     `json:"incident,omitempty"`
+	Ended          time.Time `json:"ended,omitzero"`
+	EndedBy        string    `json:"ended_by,omitempty"`
+	Acknowledged   time.Time `json:"acknowledged,omitzero"`
+	AcknowledgedBy string    `json:"acknowledged_by,omitempty"`
+	Repeats        int       `json:"repeats,omitempty"`
+	Escalated      bool      `json:"escalated,omitempty"`
+	// Verdict is right, wrong or empty.
+	Verdict string `json:"verdict"`
+
+	// These say which files the event has now.
+	Snapshot  bool `json:"snapshot"`
+	Clip      bool `json:"clip"`
+	Recording bool `json:"recording"`
+}
+
+// ErrNoEvent says that an event does not exist, or no longer does.
+var ErrNoEvent = errors.New("there is no such event")
+
+// Event returns one event.
+func (s *Store) Event(id int64) (Event, error) {
+	events, err := collect(s.read, scanEvent, "SELECT json FROM events WHERE id = ?", id)
+	if err != nil {
+		return Event{}, err
+	}
+	if len(events) == 0 {
+		return Event{}, ErrNoEvent
+	}
+	return events[0], nil
+}
+
+// LastID returns the highest id stored, or 0.
+func (s *Store) LastID() (id int64, err error) {
+	err = s.read.QueryRow("SELECT coalesce(max(id), 0) FROM events").Scan(&id)
+	return id, err
+}
+
+func scanEvent(rows *sql.Rows, e *Event) error {
+	var text sql.RawBytes
+	if err := rows.Scan(&text); err != nil {
+		return err
+	}
+	return json.Unmarshal(text, e)
+}
+
+func putEvent(tx *sql.Tx, e Event) error {
+	text, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	if _, err := tx.Exec("INSERT OR IGNORE INTO kinds (camera, action, rule, zone) VALUES (?, ?, ?, ?)", e.Camera, e.Action, e.Rule, e.Zone); err != nil {
+		return err
+	}
+	_, err = tx.Exec(`INSERT OR REPLACE INTO events SELECT ?, ?, kind, ?, ?, ? FROM kinds WHERE camera = ? AND action = ? AND rule = ? AND zone = ?`,
+		e.ID, e.Time.UnixMilli(), e.Open, e.Verdict, string(text), e.Camera, e.Action, e.Rule, e.Zone)
+	return err
+}

@@ -1,0 +1,129 @@
+package store
+
+import (
+	"cmp"
+	"database/sql"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Filter chooses events. An event must match each field that is set, and any one value of a list.
+type Filter struct {
+	Cameras, Actions, Rules, Zones []string
+	Verdict                        string
+	OnlyOpen                       bool
+	// Since is included, and Until is not.
+	Since, Until time.Time
+	// Before continues a list, with only what is older.
+	Before Cursor
+	// Limit of 0 means all.
+	Limit int
+}
+
+// Cursor is a place in the list of events. It stays valid when its event is deleted.
+type Cursor struct{ time, id int64 }
+
+// Cursor returns the event's place.
+func (e *Event) Cursor() Cursor { return Cursor{e.Time.UnixMilli(), e.ID} }
+
+func (c Cursor) String() string { return fmt.Sprintf("%d_%d", c.time, c.id) }
+
+// ParseCursor reads what String wrote.
+func ParseCursor(text string) (c Cursor, err error) {
+	at, id, _ := strings.Cut(text, "_")
+	var second error
+	c.time, err = strconv.ParseInt(at, 10, 64)
+	c.id, second = strconv.ParseInt(id, 10, 64)
+	return c, errors.Join(err, second)
+}
+
+// Events returns the events that match, newest first.
+func (s *Store) Events(f Filter) ([]Event, error) {
+	query, args := f.query()
+	return collect(s.read, scanEvent, query, args...)
+}
+
+// query names its index, since SQLite has no statistics to choose by. With by_kind and
+// by_verdict it reads each matching kind from its newest event, and stops at the limit.
+func (f Filter) query() (string, []any) {
+	since, before := int64(math.MinInt64), Cursor{math.MaxInt64, math.MaxInt64}
+	if !f.Since.IsZero() {
+		since = f.Since.UnixMilli()
+	}
+	if f.Before != (Cursor{}) {
+		before = f.Before
+	}
+	if !f.Until.IsZero() && f.Until.UnixMilli() <= before.time {
+		before = Cursor{f.Until.UnixMilli(), math.MinInt64}
+	}
+	index, where := "by_time", "time BETWEEN ? AND ? AND (time < ? OR id < ?)"
+	args := []any{since, before.time, before.time, before.id}
+
+	kinds := ""
+	for column, values := range map[string][]string{"camera": f.Cameras, "action": f.Actions, "rule": f.Rules, "zone": f.Zones} {
+		if len(values) > 0 {
+			kinds += " AND " + column + " IN (?" + strings.Repeat(", ?", len(values)-1) + ")"
+		}
+		for _, value := range values {
+			args = append(args, value)
+		}
+	}
+	if kinds != "" || f.Verdict != "" {
+		index, where = "by_kind", where+" AND kind IN (SELECT kind FROM kinds WHERE true"+kinds+")"
+	}
+	if f.Verdict != "" {
+		index, where, args = "by_verdict", where+" AND verdict != '' AND verdict = ?", append(args, f.Verdict)
+	}
+	if f.OnlyOpen {
+		index, where = "by_open", where+" AND open"
+	}
+	if f.Limit == 0 {
+		f.Limit = -1
+	}
+	const order = " ORDER BY time DESC, id DESC"
+	return "SELECT json FROM events WHERE id IN (SELECT id FROM events INDEXED BY " + index + " WHERE " + where + order + " LIMIT ?)" + order,
+		append(args, f.Limit)
+}
+
+// Choices are the values that stored events have, to filter by.
+type Choices struct {
+	Cameras []string `json:"cameras"`
+	Actions []string `json:"actions"`
+	Rules   []string `json:"rules"`
+	Zones   []string `json:"zones"`
+}
+
+// Choices returns them, each list in order.
+func (s *Store) Choices() (Choices, error) {
+	kinds, err := collect(s.read, func(rows *sql.Rows, k *[4]string) error { return rows.Scan(&k[0], &k[1], &k[2], &k[3]) },
+		"SELECT camera, action, rule, zone FROM kinds WHERE EXISTS (SELECT 1 FROM events WHERE events.kind = kinds.kind)")
+	column := func(i int) []string {
+		values := []string{}
+		for _, k := range kinds {
+			if k[i] != "" {
+				values = append(values, k[i])
+			}
+		}
+		slices.Sort(values)
+		return slices.Compact(values)
+	}
+	return Choices{column(0), column(1), column(2), column(3)}, err
+}
+
+// Compare puts older events first.
+func (c Cursor) Compare(o Cursor) int {
+	return cmp.Or(cmp.Compare(c.time, o.time), cmp.Compare(c.id, o.id))
+}
+
+// Matches applies the filter to an event that is not in the database.
+func (f Filter) Matches(e Event) bool {
+	among := func(values []string, value string) bool { return len(values) == 0 || slices.Contains(values, value) }
+	return among(f.Cameras, e.Camera) && among(f.Actions, e.Action) && among(f.Rules, e.Rule) && among(f.Zones, e.Zone) &&
+		(f.Verdict == "" || f.Verdict == e.Verdict) && (e.Open || !f.OnlyOpen) &&
+		!e.Time.Before(f.Since) && (f.Until.IsZero() || e.Time.Before(f.Until)) && (f.Before == Cursor{} || e.Cursor().Compare(f.Before) < 0)
+}

@@ -1,0 +1,114 @@
+package store
+
+import (
+	"math"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// maxEvents bounds the database, at about 1 GB.
+	maxEvents = 2_000_000
+	// expireBatch is how many events are deleted at a time, so that a new one never waits long.
+	expireBatch = 500
+	// rescueBytes is freed when a write finds the disk full: room for thousands of events.
+	rescueBytes = 32 << 20
+	// lowFor is how long a shortage is still reported, since dropping clips hides it at once.
+	lowFor = time.Hour
+)
+
+// clockSet is earlier than any event whose box knew the date.
+var clockSet = time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// Limits say how much is kept.
+type Limits struct {
+	Age time.Duration
+	// MaxBytes is the most for events' files, and MinFree what they must leave of the disk.
+	MaxBytes, MinFree int64
+}
+
+// Usage is the room that events' files take.
+type Usage struct {
+	Bytes    int64 `json:"bytes"`
+	MaxBytes int64 `json:"max_bytes"`
+	Free     int64 `json:"free_bytes"`
+	// Low says that the disk has run short of late, whatever filled it.
+	Low bool `json:"low"`
+}
+
+// Usage drops what there is no room for, and returns what is left.
+func (s *Store) Usage() Usage {
+	m := s.media
+	m.makeRoom()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return Usage{m.total, m.limits.MaxBytes, m.free(), time.Since(m.lastLow) < lowFor}
+}
+
+func (m *media) free() int64 {
+	var disk unix.Statfs_t
+	if unix.Statfs(m.dir, &disk) != nil || disk.Blocks == 0 { // some network file systems do not tell
+		return math.MaxInt64
+	}
+	return int64(disk.Bavail) * disk.Bsize
+}
+
+func (m *media) makeRoom() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	short := m.limits.MinFree - m.free()
+	if short > 0 {
+		m.lastLow = time.Now()
+	}
+	m.drop(max(short, m.total-m.limits.MaxBytes))
+}
+
+func (m *media) rescue() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.lastLow = time.Now()
+	m.drop(rescueBytes)
+}
+
+// drop frees some bytes: the oldest clips first, and snapshots only when no old clip is left.
+// The newest clip and snapshot stay, since someone may be about to look at them.
+func (m *media) drop(bytes int64) {
+	goal := m.total - max(bytes, 0)
+	for m.total > goal && len(m.ids[Clip]) > 1 {
+		id := m.ids[Clip][0]
+		m.remove(id, Clip)
+		m.remove(id, Boxes)
+	}
+	for m.total > goal && len(m.ids[Snapshot]) > 1 {
+		m.remove(m.ids[Snapshot][0], Snapshot)
+	}
+}
+
+// Expire deletes some of the events that are too old or too many, with their files, and reports
+// whether more may remain. An open event stays. One from a clock that was not set is aged by its
+// id, which is no less than the time, in milliseconds, of the event before it.
+func (s *Store) Expire(now time.Time) (more bool, err error) {
+	oldest := now.Add(-s.media.limits.Age).UnixMilli()
+	var surplus int64
+	if err := s.read.QueryRow("SELECT count(*) - ? FROM events", maxEvents).Scan(&surplus); err != nil {
+		return false, err
+	}
+	choice, args := "INDEXED BY by_time WHERE time < ?1 AND (time > ?2 OR id < ?1) AND NOT open LIMIT ?3", []any{oldest, clockSet.UnixMilli(), expireBatch}
+	if surplus > 0 {
+		choice, args = "WHERE NOT open ORDER BY id LIMIT ?", []any{expireBatch}
+	}
+	ids, err := collect(s.write, scanValue[int64], "DELETE FROM events WHERE id IN (SELECT id FROM events "+choice+") RETURNING id", args...)
+	if err != nil {
+		return false, err
+	}
+	_, err = s.write.Exec("DELETE FROM activity WHERE slot < ?", oldest/1000)
+	for _, id := range ids {
+		s.media.mu.Lock()
+		for _, kind := range kinds {
+			s.media.remove(id, kind)
+		}
+		s.media.mu.Unlock()
+	}
+	return len(ids) == expireBatch, err
+}

@@ -1,0 +1,136 @@
+// Package store keeps events and waiting alerts in SQLite, and each event's pictures in files
+// beside it. Whatever a call has returned from survives a power cut.
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/mattn/go-sqlite3"
+)
+
+// File is the database, in the state folder.
+const File = "events.db"
+
+// version is the format of the database and of the media folder.
+const version = 1
+
+// Events are found by kind, which is their camera, action, rule and zone, so that
+// one index serves any mix of those filters.
+const schema = `
+CREATE TABLE kinds (kind INTEGER PRIMARY KEY, camera TEXT NOT NULL, action TEXT NOT NULL, rule TEXT NOT NULL, zone TEXT NOT NULL,
+	UNIQUE (camera, action, rule, zone));
+CREATE TABLE events (id INTEGER PRIMARY KEY, time INTEGER NOT NULL, kind INTEGER NOT NULL, open INTEGER NOT NULL, verdict TEXT NOT NULL, json TEXT NOT NULL);
+CREATE INDEX by_time ON events (time);
+CREATE INDEX by_kind ON events (kind, time);
+CREATE INDEX by_verdict ON events (verdict, kind, time) WHERE verdict != '';
+CREATE INDEX by_open ON events (time) WHERE open;
+CREATE TABLE outbox (receiver TEXT NOT NULL, id TEXT NOT NULL, json TEXT NOT NULL, UNIQUE (receiver, id));
+CREATE TABLE activity (slot INTEGER NOT NULL, camera TEXT NOT NULL, action TEXT NOT NULL, seconds REAL NOT NULL,
+	PRIMARY KEY (slot, camera, action)) WITHOUT ROWID;
+CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+`
+
+// readers is how many queries may run at once. They never hold up a write.
+const readers = 4
+
+// Store is safe for concurrent use.
+type Store struct {
+	write, read *sql.DB
+	media       *media
+}
+
+// Open opens or makes the store in a folder.
+func Open(dir string, limits Limits) (*Store, error) {
+	path, err := filepath.Abs(filepath.Join(dir, File))
+	if err != nil {
+		return nil, err
+	}
+	address := (&url.URL{Scheme: "file", Path: path}).String() + "?_busy_timeout=2000&_synchronous=FULL"
+	s := &Store{media: &media{dir: filepath.Join(dir, mediaFolder), limits: limits}}
+	s.write, _ = sql.Open("sqlite3", address+"&_txlock=immediate") // fails only for an unknown driver
+	s.read, _ = sql.Open("sqlite3", address+"&_query_only=true")
+	s.write.SetMaxOpenConns(1)
+	s.read.SetMaxOpenConns(readers)
+	if err = s.prepare(path); isFull(err) && s.media.scan() == nil {
+		s.media.rescue()
+		err = s.prepare(path)
+	}
+	if err == nil {
+		err = s.media.scan()
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), s.Close())
+	}
+	return s, nil
+}
+
+func (s *Store) prepare(path string) error {
+	// SQLite would let other users read a new file.
+	file, err := os.OpenFile(path, os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	found := 0
+	if err := errors.Join(file.Close(), s.write.QueryRow("PRAGMA user_version").Scan(&found)); err != nil {
+		return err
+	}
+	if found > version {
+		return fmt.Errorf("the events have format %d, and this watchd reads format %d; upgrade watchd", found, version)
+	}
+	if _, err := s.write.Exec("PRAGMA journal_mode=WAL"); err != nil || found == version {
+		return err
+	}
+	return s.transact(func(tx *sql.Tx) error {
+		_, err := tx.Exec(schema + fmt.Sprintf("PRAGMA user_version=%d", version))
+		return err
+	})
+}
+
+// Close closes the database.
+func (s *Store) Close() error { return errors.Join(s.read.Close(), s.write.Close()) }
+
+func (s *Store) transact(do func(*sql.Tx) error) error {
+	tx, err := s.write.Begin()
+	if err != nil {
+		return err
+	}
+	if err := do(tx); err != nil {
+		_ = tx.Rollback() // SQLite has often done so itself
+		return err
+	}
+	return tx.Commit()
+}
+
+func isFull(err error) bool {
+	var e sqlite3.Error
+	if errors.As(err, &e) {
+		return e.Code == sqlite3.ErrFull || e.SystemErrno == syscall.ENOSPC || e.SystemErrno == syscall.EDQUOT
+	}
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+}
+
+// collect scans every row of a query.
+func collect[T any](db *sql.DB, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
+	rows, err := db.Query(query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	all := []T{}
+	for rows.Next() {
+		var one T
+		if err := scan(rows, &one); err != nil {
+			return nil, err
+		}
+		all = append(all, one)
+	}
+	return all, rows.Err()
+}
+
+func scanValue[T any](rows *sql.Rows, into *T) error { return rows.Scan(into) }

@@ -1,0 +1,110 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"watchd/internal/alerts"
+	"watchd/internal/camera"
+	"watchd/internal/config"
+	"watchd/internal/notify"
+)
+
+func (s *Server) alertRoutes(mux *router) {
+	mux.HandleFunc("GET /api/alerts", func(w http.ResponseWriter, _ *http.Request) {
+		reply(w, http.StatusOK, s.Alerts.Status())
+	})
+	mux.HandleFunc("POST /api/alerts/test", func(w http.ResponseWriter, r *http.Request) {
+		reply(w, http.StatusOK, s.Alerts.Test(r.Context()))
+	})
+	mux.HandleFunc("GET /api/activity", s.activity)
+	mux.HandleFunc("PUT /api/cameras/{camera}/pause", s.withCamera(func(w http.ResponseWriter, r *http.Request, c *camera.Camera) {
+		var body struct{ Minutes float64 }
+		switch longest := notify.MaxPause.Minutes(); {
+		case !readJSON(w, r, &body):
+		case body.Minutes <= 0 || body.Minutes > longest:
+			fail(w, http.StatusBadRequest, fmt.Sprintf(`"minutes" must be more than 0, and at most %.0f`, longest))
+		default:
+			s.pause(w, c, time.Duration(body.Minutes*float64(time.Minute)))
+		}
+	}))
+	mux.HandleFunc("DELETE /api/cameras/{camera}/pause", s.withCamera(func(w http.ResponseWriter, _ *http.Request, c *camera.Camera) {
+		s.pause(w, c, 0)
+	}))
+	mux.HandleFunc("GET /api/cameras/{camera}/snapshot", s.withCamera(func(w http.ResponseWriter, _ *http.Request, c *camera.Camera) {
+		picture, err := s.Alerts.Watch(c.Name()).Snapshot()
+		if err != nil {
+			fail(w, http.StatusServiceUnavailable, err.Error())
+			return
+		}
+		w.Header().Set("Content-Type", "image/jpeg")
+		_, _ = w.Write(picture) // the client has gone
+	}))
+	mux.HandleFunc("GET /api/cameras/{camera}/zones", s.withCamera(func(w http.ResponseWriter, _ *http.Request, c *camera.Camera) {
+		reply(w, http.StatusOK, s.Alerts.Watch(c.Name()).Layout())
+	}))
+	mux.HandleFunc("PUT /api/cameras/{camera}/zones", s.withCamera(s.saveLayout))
+}
+
+func (s *Server) activity(w http.ResponseWriter, r *http.Request) {
+	location := s.Alerts.Location()
+	day, err := time.ParseInLocation(time.DateOnly, cmp.Or(r.FormValue("day"), time.Now().In(location).Format(time.DateOnly)), location)
+	if err != nil {
+		fail(w, http.StatusBadRequest, "day must be a date, such as 2027-03-01")
+		return
+	}
+	slots, err := s.Alerts.Activity(r.FormValue("camera"), day)
+	replyOr(w, map[string]any{"start": day, "end": day.AddDate(0, 0, 1), "slots": slots}, err)
+}
+
+func (s *Server) pause(w http.ResponseWriter, c *camera.Camera, length time.Duration) {
+	if err := s.Alerts.Pause(c.Name(), length); err != nil {
+		fail(w, http.StatusBadRequest, err.Error())
+		return
+	}
+	for _, state := range s.Alerts.Cameras() {
+		if state.Name == c.Name() {
+			reply(w, http.StatusOK, state)
+		}
+	}
+}
+
+// saveLayout leaves as it is any of the three lists that the request leaves out.
+func (s *Server) saveLayout(w http.ResponseWriter, r *http.Request, c *camera.Camera) {
+	var layout config.Layout
+	if !readJSON(w, r, &layout) {
+		return
+	}
+	watch := s.Alerts.Watch(c.Name())
+	current := watch.Layout()
+	layout = config.Layout{Zones: listOr(layout.Zones, current.Zones), Lines: listOr(layout.Lines, current.Lines), Masks: listOr(layout.Masks, current.Masks)}
+	switch err := watch.SetLayout(layout); {
+	case errors.Is(err, config.ErrLayout):
+		fail(w, http.StatusBadRequest, err.Error())
+	case err != nil:
+		fail(w, http.StatusConflict, err.Error())
+	default:
+		reply(w, http.StatusOK, watch.Layout())
+	}
+}
+
+func listOr[T any](given, otherwise []T) []T {
+	if given == nil {
+		return otherwise
+	}
+	return given
+}
+
+// acknowledgeByCode needs no token: the code, from an alert, is good for this one thing.
+// It is no GET, since chat programs fetch every link that they see.
+func (s *Server) acknowledgeByCode(w http.ResponseWriter, r *http.Request) {
+	err := s.Alerts.AcknowledgeCode(r.PathValue("code"), "a link")
+	if errors.Is(err, alerts.ErrCode) {
+		fail(w, http.StatusUnauthorized, err.Error())
+		return
+	}
+	replyOr(w, map[string]string{"status": "acknowledged"}, err)
+}

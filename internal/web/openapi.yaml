@@ -1,0 +1,477 @@
+openapi: 3.0.3
+info:
+  title: watchd
+  version: "1"
+  description: >-
+    Cameras, events and alerts. Times are RFC 3339, in the box's time zone.
+    Every failure under /api is a JSON object with one sentence in "error".
+servers:
+  - url: /
+security:
+  - token: []
+paths:
+  /healthz:
+    get:
+      summary: Whether the daemon works
+      security: []
+      responses:
+        "200": {description: It does}
+        default: {$ref: "#/components/responses/Error"}
+  /signin:
+    get:
+      summary: Show the sign-in page, or sign in with the code from the printed link
+      security: []
+      parameters:
+        - {name: code, in: query, schema: {type: string}}
+      responses:
+        "200": {description: The page}
+        "303": {description: Signed in}
+        "401": {description: The link has expired}
+    post:
+      summary: Sign a browser in
+      security: []
+      requestBody:
+        content:
+          application/x-www-form-urlencoded:
+            schema: {type: object, required: [token], properties: {token: {type: string}}}
+      responses:
+        "303": {description: Signed in}
+        "401": {description: The token is wrong}
+  /signout:
+    post:
+      summary: Sign a browser out
+      security: []
+      responses:
+        "303": {description: Signed out}
+  /acknowledge/{code}:
+    post:
+      summary: Acknowledge a fall with the code from its alert
+      security: []
+      parameters:
+        - {name: code, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {description: Acknowledged}
+        default: {$ref: "#/components/responses/Error"}
+  /:
+    get:
+      summary: The page
+      responses:
+        "200": {description: HTML}
+  /page/{file}:
+    get:
+      summary: One of the page's files. Those of the sign-in page need no token
+      parameters:
+        - {name: file, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {description: The file}
+  /api/openapi.yaml:
+    get:
+      summary: This description
+      responses:
+        "200": {description: YAML}
+
+  /api/cameras:
+    get:
+      summary: List the cameras
+      responses:
+        "200":
+          description: In the configuration's order
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Camera"}}}}
+  /api/cameras/{camera}:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    get:
+      summary: Get one camera
+      responses:
+        "200":
+          description: The camera
+          content: {application/json: {schema: {$ref: "#/components/schemas/Camera"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cameras/{camera}/webrtc:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    post:
+      summary: Watch over WebRTC, with the boxes on a data channel
+      requestBody: {$ref: "#/components/requestBodies/Offer"}
+      responses:
+        "201": {$ref: "#/components/responses/Answer"}
+        default: {$ref: "#/components/responses/Error"}
+    options: &options
+      summary: Learn the type of an offer
+      responses:
+        "204": {description: It is in Accept-Post}
+  /api/cameras/{camera}/whep:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    post:
+      summary: Watch in any WHEP player, with the boxes burned in
+      requestBody: {$ref: "#/components/requestBodies/Offer"}
+      responses:
+        "201": {$ref: "#/components/responses/Answer"}
+        default: {$ref: "#/components/responses/Error"}
+    options: *options
+  /api/cameras/{camera}/webrtc/{session}: &session
+    parameters:
+      - $ref: "#/components/parameters/Camera"
+      - {name: session, in: path, required: true, schema: {type: string}}
+    patch:
+      summary: Send ICE candidates, which are not needed
+      responses:
+        "204": {description: Ignored}
+    delete:
+      summary: Stop watching
+      responses:
+        "200": {description: Ended}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cameras/{camera}/whep/{session}: *session
+  /api/cameras/{camera}/mp4:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    get:
+      summary: Watch over a WebSocket, as fragmented MP4 with the boxes in text messages
+      responses:
+        "101": {description: The socket is open}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cameras/{camera}/snapshot:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    get:
+      summary: Get the camera's last key frame. A paused camera has none
+      responses:
+        "200": {$ref: "#/components/responses/Picture"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cameras/{camera}/zones:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    get:
+      summary: Get the camera's zones, lines and masks
+      responses:
+        "200": {$ref: "#/components/responses/Layout"}
+        default: {$ref: "#/components/responses/Error"}
+    put:
+      summary: Save them in the configuration file, and apply them at once
+      description: A list that is left out stays as it is. 400 refuses the shapes; 409 says that the file cannot be changed.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Layout"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Layout"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cameras/{camera}/pause:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    put:
+      summary: Raise and record nothing for a time
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [minutes], properties: {minutes: {type: number, minimum: 0, exclusiveMinimum: true, maximum: 1440}}}
+      responses:
+        "200": {$ref: "#/components/responses/CameraState"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: End a pause
+      responses:
+        "200": {$ref: "#/components/responses/CameraState"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/events:
+    get:
+      summary: List events, newest first
+      parameters: &filters
+        - {name: camera, in: query, schema: {type: array, items: {type: string}}}
+        - {name: action, in: query, schema: {type: array, items: {type: string}}}
+        - {name: rule, in: query, schema: {type: array, items: {type: string}}}
+        - {name: zone, in: query, schema: {type: array, items: {type: string}}}
+        - {name: verdict, in: query, schema: {type: string, enum: [right, wrong]}}
+        - {name: open, in: query, schema: {type: boolean, enum: [true]}}
+        - {name: since, in: query, description: A day or a time; included, schema: {type: string}}
+        - {name: until, in: query, description: A day or a time; not included, schema: {type: string}}
+        - {name: before, in: query, description: The cursor from a Link header, schema: {type: string}}
+        - {name: limit, in: query, description: By default 100 in JSON and all in CSV, schema: {type: integer, minimum: 1, maximum: 1000}}
+      responses:
+        "200":
+          description: One page
+          headers:
+            Link: {description: The next page if there is one, schema: {type: string}}
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Event"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/events.csv:
+    get:
+      summary: Export events
+      parameters: *filters
+      responses:
+        "200": {description: UTF-8 with a byte order mark, content: {text/csv: {}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/events/live:
+    get:
+      summary: Follow events as they are raised or changed
+      responses:
+        "200": {description: Server-sent events that each hold one whole Event, content: {text/event-stream: {}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/events/filters:
+    get:
+      summary: List the values that stored events have
+      responses:
+        "200":
+          description: Each list in order
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                properties:
+                  cameras: &names {type: array, items: {type: string}}
+                  actions: *names
+                  rules: *names
+                  zones: *names
+  /api/events/{event}:
+    parameters: [$ref: "#/components/parameters/Event"]
+    get:
+      summary: Get one event
+      responses: &event
+        "200":
+          description: The event as it now is
+          content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/events/{event}/acknowledge:
+    parameters: [$ref: "#/components/parameters/Event"]
+    post:
+      summary: Stop the repeats of an event's incident, which stays open
+      responses: *event
+  /api/events/{event}/close:
+    parameters: [$ref: "#/components/parameters/Event"]
+    post:
+      summary: End an event's incident
+      responses: *event
+  /api/events/{event}/verdict:
+    parameters: [$ref: "#/components/parameters/Event"]
+    put:
+      summary: Record whether an event was right
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [verdict], properties: {verdict: {$ref: "#/components/schemas/Verdict"}}}
+      responses: *event
+  /api/events/{event}/snapshot:
+    parameters: [$ref: "#/components/parameters/Event"]
+    get:
+      summary: Get the picture at the event
+      responses:
+        "200": {$ref: "#/components/responses/Picture"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/events/{event}/clip:
+    parameters: [$ref: "#/components/parameters/Event"]
+    get:
+      summary: Get the event's clip, waiting for it if it is being recorded
+      responses:
+        "200": {description: H.264 in MP4, content: {video/mp4: {}}}
+        "206": {description: A range of it, content: {video/mp4: {}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/events/{event}/boxes:
+    parameters: [$ref: "#/components/parameters/Event"]
+    get:
+      summary: Get the tracks in the event's clip
+      responses:
+        "200":
+          description: Each analysed frame; t and event_t are seconds into the clip
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                properties:
+                  event_t: {type: number}
+                  frames:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      properties:
+                        t: {type: number}
+                        width: {type: integer}
+                        height: {type: integer}
+                        tracks: {type: array, items: {$ref: "#/components/schemas/Track"}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/activity:
+    get:
+      summary: Get one day's activity, in slots of five minutes
+      parameters:
+        - {name: day, in: query, description: By default today, schema: {type: string, format: date}}
+        - {name: camera, in: query, schema: {type: string}}
+      responses:
+        "200":
+          description: The seconds of each action, summed over people. Empty slots are left out
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                properties:
+                  start: {type: string, format: date-time}
+                  end: {type: string, format: date-time}
+                  slots:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      properties:
+                        start: {type: string, format: date-time}
+                        camera: {type: string}
+                        action: {type: string}
+                        seconds: {type: number}
+        default: {$ref: "#/components/responses/Error"}
+  /api/alerts:
+    get:
+      summary: Get the state of alerting
+      responses:
+        "200":
+          description: Receivers, cameras and the disk
+          content: {application/json: {schema: {$ref: "#/components/schemas/Alerts"}}}
+  /api/alerts/test:
+    post:
+      summary: Send every receiver a test alert
+      responses:
+        "200":
+          description: How each fared
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  type: object
+                  additionalProperties: false
+                  properties: {receiver: {type: string}, delivered: {type: boolean}, error: {type: string}}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: The state folder's admin.token. A signed-in browser's cookie also serves}
+  parameters:
+    Camera: {name: camera, in: path, required: true, schema: {type: string}}
+    Event: {name: event, in: path, required: true, schema: {type: integer, format: int64}}
+  requestBodies:
+    Offer: {required: true, content: {application/sdp: {}}}
+  responses:
+    Error:
+      description: What went wrong
+      content: {application/json: {schema: {type: object, required: [error], properties: {error: {type: string}}}}}
+    Answer: {description: The answer; Location names the session, content: {application/sdp: {}}}
+    Picture: {description: A JPEG picture, content: {image/jpeg: {}}}
+    Layout:
+      description: Zones, lines and masks
+      content: {application/json: {schema: {$ref: "#/components/schemas/Layout"}}}
+    CameraState:
+      description: The camera's state
+      content: {application/json: {schema: {$ref: "#/components/schemas/CameraState"}}}
+  schemas:
+    Box:
+      description: Left, top, width and height, in pixels
+      type: array
+      items: {type: integer}
+      minItems: 4
+      maxItems: 4
+    Track:
+      type: object
+      properties:
+        id: {type: integer}
+        box: {$ref: "#/components/schemas/Box"}
+        action: {type: string}
+        confidence: {type: number}
+    Camera:
+      type: object
+      required: [name, online, frames_analyzed, frames_dropped, tracks]
+      properties:
+        name: {type: string}
+        online: {type: boolean}
+        error: {type: string}
+        width: {type: integer}
+        height: {type: integer}
+        frames_analyzed: {type: integer}
+        frames_dropped: {type: integer}
+        viewers: {type: integer}
+        encoders: {type: integer}
+        tracks: {type: array, items: {$ref: "#/components/schemas/Track"}}
+    Verdict: {type: string, enum: [right, wrong, ""]}
+    Event:
+      type: object
+      additionalProperties: false
+      required: [id, time, camera, action, rule, zone, message, urgent, open, verdict, snapshot, clip, recording]
+      properties:
+        id: {type: integer, format: int64}
+        time: {type: string, format: date-time}
+        camera: {type: string}
+        action: {type: string, description: "A rule's when or action, or disk_low"}
+        rule: {type: string, description: Empty for a built-in rule}
+        zone: {type: string, description: The zone or line}
+        direction: {type: string, enum: [left, right, up, down]}
+        message: {type: string}
+        track: {type: integer}
+        box: {$ref: "#/components/schemas/Box"}
+        width: {type: integer}
+        height: {type: integer}
+        urgent: {type: boolean, description: Someone is on the floor}
+        open: {type: boolean}
+        incident: {type: integer, format: int64, description: Shared by events that end together}
+        ended: {type: string, format: date-time}
+        ended_by: {type: string, description: "up, seen, recovered, or where it was closed from"}
+        acknowledged: {type: string, format: date-time}
+        acknowledged_by: {type: string}
+        repeats: {type: integer}
+        escalated: {type: boolean}
+        verdict: {$ref: "#/components/schemas/Verdict"}
+        snapshot: {type: boolean}
+        clip: {type: boolean}
+        recording: {type: boolean, description: The clip is being made}
+    Shape:
+      type: object
+      additionalProperties: false
+      required: [name, points]
+      properties:
+        name: {type: string}
+        points:
+          description: Each is x and y, as fractions of the picture from its top left
+          type: array
+          items: {type: array, minItems: 2, maxItems: 2, items: {type: number, minimum: 0, maximum: 1}}
+        rest: {type: boolean, description: "Zones only: lying here is no fall"}
+    Layout:
+      type: object
+      additionalProperties: false
+      properties:
+        zones: &shapes {type: array, items: {$ref: "#/components/schemas/Shape"}}
+        lines: *shapes
+        masks: *shapes
+    CameraState:
+      type: object
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        online: {type: boolean}
+        occupied: {type: boolean}
+        people: {type: integer}
+        action: {type: string}
+        fall: {type: boolean}
+        fault: {type: boolean}
+        pause_minutes: {type: integer}
+        pause_ends: {type: string, format: date-time}
+    Alerts:
+      type: object
+      additionalProperties: false
+      properties:
+        box: {type: string}
+        time_zone: {type: string, description: An IANA name; Local if none is set}
+        reaches_nobody: {type: boolean, description: There is no receiver or every one is failing}
+        warnings: *names
+        receivers:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            properties:
+              name: {type: string}
+              kind: {type: string, enum: [webhook, ntfy, mqtt]}
+              waiting: {type: integer}
+              error: {type: string}
+        cameras: {type: array, items: {$ref: "#/components/schemas/CameraState"}}
+        storage:
+          type: object
+          additionalProperties: false
+          properties:
+            bytes: {type: integer, format: int64}
+            max_bytes: {type: integer, format: int64}
+            free_bytes: {type: integer, format: int64}
+            low: {type: boolean}
