@@ -104,6 +104,15 @@ func (l *Learner) shelve(s *openStretch) {
 	l.spare, s.rows = append(l.spare, s.rows...), s.rows[:0]
 }
 
+// Sample returns a copy of the kept stretches. Each is a run of one track's rows, at least a window long.
+func (l *Learner) Sample() [][][]float32 {
+	sample := make([][][]float32, len(l.memory.Stretches))
+	for i, s := range l.memory.Stretches {
+		sample[i] = l.base.Unpack(s.Rows)
+	}
+	return sample
+}
+
 // Due reports whether enough is new to be worth the cost of Candidate.
 func (l *Learner) Due() bool { return l.memory.Changed && l.memory.Rows >= l.memory.Due }
 
@@ -113,7 +122,8 @@ func (l *Learner) Due() bool { return l.memory.Changed && l.memory.Rows >= l.mem
 func (l *Learner) Candidate(guard Guard) (*recognize.Model, error) {
 	l.memory.Changed = false
 	l.memory.Due = l.memory.Rows + min(max(l.memory.Rows, firstInterval), longestInterval)
-	lesson := study(l.base, l.memory.Stretches)
+	sample := l.Sample()
+	lesson := study(l.base, sample)
 	if lesson == nil {
 		return nil, ErrTooLittle
 	}
@@ -121,7 +131,11 @@ func (l *Learner) Candidate(guard Guard) (*recognize.Model, error) {
 		guard.Reference = l.base
 	}
 	if guard.Recent == nil {
-		guard.Recent = lesson.windows()
+		for _, rows := range sample {
+			for end := len(rows); end >= flow.T; end -= flow.T / 2 {
+				guard.Recent = append(guard.Recent, flow.Window(rows[end-flow.T:]))
+			}
+		}
 	}
 	var err error
 	for _, step := range []float32{1, 0.5, 0.25} {

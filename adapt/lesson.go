@@ -33,13 +33,9 @@ type lesson struct {
 }
 
 // study labels a sample and estimates the camera's offset, by turns. It returns nil if there is too little.
-func study(base *recognize.Model, stretches []stretch) *lesson {
-	if len(stretches) < leastStretches {
+func study(base *recognize.Model, sample [][][]float32) *lesson {
+	if len(sample) < leastStretches {
 		return nil
-	}
-	sample := make([][][]float32, len(stretches))
-	for i, s := range stretches {
-		sample[i] = base.Unpack(s.Rows)
 	}
 	centres := make([][]float32, len(base.Classes))
 	for c, windows := range base.Bank {
@@ -117,14 +113,4 @@ func (l *lesson) apply(step float32) *recognize.Model {
 		}
 	}
 	return l.protect(model.Update(examples))
-}
-
-// windows returns a few windows of each run.
-func (l *lesson) windows() (windows []flow.Window) {
-	for _, r := range l.runs {
-		for end := len(r.rows); end >= flow.T; end -= flow.T {
-			windows = append(windows, flow.Window(r.rows[end-flow.T:]))
-		}
-	}
-	return windows
 }

@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"watchd/internal/datafile"
 )
@@ -36,7 +37,9 @@ type Row struct {
 }
 
 // Split returns the row's split in lower case, such as "test".
-func (r Row) Split() string { return strings.ToLower(r.Columns["split"]) }
+func (r Row) Split() string {
+	return strings.ToLower(strings.TrimRight(norm.NFKC.String(r.Columns["split"]), "."))
+}
 
 // ForTraining returns the rows that have a label and are not set aside for testing.
 func ForTraining(rows []Row) []Row {

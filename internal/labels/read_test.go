@@ -69,7 +69,7 @@ func TestMistakesNameTheirPlace(t *testing.T) {
 }
 
 func TestOnlyLabelledRowsOutsideTheTestSplitAreTrainedOn(t *testing.T) {
-	rows, err := labels.Parse("l.csv", []byte("video,label,split\na,Kick,\nb,,train\nc,kick, Test\nd,KICK,val\n"))
+	rows, err := labels.Parse("l.csv", []byte("video,label,split\na,Kick,\nb,,train\nc,kick, Test.\ne,kick,ｔｅｓｔ\nd,KICK,val\n"))
 	if rows = labels.ForTraining(rows); err != nil || len(rows) != 2 || rows[1].Video != "d" || rows[1].Label != "Kick" {
 		t.Errorf("got %+v, %v", rows, err)
 	}
