@@ -16,6 +16,8 @@ var groups = []group{
 	{Group{"motion/1", motionChannels}, func() part { return &motion{} }},
 	{Group{"trail/1", trailChannels}, func() part { return &trail{} }},
 	{Group{"limbs/1", limbChannels}, func() part { return &limbs{} }},
+	{Group{"body/1", bodyChannels}, func() part { return &body{} }},
+	{Group{"context/1", contextChannels}, func() part { return &context{} }},
 }
 
 // Group names a run of channels. The name ends in the version of their definition.

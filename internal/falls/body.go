@@ -1,53 +1,156 @@
 package falls
 
 import (
+	"math"
+	"os"
+	"strconv"
 	"time"
 
 	"watchd/detect"
 )
 
+func tune(name string, v float64) float64 {
+	if x, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil {
+		return x
+	}
+	return v
+}
+
+// A fall is a strike, which the model and the geometry must both see, and then a body that stays down.
+var (
+	strikeTime     = 2.5                    // seconds over which a strike is judged
+	strikeEvidence = tune("EVID", 0.35)     // seconds of certain falling within them
+	strikeCollapse = tune("COLLAPSE", 0.25) // see collapse
+	strikeSpeed    = tune("SPEED", 0.0)     // body sizes a second that the head must reach, downward
+	settleTime     = tune("SETTLE", 0.5)    // seconds of lying that confirm it,
+	settleWithin   = 3.0                    // at most this long after
+	vanishTime     = 1.5                    // or seconds out of sight, as behind a sofa,
+	vanishEvidence = tune("VANISH", 0.6)    // after this much falling
+)
+
+const (
+	riseTime     = 1.5  // seconds on their feet after which someone is up
+	reseatTime   = 10   // or seconds on a seat, as when helped into a chair
+	riseCollapse = 0.25 // by which they must also stand taller than they lay
+	onFurniture  = 0.7  // the probability from which someone lies on a bed or sofa
+	judgeSurface = 2    // seconds of lying over which that is judged
+
+	forgetUpright = 5 * time.Second // how long a body outlasts its track,
+	forgetLying   = time.Minute     // if it lay,
+	forgetOpen    = 24 * time.Hour  // and if it raised an event that has not ended
+)
+
+// moment is what a strike is judged on.
+type moment struct {
+	at      float64 // seconds
+	box     detect.Box
+	falling float64 // probability times seconds
+}
+
 // body is one person, who may outlast a track.
 type body struct {
-	track, reported int
-	seen            bool
-	box             detect.Box
-	lastSeen        time.Duration
+	track    int
+	seen     bool
+	box      detect.Box
+	lastSeen time.Duration
+	recent   []moment
 
-	falling, lying, risen float64 // seconds
-	fell, down            bool
+	struck, strength float64 // seconds left in which a strike may be confirmed, and its evidence
+	settled          float64 // seconds of lying since the strike
+
+	lying, raised float64 // seconds of lying, and the mean probability in the first of them that it is on furniture
+	lay           detect.Box
+	risen         float64 // from 0 to 1
+
+	incident
+}
+
+// incident is what has been raised, and not ended.
+type incident struct {
+	reported   int // the track that it was raised for
+	fell, down bool
+	since      time.Duration
+}
+
+func (i incident) open() bool { return i.fell || i.down }
+
+// collapse says how far a body has gone down between two boxes: by how much of its size the top
+// has dropped, or, as a fall away from a high camera hardly moves that, how much flatter it is.
+func collapse(from, to detect.Box) float64 {
+	return max((to.Y-from.Y)/from.Size(), math.Log(to.W/to.H*from.H/from.W)/3)
 }
 
 func (b *body) observe(s *Sighting, at time.Duration, dt float64) {
 	b.box, b.lastSeen = s.Box, at
-	b.falling += dt * (s.Falling - b.falling/2)
-	if s.Lying > 0.5 {
-		b.lying, b.risen = b.lying+dt, 0
-	} else if s.OnFeet+s.Seated > 0.6 {
-		b.risen += dt
+	old := 0
+	for old < len(b.recent) && b.recent[old].at < at.Seconds()-strikeTime {
+		old++
+	}
+	b.recent = append(b.recent[:copy(b.recent, b.recent[old:])], moment{at.Seconds(), s.Box, s.falling * dt})
+
+	var evidence, collapsed, speed float64
+	for i, m := range b.recent {
+		evidence, collapsed = evidence+m.falling, max(collapsed, collapse(m.box, s.Box))
+		if j := max(i-6, 0); j < i {
+			speed = max(speed, collapse(b.recent[j].box, m.box)/max(m.at-b.recent[j].at, 0.4))
+		}
+	}
+	if evidence >= strikeEvidence && collapsed >= strikeCollapse && speed >= strikeSpeed && s.falling > 0.2 {
+		b.struck, b.strength = settleWithin, evidence
+	}
+	if b.struck > 0 {
+		b.settled = max(b.settled+dt*(s.lying-s.onFeet), 0)
+	}
+
+	switch {
+	case s.lying > 0.5:
+		if b.lying += dt; b.lying <= judgeSurface {
+			b.raised += (s.Raised - b.raised) * dt / b.lying
+		}
+		b.lay, b.risen = s.Box, 0
+	case b.lay.Area() > 0 && collapse(s.Box, b.lay) > riseCollapse:
+		b.risen += dt * (s.onFeet/riseTime + s.seated/reseatTime)
 	}
 }
 
-func (b *body) judge(time.Duration) string {
-	open := b.fell || b.down
-	if !open {
+// judge returns the event that is due, if any. It is given only undamaged frames.
+func (b *body) judge(at time.Duration, dt float64, resting bool) string {
+	if b.struck -= dt; b.struck <= 0 {
+		b.struck, b.settled = 0, 0
+	}
+	vanished := (at-b.lastSeen).Seconds() >= vanishTime && b.strength >= vanishEvidence
+	if !b.open() {
 		b.reported = b.track
 	}
 	switch {
-	case b.risen > 1.5:
-		b.fell, b.down, b.lying, b.risen = false, false, 0, 0
-		if open {
+	case b.risen >= 1:
+		wasOpen := b.open()
+		b.fell, b.down, b.lying, b.raised, b.risen, b.lay = false, false, 0, 0, 0, detect.Box{}
+		if wasOpen {
 			return Up
 		}
-	case !open && b.falling > 0.3 && b.lying > 0.3:
-		b.fell = true
+	case !b.open() && b.struck > 0 && (b.settled >= settleTime || vanished):
+		b.fell, b.since, b.lay, b.risen = true, at-time.Second, b.box, 0 // they landed about a second ago
 		return Fall
-	case !b.down && b.lying > DownAfter.Seconds():
+	case !b.down && (b.fell && at-b.since >= DownAfter || !b.fell && !resting && b.lying >= DownAfter.Seconds()):
 		b.down = true
 		return Down
 	}
 	return ""
 }
 
+// onFurniture reports whether they lay down on a bed or a sofa.
+func (b *body) onFurniture() bool {
+	return !b.open() && b.lying >= judgeSurface && b.raised >= onFurniture
+}
+
 func (b *body) forgotten(at time.Duration) bool {
-	return !b.fell && !b.down && at-b.lastSeen > 5*time.Second
+	switch unseen := at - b.lastSeen; {
+	case b.open():
+		return unseen > forgetOpen
+	case b.lying > 0:
+		return unseen > forgetLying
+	default:
+		return unseen > forgetUpright
+	}
 }

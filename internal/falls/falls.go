@@ -30,23 +30,20 @@ type Event struct {
 	Box detect.Box
 }
 
-// Sighting is one person in one frame, with the model's probabilities for their window.
-type Sighting struct {
-	detect.Track
-	Falling, Lying float64
-	// OnFeet covers standing, walking and the like; Seated, sitting on a seat.
-	OnFeet, Seated float64
-}
-
 // Watcher follows one camera's people. The zero value is ready.
 type Watcher struct {
 	bodies []*body
+	beds   []detect.Box // where people have lain down on furniture, newest last
 	now    time.Duration
 }
 
-// Step takes a frame's people, and appends the events that it raises.
-func (w *Watcher) Step(events []Event, at time.Duration, people []Sighting) []Event {
-	dt := min(at-w.now, time.Second).Seconds()
+// mostBeds bounds the places that a Watcher remembers.
+const mostBeds = 16
+
+// Step takes a frame's people, and appends the events that it raises. A damaged frame raises
+// nothing: what it seemed to show must be borne out by the whole frames that follow.
+func (w *Watcher) Step(events []Event, at time.Duration, damaged bool, people []Sighting) []Event {
+	dt := min(max(at-w.now, time.Millisecond), time.Second).Seconds()
 	w.now = at
 	for _, b := range w.bodies {
 		b.seen = slices.ContainsFunc(people, func(s Sighting) bool { return s.ID == b.track })
@@ -55,13 +52,54 @@ func (w *Watcher) Step(events []Event, at time.Duration, people []Sighting) []Ev
 		w.bodyOf(&people[i]).observe(&people[i], at, dt)
 	}
 	for _, b := range w.bodies {
-		if action := b.judge(at); action != "" {
+		if damaged {
+			b.settled, b.risen, b.lastSeen = 0, 0, at
+			continue
+		}
+		w.handOver(b)
+		if action := b.judge(at, dt, w.inBed(b)); action != "" {
 			events = append(events, Event{Time: at, Action: action, Track: b.reported, Box: b.box})
 		}
 	}
 	w.bodies = slices.DeleteFunc(w.bodies, func(b *body) bool { return b.forgotten(at) })
 	return events
 }
+
+// inBed reports whether a body lies on furniture. It remembers the place, because a sleeper under
+// a blanket is lost and found again all night, with nothing to show how they got there.
+func (w *Watcher) inBed(b *body) bool {
+	const sameBed = 0.7 // the share of a body that lies within a known place
+	if b.lying == 0 {
+		return false
+	}
+	if slices.ContainsFunc(w.beds, func(bed detect.Box) bool { return bed.Intersect(b.lay).Area() > sameBed*b.lay.Area() }) {
+		return true
+	}
+	if !b.onFurniture() {
+		return false
+	}
+	if b.lying <= 2*judgeSurface { // later they may have slid off it
+		w.beds = append(w.beds[max(len(w.beds)+1-mostBeds, 0):], b.lay)
+		return true
+	}
+	return false
+}
+
+// handOver keeps an incident open when its track walks off with a helper, and someone still lies there.
+func (w *Watcher) handOver(b *body) {
+	if !b.open() || b.risen < 1 {
+		return
+	}
+	for _, other := range w.bodies {
+		if other.seen && other.lying > 0 && other.risen == 0 && !other.open() && other.box.Distance(b.lay) < samePlace {
+			other.incident, b.incident = b.incident, incident{}
+			return
+		}
+	}
+}
+
+// samePlace is the distance, in body sizes, within which a body may be one that was lost.
+const samePlace = 0.7
 
 // bodyOf returns a track's body. A new track takes over one that was lost in the same place.
 func (w *Watcher) bodyOf(s *Sighting) *body {
@@ -71,7 +109,7 @@ func (w *Watcher) bodyOf(s *Sighting) *body {
 	var found *body
 	nearest := math.Inf(1)
 	for _, b := range w.bodies {
-		if far := b.box.Distance(s.Box); !b.seen && far < 0.7 && far < nearest {
+		if far := b.box.Distance(s.Box); !b.seen && far < samePlace && far < nearest {
 			found, nearest = b, far
 		}
 	}
@@ -81,18 +119,4 @@ func (w *Watcher) bodyOf(s *Sighting) *body {
 	}
 	found.track, found.seen = s.ID, true
 	return found
-}
-
-// Add takes the model's probability for one action.
-func (s *Sighting) Add(action string, probability float64) {
-	switch action {
-	case "fall":
-		s.Falling += probability
-	case "lie":
-		s.Lying += probability
-	case "sit":
-		s.Seated += probability
-	case "stand", "walk", "run", "jump":
-		s.OnFeet += probability
-	}
 }

@@ -6,11 +6,7 @@ import "watchd/internal/falls"
 func (p *Pipeline) watchForFalls(r *Result) {
 	p.sightings = p.sightings[:0]
 	for _, person := range r.People {
-		s := falls.Sighting{Track: person.Track}
-		for class := range person.Scores {
-			s.Add(r.Model.Classes[class], r.Model.Probability(person.Scores, class))
-		}
-		p.sightings = append(p.sightings, s)
+		p.sightings = append(p.sightings, falls.Sight(person.Track, person.Window, r.Model, person.Scores))
 	}
-	r.Events = p.watcher.Step(r.Events, r.Time, p.sightings)
+	r.Events = p.watcher.Step(r.Events, r.Time, r.Damaged, p.sightings)
 }

@@ -1,0 +1,46 @@
+package falls
+
+import (
+	"watchd/detect"
+	"watchd/flow"
+	"watchd/recognize"
+)
+
+// Sighting is one person in one frame, with what the model makes of their window.
+type Sighting struct {
+	detect.Track
+	// Raised is the probability that, if they lie, it is on a bed or a sofa.
+	Raised float64
+
+	falling, lying, seated, onFeet float64
+}
+
+// Sight returns a track's sighting. The window is nil and the scores are empty in a track's first frames.
+func Sight(track detect.Track, window *flow.Window, model *recognize.Model, scores recognize.Scores) Sighting {
+	s := Sighting{Track: track}
+	if len(scores) == 0 {
+		return s
+	}
+	s.Raised = window.Raised()
+	for class := range scores {
+		s.Add(model.Classes[class], model.Probability(scores, class))
+	}
+	if model.Class("lie") < 0 { // a user's own model need not know it, and Down must work all the same
+		s.lying, s.seated, s.onFeet = float64(track.Posture[detect.Lying]), float64(track.Posture[detect.Sitting]), float64(track.Posture[detect.Upright])
+	}
+	return s
+}
+
+// Add takes the model's probability for one action.
+func (s *Sighting) Add(action string, probability float64) {
+	switch action {
+	case "fall":
+		s.falling += probability
+	case "lie":
+		s.lying += probability
+	case "sit":
+		s.seated += probability
+	case "stand", "walk", "run", "jump", "wave":
+		s.onFeet += probability
+	}
+}

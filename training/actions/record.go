@@ -1,0 +1,162 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"hash/fnv"
+	"image"
+	"image/jpeg"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"watchd/capture"
+	"watchd/detect"
+	"watchd/internal/labels"
+	"watchd/internal/pipeline"
+)
+
+// record plays variants of every train clip through the real detector and tracker, and writes their rows.
+func record(ctx context.Context, data, corrections, work string, most int, only []string) error {
+	rooms, err := readRooms(filepath.Join(data, "people", "images", "houses*.jpg"))
+	if err != nil {
+		return err
+	}
+	for _, s := range sets {
+		if len(only) > 0 && !slices.Contains(only, s.name) {
+			continue
+		}
+		videos, err := s.trainRows(data, corrections)
+		if err != nil {
+			return err
+		}
+		out, err := createTable(filepath.Join(work, s.name))
+		if err != nil {
+			return err
+		}
+		err = pipeline.InOrder(ctx, len(videos), 1, func(_ context.Context, i int, emit func([]row)) error {
+			c, err := s.load(videos[i])
+			for variant := 0; variant < min(s.variants, most) && err == nil; variant++ {
+				var rows []row
+				rows, err = c.record(variant, rooms)
+				emit(rows)
+			}
+			return err
+		}, func(_ int, rows []row) error { return out.write(rows) })
+		if err != nil {
+			return err
+		}
+		if err := out.close(); err != nil {
+			return err
+		}
+		fmt.Fprintf(os.Stderr, "%s: %d clips, %d rows\n", s.name, len(videos), out.rows)
+	}
+	return nil
+}
+
+func readRooms(pattern string) (rooms []*image.YCbCr, err error) {
+	paths, _ := filepath.Glob(pattern)
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		picture, err := jpeg.Decode(bytes.NewReader(data))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		if room, ok := picture.(*image.YCbCr); ok {
+			rooms = append(rooms, room)
+		}
+	}
+	if len(rooms) == 0 {
+		return nil, fmt.Errorf("%s: no pictures of rooms", pattern)
+	}
+	return rooms, nil
+}
+
+// record returns the rows of one variant, track by track. Variant 0 of a set that has several is the clip as it is.
+func (c *clip) record(variant int, rooms []*image.YCbCr) ([]row, error) {
+	seed := fnv.New64()
+	fmt.Fprint(seed, c.name())
+	d := dice{rand.New(rand.NewPCG(seed.Sum64(), uint64(variant)))}
+	plain := variant == 0 && c.variants > 1
+	t, lens, costume := newTiming(c, d, plain), newLens(c.at(0).Rect.Size(), d), newCostume(rooms[d.IntN(len(rooms))], d)
+	defer lens.close()
+	finder, err := pipeline.Detector(detect.Options{})
+	if err != nil {
+		return nil, err
+	}
+	if !plain {
+		finder = &jittery{Finder: finder, dice: d, amount: d.in(0, 0.12) * d.in(0, 0.12)}
+	}
+	p, collector, tracks := pipeline.New(finder, nil), labels.NewCollector(t.rows, false), map[int][]row{}
+	defer p.Close()
+	for i, moment := range t.moments {
+		frame := &capture.Frame{Image: c.at(moment), Number: i + 1, Time: duration(float64(i) / t.rate)}
+		if !p.Due(frame.Time) {
+			continue
+		}
+		if c.silhouettes {
+			frame.Image = costume.dress(frame.Image)
+		}
+		if !plain {
+			if frame, err = lens.show(frame); err != nil || frame == nil {
+				return nil, fmt.Errorf("%s: frame %d did not survive compression: %w", c.name(), i+1, err)
+			}
+		}
+		result := p.Step(frame)
+		collector.Add(result)
+		for _, person := range result.People {
+			for k := person.Fresh; k > 0 && person.Window != nil; k-- {
+				values := slices.Clone(person.Window[len(person.Window)-k])
+				tracks[person.ID] = append(tracks[person.ID], row{Clip: c.name(), Variant: variant, Time: frame.Time, Track: person.Track, values: values})
+			}
+		}
+	}
+	return labelled(tracks, collector.Spans()), nil
+}
+
+// labelled gives rows the labels of their spans, and returns the tracks that got any.
+func labelled(tracks map[int][]row, spans []labels.Span) (rows []row) {
+	used := map[int]bool{}
+	for _, span := range spans {
+		if len(span.Sightings) == 0 {
+			continue
+		}
+		first, last := span.Sightings[0], span.Sightings[len(span.Sightings)-1]
+		used[first.ID] = true
+		for i := range tracks[first.ID] {
+			if r := &tracks[first.ID][i]; r.Time >= first.Time && r.Time <= last.Time {
+				r.Label, r.Surface = span.Label, span.Columns["surface"]
+			}
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(used)) {
+		rows = append(rows, tracks[id]...)
+	}
+	return rows
+}
+
+// jittery shakes the tracker's boxes, as a harder room would.
+type jittery struct {
+	pipeline.Finder
+	dice
+	amount float64 // in body sizes
+	tracks []detect.Track
+}
+
+func (j *jittery) Find(pic *detect.Picture, frame *capture.Frame) []detect.Track {
+	j.tracks = append(j.tracks[:0], j.Finder.Find(pic, frame)...)
+	for i := range j.tracks {
+		box := &j.tracks[i].Box
+		size := box.Size()
+		for _, v := range []*float64{&box.X, &box.Y, &box.W, &box.H} {
+			*v += j.amount * size * j.NormFloat64()
+		}
+	}
+	return j.tracks
+}
