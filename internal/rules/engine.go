@@ -10,6 +10,7 @@ import (
 
 	"watchd/detect"
 	"watchd/internal/config"
+	"watchd/internal/falls"
 	"watchd/internal/pipeline"
 	"watchd/internal/region"
 )
@@ -50,6 +51,7 @@ const (
 // usual holds each trigger's default time to hold and to cool down. The empty trigger is an action.
 var usual = map[string]struct{ hold, cooldown time.Duration }{
 	"":             {time.Second, time.Minute},
+	config.Down:    {falls.DownAfter, 0},
 	config.Enter:   {500 * time.Millisecond, 30 * time.Second},
 	config.Leave:   {2 * time.Second, 30 * time.Second},
 	config.Loiter:  {time.Minute, 5 * time.Minute},
