@@ -22,6 +22,7 @@ func (h *Hub) saveActivity() {
 	defer h.change()()
 	for _, w := range h.watches {
 		w.mu.Lock()
+		w.count(time.Now())
 		for action, seconds := range w.activity {
 			h.unsaved.Activity = append(h.unsaved.Activity, store.Activity{Start: time.Now(), Camera: w.name, Action: action, Seconds: seconds})
 		}
