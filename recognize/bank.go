@@ -3,7 +3,7 @@ package recognize
 import (
 	"cmp"
 	"math"
-"slices"
+	"slices"
 
 	"watchd/flow"
 )

@@ -83,7 +83,6 @@ func Run(ctx context.Context, out io.Writer, videos []string, o Options) error {
 		if c.err != nil {
 			failed++
 			o.Warn(c.err)
-			return nil
 		}
 		_, err := out.Write(c.lines)
 		return err
