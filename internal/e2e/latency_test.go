@@ -5,6 +5,8 @@ import (
 	"os"
 	"slices"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 // benchConfig names $WATCHD_BENCH_SOURCE, a file or an address, or else a generated 720p film.
@@ -18,7 +20,9 @@ func benchConfig(b *testing.B, encoding string) string {
 
 func report(b *testing.B, milliseconds []float64) {
 	b.Helper()
+	require.NotEmpty(b, milliseconds)
 	slices.Sort(milliseconds)
+	b.ReportMetric(float64(len(milliseconds)), "samples")
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median(milliseconds), "median-ms")
 	b.ReportMetric(milliseconds[len(milliseconds)*95/100], "p95-ms")
@@ -34,7 +38,7 @@ func BenchmarkLatency(b *testing.B) {
 			tab.awaitState(way.state)
 			var delays []float64
 			for b.Loop() {
-				delays = append(delays, evaluate[[]float64](tab, "probe.delays(250)")...)
+				delays = append(delays, evaluate[[]float64](tab, "probe.delays(15)")...)
 			}
 			report(b, delays)
 		})
@@ -48,7 +52,7 @@ func BenchmarkFirstPicture(b *testing.B) {
 	tab.awaitState("Live")
 	var waits []float64
 	for b.Loop() {
-		for range 10 {
+		for range 5 {
 			waits = append(waits, evaluate[float64](tab, `probe.firstPicture("live/hall")`), evaluate[float64](tab, `probe.firstPicture("live")`))
 		}
 	}
@@ -67,7 +71,7 @@ func BenchmarkTenViewers(b *testing.B) {
 	var encoders, viewers, looks float64
 	for b.Loop() {
 		for range 20 {
-			evaluate[any](tab, "probe.delays(6)")
+			evaluate[any](tab, "probe.delays(0.25)")
 			s := d.await("hall", "video", online)
 			encoders, viewers, looks = encoders+float64(s.Encoders), viewers+float64(s.Viewers), looks+1
 		}

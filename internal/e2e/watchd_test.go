@@ -34,7 +34,11 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+// build returns the program: the one that $WATCHD names, or else a fresh one.
 var build = sync.OnceValues(func() (string, error) {
+	if program := os.Getenv("WATCHD"); program != "" {
+		return program, nil
+	}
 	const source = "../../cmd/watchd"
 	if _, err := os.ReadDir(source); err != nil { // makes it an input of the test cache
 		return "", err

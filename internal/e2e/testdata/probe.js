@@ -47,16 +47,16 @@ globalThis.probe = {
     return frames;
   },
 
-  // Milliseconds from the daemon's receiving a frame to its being on the screen.
-  async delays(count) {
+  // Milliseconds from the daemon's receiving a frame to its being on the screen, over some seconds.
+  async delays(seconds) {
     const video = document.querySelector("video");
-    const delays = [];
-    while (delays.length < count) {
+    const shown = new Map();
+    for (const end = performance.now() + 1000 * seconds; performance.now() < end; ) {
       const frame = await nextFrame(video);
-      const at = received.get(frame.rtpTimestamp ?? Math.round(frame.mediaTime * 90000));
-      if (at) delays.push(performance.timeOrigin + frame.expectedDisplayTime - at);
+      shown.set(frame.rtpTimestamp ?? Math.round(frame.mediaTime * 90000), performance.timeOrigin + frame.expectedDisplayTime);
     }
-    return delays;
+    // Matched afterwards, so that frames whose boxes came late count too.
+    return [...shown].filter(([ticks]) => received.has(ticks)).map(([ticks, at]) => at - received.get(ticks));
   },
 
   // Milliseconds from opening a view, which makes a new connection, to its first picture.
