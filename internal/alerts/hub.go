@@ -30,6 +30,9 @@ const (
 
 // Hub is safe for concurrent use.
 type Hub struct {
+	// Raised, if it is set before Run, is told of each event that a camera raises. It must not wait.
+	Raised func(store.Event)
+
 	cfg      config.Config
 	location *time.Location
 	name     string

@@ -60,6 +60,9 @@ func (h *Hub) take(r raising) {
 		}
 		h.startFilm(e, r.watch, r.takes[i])
 		h.announce(e)
+		if h.Raised != nil {
+			h.Raised(e)
+		}
 	}
 }
 

@@ -66,6 +66,9 @@ func (a *analysis) decode(packet capture.Packet, behind bool) error {
 // publish hands on what a frame showed. Nothing here may wait, or keep a part of the result.
 func (c *Camera) publish(result *pipeline.Result) {
 	c.analyzed.Add(1)
+	if c.learn != nil {
+		c.learn(result)
+	}
 	labels := make([]stream.Label, len(result.People))
 	for i, person := range result.People {
 		labels[i] = stream.Label{ID: person.ID, Box: person.Box, Action: person.Action, Confidence: person.Confidence}

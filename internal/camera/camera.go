@@ -30,6 +30,7 @@ type Camera struct {
 	mask     func(string) string
 
 	observer Observer
+	learn    func(*pipeline.Result)
 
 	queue     queue
 	analyzed  atomic.Int64
@@ -64,11 +65,13 @@ type Options struct {
 	Log      *zap.Logger
 	// Mask takes secrets out of an error before the API shows it.
 	Mask func(string) string
+	// Learn, if given, sees each result first, and may take events out of it. It must not wait.
+	Learn func(*pipeline.Result)
 }
 
 // New returns a camera that is ready to Run.
 func New(o Options) *Camera {
-	c := &Camera{name: o.Name, source: o.Source, pipeline: o.Pipeline, log: o.Log.Named(o.Name), mask: o.Mask}
+	c := &Camera{name: o.Name, source: o.Source, pipeline: o.Pipeline, log: o.Log.Named(o.Name), mask: o.Mask, learn: o.Learn}
 	c.queue = newQueue(&c.dropped)
 	c.stream = stream.New(func(err error) { c.log.Error("viewers get no picture: " + err.Error()) })
 	return c

@@ -20,6 +20,10 @@ type Camera struct {
 	Transport   string `yaml:"transport"`
 	Detector    string `yaml:"detector"` // empty for the embedded one
 
+	Model     string      `yaml:"model"` // empty for the configuration's
+	Adapt     *bool       `yaml:"adapt" want:"true or false"`
+	LearnFrom CameraNames `yaml:"learn_from" want:"a camera's name, or a list of them"`
+
 	Zones []Zone `yaml:"zones"`
 	Lines []Line `yaml:"lines"`
 	Masks []Mask `yaml:"masks"`

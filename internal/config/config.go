@@ -86,7 +86,7 @@ func Parse(path string, text []byte) (Config, error) {
 	}
 	c.StateDir, c.Model = beside(path, c.StateDir), beside(path, c.Model)
 	for i, camera := range c.Cameras {
-		c.Cameras[i].Detector = beside(path, camera.Detector)
+		c.Cameras[i].Detector, c.Cameras[i].Model = beside(path, camera.Detector), beside(path, camera.Model)
 		if camera.IsFile() {
 			c.Cameras[i].Source = beside(path, camera.Source)
 		}
@@ -112,6 +112,9 @@ func (c *Config) check() (key string, err error) {
 	}
 	if err := CheckListen(c.Listen); err != nil {
 		return "listen", err
+	}
+	if err := c.checkSources(); err != nil {
+		return "cameras", err
 	}
 	return c.checkAlerts()
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"slices"
 
+	"watchd/detect"
 	"watchd/internal/alerts"
 	"watchd/internal/camera"
 	"watchd/internal/config"
+	"watchd/internal/store"
 )
 
 // openAlerts opens the event store, and joins each camera to its rules.
@@ -18,6 +20,10 @@ func (d *Daemon) openAlerts(cfg config.Config) (err error) {
 	}
 	if d.alerts, err = alerts.Open(cfg, d.log, d.secrets.Line); err != nil {
 		return err
+	}
+	d.alerts.Raised = func(e store.Event) {
+		box := detect.Box{X: float64(e.Box[0]), Y: float64(e.Box[1]), W: float64(e.Box[2]), H: float64(e.Box[3])}
+		d.learning.Remember(e.ID, e.Camera, e.Track, e.Action, box)
 	}
 	for _, c := range d.cameras {
 		watch := d.alerts.Watch(c.Name())

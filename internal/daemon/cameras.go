@@ -7,6 +7,7 @@ import (
 	"watchd/detect"
 	"watchd/internal/camera"
 	"watchd/internal/config"
+	"watchd/internal/learning"
 	"watchd/internal/pipeline"
 	"watchd/recognize"
 )
@@ -17,6 +18,7 @@ func (d *Daemon) openCameras(cfg config.Config) ([]*camera.Camera, error) {
 	if err != nil {
 		return nil, err
 	}
+	d.learning = learning.New(cfg.StateDir, d.log)
 	var cameras []*camera.Camera
 	for _, settings := range cfg.Cameras {
 		c, err := d.openCamera(settings, model)
@@ -37,11 +39,18 @@ func (d *Daemon) openCamera(settings config.Camera, model *recognize.Model) (*ca
 	if err != nil {
 		return nil, err
 	}
+	if settings.Model != "" {
+		if model, err = recognize.Load(settings.Model); err != nil {
+			return nil, err
+		}
+	}
 	finder, err := pipeline.Detector(detect.Options{Detector: settings.Detector})
 	if err != nil {
 		return nil, err
 	}
+	p := pipeline.New(finder, model)
+	learner := d.learning.Add(learning.Settings{Name: settings.Name, Base: model, Adapt: settings.Adapts(), Sources: settings.LearnFrom, Use: p.SetModel})
 	return camera.New(camera.Options{
-		Name: settings.Name, Source: source, Pipeline: pipeline.New(finder, model), Log: d.log, Mask: d.secrets.Line,
+		Name: settings.Name, Source: source, Pipeline: p, Learn: learner.Observe, Log: d.log, Mask: d.secrets.Line,
 	}), nil
 }

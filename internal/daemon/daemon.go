@@ -17,6 +17,7 @@ import (
 	"watchd/internal/alerts"
 	"watchd/internal/camera"
 	"watchd/internal/config"
+	"watchd/internal/learning"
 	"watchd/internal/logging"
 	"watchd/internal/web"
 	"watchd/stream"
@@ -39,6 +40,7 @@ type Daemon struct {
 	webrtc   *stream.WebRTC
 	cameras  []*camera.Camera
 	alerts   *alerts.Hub
+	learning *learning.Learning
 }
 
 // New opens all that the configuration names, short of the cameras' sources, and so
@@ -65,6 +67,7 @@ func New(cfg config.Config, logTo io.Writer) (_ *Daemon, err error) {
 	if err := d.openAlerts(cfg); err != nil {
 		return nil, errors.Join(err, d.listener.Close(), d.webrtc.Close())
 	}
+	d.learning.Open()
 	return d, nil
 }
 
@@ -72,7 +75,7 @@ func New(cfg config.Config, logTo io.Writer) (_ *Daemon, err error) {
 func (d *Daemon) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	routes := web.Server{Access: d.access, WebRTC: d.webrtc, Cameras: d.Cameras, Alerts: d.alerts}
+	routes := web.Server{Access: d.access, WebRTC: d.webrtc, Cameras: d.Cameras, Alerts: d.alerts, Learning: d.learning}
 	server := http.Server{
 		Handler:           routes.Handler(),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
@@ -83,6 +86,7 @@ func (d *Daemon) Run(ctx context.Context) error {
 
 	stopAlerts := d.runAlerts(ctx)
 	var running sync.WaitGroup
+	running.Go(func() { d.learning.Run(ctx) })
 	for _, c := range d.cameras {
 		running.Go(func() {
 			defer c.Close()

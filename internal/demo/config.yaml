@@ -6,3 +6,4 @@ cameras:
     source: front.mp4
   generated-side:
     source: side.mp4
+    learn_from: generated-front

@@ -338,6 +338,117 @@ paths:
                   additionalProperties: false
                   properties: {receiver: {type: string}, delivered: {type: boolean}, error: {type: string}}
 
+  /api/learning:
+    get:
+      summary: List each camera's model history and bridge
+      responses:
+        "200":
+          description: In the configuration's order
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Learning"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cameras/{camera}/model:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    get:
+      summary: Export the model in use
+      responses:
+        "200": {description: A model file, content: {application/octet-stream: {}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cameras/{camera}/model/freeze:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    post:
+      summary: Stop or resume adapting and bridging
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [frozen], properties: {frozen: {type: boolean}}}
+      responses:
+        "200":
+          description: The camera's learning
+          content: {application/json: {schema: {$ref: "#/components/schemas/Learning"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cameras/{camera}/model/rollback:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    post:
+      summary: Go back to a kept version, and freeze the camera
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [version], properties: {version: {type: integer}}}
+      responses:
+        "200":
+          description: The camera's learning
+          content: {application/json: {schema: {$ref: "#/components/schemas/Learning"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cameras/{camera}/model/reset:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    post:
+      summary: Forget what the camera learned by itself; lessons stay
+      responses:
+        "200":
+          description: The camera's learning
+          content: {application/json: {schema: {$ref: "#/components/schemas/Learning"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cameras/{camera}/takes:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    post:
+      summary: Record the most prominent person for a lesson; 409 if nobody is seen
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [seconds], properties: {seconds: {type: number, minimum: 1, maximum: 10}}}
+      responses:
+        "201":
+          description: The take
+          content: {application/json: {schema: {type: object, properties: {id: {type: integer}, windows: {type: integer}}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/lessons:
+    get:
+      summary: List the lessons
+      responses:
+        "200":
+          description: Newest first
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Lesson"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Teach an action from takes; 409 if the guard refuses
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [camera, action, takes]
+              properties: {camera: {type: string}, action: {type: string}, takes: {type: array, items: {type: integer}}}
+      responses:
+        "201":
+          description: The lesson
+          content: {application/json: {schema: {$ref: "#/components/schemas/Lesson"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/lessons/{lesson}:
+    parameters:
+      - {name: lesson, in: path, required: true, schema: {type: integer, format: int64}}
+    delete:
+      summary: Undo a lesson
+      responses:
+        "204": {description: It is undone}
+        default: {$ref: "#/components/responses/Error"}
+  /api/events/{event}/mark:
+    parameters: [$ref: "#/components/parameters/Event"]
+    post:
+      summary: Record a verdict and learn from it; after a 409 only the verdict stands
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [right], properties: {right: {type: boolean}}}
+      responses:
+        "201":
+          description: The lesson
+          content: {application/json: {schema: {$ref: "#/components/schemas/Lesson"}}}
+        default: {$ref: "#/components/responses/Error"}
 components:
   securitySchemes:
     token: {type: http, scheme: bearer, description: The state folder's admin.token. A signed-in browser's cookie also serves}
@@ -386,6 +497,65 @@ components:
         viewers: {type: integer}
         encoders: {type: integer}
         tracks: {type: array, items: {$ref: "#/components/schemas/Track"}}
+    Learning:
+      type: object
+      additionalProperties: false
+      properties:
+        camera: {type: string}
+        version: {type: integer}
+        adapt: {type: boolean}
+        frozen: {type: boolean}
+        actions: {type: array, items: {type: string}}
+        windows: {type: integer, format: int64, description: Since the daemon started}
+        windows_dropped: {type: integer, format: int64}
+        refused: {type: integer, description: Candidate models}
+        last_refusal: {type: string}
+        history:
+          type: array
+          description: Oldest first
+          items:
+            type: object
+            additionalProperties: false
+            properties:
+              version: {type: integer}
+              time: {type: string, format: date-time}
+              cause: {type: string, enum: [start, adapted, bridged, lesson, undo, rollback, reset, upgrade, configuration, repair]}
+              reference: {type: number, description: Its accuracy on the base model's reference windows}
+              kept: {type: boolean, description: The camera can be rolled back to it}
+        bridge:
+          type: object
+          nullable: true
+          additionalProperties: false
+          properties:
+            sources: {type: array, items: {type: string}}
+            mode: {type: string, enum: [waiting, unlabelled, partly labelled, paired, partly labelled and paired]}
+            pairs: {type: integer}
+            agreement_before: {type: number, description: With the sources on pairs held out; without those the validation score}
+            agreement_after: {type: number}
+            in_use: {type: boolean}
+            reason: {type: string}
+            parts:
+              type: array
+              items:
+                type: object
+                additionalProperties: false
+                properties:
+                  name: {type: string}
+                  held_out: {type: number}
+                  reverse: {type: number}
+                  score: {type: number}
+                  chosen: {type: boolean}
+    Lesson:
+      type: object
+      additionalProperties: false
+      properties:
+        id: {type: integer, format: int64}
+        camera: {type: string}
+        time: {type: string, format: date-time}
+        kind: {type: string, enum: [action, right, wrong]}
+        action: {type: string}
+        windows: {type: integer}
+        event: {type: integer, format: int64}
     Verdict: {type: string, enum: [right, wrong, ""]}
     Event:
       type: object

@@ -10,6 +10,7 @@ import (
 
 	"watchd/internal/alerts"
 	"watchd/internal/camera"
+	"watchd/internal/learning"
 	"watchd/stream"
 )
 
@@ -23,9 +24,10 @@ const policy = "default-src 'self'; media-src 'self' blob:; object-src 'none'; b
 type Server struct {
 	Access *Access
 	// Cameras returns the running cameras, in the configuration's order.
-	Cameras func() []*camera.Camera
-	WebRTC  *stream.WebRTC
-	Alerts  *alerts.Hub
+	Cameras  func() []*camera.Camera
+	WebRTC   *stream.WebRTC
+	Alerts   *alerts.Hub
+	Learning *learning.Learning
 }
 
 func (s *Server) routes(mux *router) {
@@ -33,6 +35,7 @@ func (s *Server) routes(mux *router) {
 	s.liveRoutes(mux)
 	s.eventRoutes(mux)
 	s.alertRoutes(mux)
+	s.learningRoutes(mux)
 	mux.HandleFunc("GET /api/openapi.yaml", serveOpenAPI)
 	pageRoutes(mux)
 }

@@ -1,0 +1,264 @@
+package learning
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"watchd/adapt"
+	"watchd/flow"
+	"watchd/internal/falls"
+	"watchd/recognize"
+	"watchd/viewbridge"
+)
+
+const (
+	// Bridges fall due after half a minute of a person in view, then at doubling intervals up to an hour's worth.
+	firstBridge, longestBridgeInterval = 375, 45_000
+	// followSource is how soon after a bridge a source's new model brings another.
+	followSource = time.Hour
+	// One in heldOutShare labelled pairs is kept back to judge the bridge, if that makes leastHeldOut.
+	heldOutShare, leastHeldOut = 4, 3
+)
+
+const (
+	// sure is the probability at which a source's answer serves as a label.
+	sure = 0.5
+	// bridgeWeight is the most that the bridged windows weigh, beside 1 for the training data.
+	bridgeWeight = 2
+	// bridgePrior is how many clips of an action earn it half of its full say.
+	bridgePrior = 2
+)
+
+// BridgeStatus is a camera's bridge as the API shows it.
+type BridgeStatus struct {
+	Sources []string `json:"sources"`
+	Mode    string   `json:"mode"`
+	Pairs   int      `json:"pairs"`
+	// Agreement is with the sources, on pairs that the bridge did not learn from. Without
+	// those it is the validation score.
+	AgreementBefore float64           `json:"agreement_before"`
+	AgreementAfter  float64           `json:"agreement_after"`
+	InUse           bool              `json:"in_use"`
+	Reason          string            `json:"reason"`
+	Parts           []viewbridge.Part `json:"parts"`
+}
+
+// bridge is what a target camera gathers from its sources.
+type bridge struct {
+	target  *Camera
+	sources []*Camera
+	pairers []*viewbridge.Pairer // by source
+	pairs   pairs
+
+	seen, dueAt int // the target's windows
+	// The last attempt: when, and with which of the target's taught versions and the sources' live ones.
+	last             time.Time
+	taught, versions int
+}
+
+func (b *bridge) status() *BridgeStatus {
+	s := b.target.record.Bridge
+	s.Sources, s.Pairs = b.target.settings.Sources, b.pairs.Found
+	if s.Mode == "" {
+		s.Mode, s.Reason = "waiting", "the camera has not yet seen enough of people"
+	}
+	if s.Parts == nil {
+		s.Parts = []viewbridge.Part{}
+	}
+	return &s
+}
+
+func (b *bridge) sourceVersions() (sum int) {
+	for _, source := range b.sources {
+		sum += source.record.current().Version
+	}
+	return sum
+}
+
+func (b *bridge) due() bool {
+	record := &b.target.record
+	rebuilt := record.Bridge.Mode == "" && record.Taught != b.taught
+	return b.seen >= b.dueAt || rebuilt || !b.last.IsZero() && time.Since(b.last) > followSource && b.versions != b.sourceVersions()
+}
+
+// learn makes a bridge, and puts it to use if it beats the camera's own model and passes the guard.
+func (b *bridge) learn(ctx context.Context) error {
+	c := b.target
+	b.dueAt = b.seen + min(max(b.seen, firstBridge), longestBridgeInterval)
+	b.last, b.taught, b.versions = time.Now(), c.record.Taught, b.sourceVersions()
+	task, heldOut := b.task()
+	if len(task.Target) < viewbridge.LeastClips {
+		return nil
+	}
+	defer c.saveMemory()
+	status := BridgeStatus{Mode: task.Mode()}
+	model, refusal := b.candidate(ctx, task, heldOut, &status)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	was := c.record.Bridge
+	if refusal != nil {
+		if status.Reason = "not put to use: " + refusal.Error(); was.InUse {
+			status, status.Reason = was, "the last bridge stays, as a newer one was refused: "+refusal.Error()
+		}
+		c.record.Bridge = status
+		c.refuse(fmt.Errorf("bridge: %w", refusal))
+		return c.commit(c.record)
+	}
+	status.InUse = true
+	c.record.Bridge = status
+	err := c.publish(model, "bridged", startLayer)
+	if err != nil {
+		c.record.Bridge = was
+	}
+	return err
+}
+
+func (b *bridge) candidate(ctx context.Context, task viewbridge.Task, heldOut []recognize.Example, status *BridgeStatus) (*recognize.Model, error) {
+	learned, err := viewbridge.Learn(ctx, task)
+	if err != nil {
+		return nil, err
+	}
+	guard := adapt.Guard{Reference: task.Own, Labelled: b.target.checks(task.Own)}
+	status.Parts = learned.Parts
+	if heldOut == nil {
+		chosen := slices.IndexFunc(learned.Parts, func(p viewbridge.Part) bool { return p.Chosen })
+		if status.AgreementBefore, status.AgreementAfter = learned.Parts[0].Score, learned.Parts[chosen].Score; chosen == 0 {
+			return nil, learned.Refusal()
+		}
+		for _, clip := range task.Target {
+			guard.Recent = append(guard.Recent, clip.Windows[0], clip.Windows[len(clip.Windows)-1])
+		}
+	}
+	var model *recognize.Model
+	for _, step := range []float64{1, 0.3, 0.1} {
+		if model, err = refit(ctx, task.Own, learned.Target, step); err != nil {
+			return nil, err
+		}
+		if err = guard.Check(model); err == nil {
+			break
+		}
+	}
+	if heldOut != nil {
+		status.AgreementBefore, status.AgreementAfter = accuracy(task.Own, heldOut), accuracy(model, heldOut)
+		if err == nil && status.AgreementAfter <= status.AgreementBefore {
+			err = errors.New("it agrees with the sources no better than the camera's own model does")
+		}
+	}
+	return model, err
+}
+
+// refit gives a model the paper's update on the bridged clips. Training afresh would throw
+// away the far larger training set that its P and s stand for. Falls keep their own learners.
+func refit(ctx context.Context, own *recognize.Model, clips []viewbridge.Clip, step float64) (*recognize.Model, error) {
+	// A fall that the source missed must not be learned as something else.
+	clips = slices.DeleteFunc(slices.Clone(clips), func(clip viewbridge.Clip) bool {
+		action, _ := opinion(own, clip.Windows)
+		return action == falls.Fall && clip.Label != falls.Fall
+	})
+	counts := map[string]float64{}
+	var added []string
+	for _, clip := range clips {
+		if counts[clip.Label]++; counts[clip.Label] == 1 && own.Class(clip.Label) < 0 {
+			added = append(added, clip.Label)
+		}
+	}
+	// Reference windows make up what the camera lacks of an action, so that all weigh the same.
+	each, examples := step*bridgeWeight/float64(len(own.Classes)), own.References()
+	for i, e := range examples {
+		examples[i].Weight = float32(each * bridgePrior / (counts[e.Label] + bridgePrior) / float64(len(own.Bank[own.Class(e.Label)])))
+	}
+	for _, clip := range clips {
+		examples = append(examples, examplesOf(clip.Windows, clip.Label, each/(counts[clip.Label]+bridgePrior))...)
+	}
+	model := updated(own, examples, func(action string) bool { return action != falls.Fall })
+	if len(added) == 0 {
+		return model, nil
+	}
+	return model.Relearn(ctx, examples, added)
+}
+
+// task returns what there is to learn from, and the target's windows of some pairs that it leaves out.
+func (b *bridge) task() (task viewbridge.Task, heldOut []recognize.Example) {
+	c := b.target
+	task.Own = c.taught
+	var actions []string
+	for _, source := range b.sources {
+		actions = append(actions, source.Model().Classes...)
+		task.Sources = append(task.Sources, viewbridge.Source{Clips: source.knowledge(task.Own)})
+	}
+	for _, clip := range c.performed(task.Own) {
+		if slices.Contains(actions, clip.Label) {
+			task.Target = append(task.Target, clip)
+		}
+	}
+	for _, windows := range c.sample() {
+		task.Target = append(task.Target, viewbridge.Clip{Windows: windows})
+	}
+	for k, source := range b.sources {
+		pairs, targets := b.labelledPairs(source)
+		labelled, turn := 0, 0
+		for _, p := range pairs {
+			labelled += min(len(p.Label), 1)
+		}
+		for i, p := range pairs {
+			if turn += min(len(p.Label), 1); p.Label != "" && turn%heldOutShare == 0 && labelled >= heldOutShare*leastHeldOut {
+				heldOut = append(heldOut, examplesOf(targets[i], p.Label, 1)...)
+				continue
+			}
+			task.Sources[k].Pairs = append(task.Sources[k].Pairs, viewbridge.Pair{Clip: p, Target: len(task.Target)})
+			task.Target = append(task.Target, viewbridge.Clip{Windows: targets[i]})
+		}
+	}
+	return task, heldOut
+}
+
+// labelledPairs returns both views of a source's pairs. One has a label where the source is
+// sure of it, and surer than the target is of another: the source's view is not always the better.
+func (b *bridge) labelledPairs(source *Camera) (clips []viewbridge.Clip, targets [][]flow.Window) {
+	for i, p := range b.pairs.Kept {
+		if p.Source != source.settings.Name {
+			continue
+		}
+		clip, target := viewbridge.Clip{Windows: b.pairs.windows(i, viewbridge.SourceSide)}, b.pairs.windows(i, viewbridge.TargetSide)
+		theirs, probability := opinion(source.Model(), rows(source.Model().Widen(rowsOf(clip.Windows))).windows())
+		if ours, rival := opinion(b.target.taught, target); probability >= sure && (ours == theirs || probability > rival) {
+			clip.Label = theirs
+		}
+		clips, targets = append(clips, clip), append(targets, target)
+	}
+	return clips, targets
+}
+
+// knowledge returns a source's labelled clips, as the target's model reads them: its
+// reference windows, its lessons, and what it has seen and is sure of.
+func (c *Camera) knowledge(reader *recognize.Model) []viewbridge.Clip {
+	clips, model := c.performed(reader), c.Model()
+	add := func(windows []flow.Window, label string) {
+		clips = append(clips, viewbridge.Clip{Windows: rows(reader.Widen(rowsOf(windows))).windows(), Label: label})
+	}
+	for _, e := range model.References() {
+		add([]flow.Window{e.Window}, e.Label)
+	}
+	for _, windows := range c.sample() {
+		if action, probability := opinion(model, windows); probability >= sure {
+			add(windows, action)
+		}
+	}
+	return clips
+}
+
+// performed returns the clips that the user labelled on this very camera.
+func (c *Camera) performed(reader *recognize.Model) (clips []viewbridge.Clip) {
+	for _, l := range c.all.current() {
+		if l.Camera == c.settings.Name && l.Kind != kindWrong {
+			for _, windows := range l.clips(reader) {
+				clips = append(clips, viewbridge.Clip{Windows: windows, Label: l.Action})
+			}
+		}
+	}
+	return clips
+}

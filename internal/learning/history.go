@@ -1,0 +1,228 @@
+package learning
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"hash/fnv"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"go.uber.org/zap"
+
+	"watchd/internal/datafile"
+	"watchd/recognize"
+)
+
+const (
+	// keptVersions have their files kept, at a few megabytes each, and listedVersions their entries.
+	keptVersions, listedVersions = 5, 500
+	modelSuffix                  = ".model"
+)
+
+var recordFormat = datafile.Format{Name: "watchd model history", Version: 1}
+
+// Version is one model that a camera has used.
+type Version struct {
+	Version int       `json:"version"`
+	Time    time.Time `json:"time"`
+	Cause   string    `json:"cause"`
+	// Reference is its accuracy on the base model's reference windows.
+	Reference float64 `json:"reference"`
+	// Kept says that the camera can be rolled back to it.
+	Kept bool `json:"kept"`
+}
+
+// record is a camera's history. A version's file is written first, so writing the record is what makes it count.
+type record struct {
+	Versions []Version // the last is live
+	// Taught and Start are the versions that hold those layers. 0 is the base model, which needs no file.
+	Taught, Start int
+	Inputs        inputs
+	Frozen        bool
+	Refused       int
+	LastRefusal   string
+	Bridge        BridgeStatus
+}
+
+// inputs identifies what the layers were built from.
+type inputs struct {
+	Base     uint64
+	Settings string
+	// Count and Sum are of the lessons' ids.
+	Count, Sum int64
+}
+
+func (c *Camera) inputs(lessons []*lesson) inputs {
+	in := inputs{Base: c.basePrint, Settings: fmt.Sprint(c.settings.Adapt, c.settings.Sources)}
+	for _, l := range c.lessonsAmong(lessons) {
+		in.Count, in.Sum = in.Count+1, in.Sum+l.ID
+	}
+	return in
+}
+
+func fingerprint(m *recognize.Model) uint64 {
+	hash := fnv.New64a()
+	for c, learners := range m.Learners {
+		data := []byte(m.Classes[c])
+		for _, l := range learners {
+			data = binary.LittleEndian.AppendUint32(data, math.Float32bits(l.Weights[recognize.Inputs-1]))
+		}
+		hash.Write(data)
+	}
+	return hash.Sum64()
+}
+
+// layer says how much of a camera's model a new version replaces.
+type layer int
+
+const (
+	liveLayer layer = iota
+	startLayer
+	taughtLayer
+)
+
+func (r *record) current() *Version { return &r.Versions[len(r.Versions)-1] }
+
+// restore loads the history and its models. If one is unreadable, all are built again from the base and the lessons.
+func (c *Camera) restore() {
+	c.load("history", func(data []byte) error { return recordFormat.Decode(data, &c.record) })
+	base := c.settings.Base
+	if len(c.record.Versions) == 0 {
+		c.record = record{Inputs: c.inputs(nil), Versions: []Version{c.newVersion(base, 1, "start")}}
+	}
+	loaded := map[int]*recognize.Model{0: base}
+	read := func(version int) *recognize.Model {
+		if loaded[version] == nil {
+			model, err := recognize.Load(c.modelPath(version))
+			if loaded[version] = cmp.Or(model, base); err != nil {
+				c.log.Warn("building the model again: " + err.Error())
+				c.record.Inputs, c.record.Frozen = inputs{Base: c.basePrint}, false
+			}
+		}
+		return loaded[version]
+	}
+	c.taught, c.start = read(c.record.Taught), read(c.record.Start)
+	c.live.Store(base)
+	if v := c.record.current(); v.Kept {
+		c.live.Store(read(v.Version))
+	}
+}
+
+func (c *Camera) modelPath(version int) string {
+	return filepath.Join(c.dir, strconv.Itoa(version)+modelSuffix)
+}
+
+func (c *Camera) newVersion(model *recognize.Model, number int, cause string) Version {
+	v := Version{Version: number, Time: time.Now().Truncate(time.Second), Cause: cause}
+	// One window at a time, as all together would add 15 MB to the daemon's peak.
+	base, right, all := c.settings.Base, 0.0, 0.0
+	for class, windows := range base.Bank {
+		for _, packed := range windows {
+			right, all = right+accuracy(model, examplesOf(rows(model.Widen(base.Unpack(packed))).windows(), base.Classes[class], 1)), all+1
+		}
+	}
+	v.Reference = right / max(all, 1)
+	return v
+}
+
+// withCurrentKept returns a copy of the record in which the live model has a file.
+func (c *Camera) withCurrentKept() (record, error) {
+	r := c.record
+	r.Versions = slices.Clone(r.Versions)
+	// Without a file it was the base model, which an upgrade has taken away.
+	if v := r.current(); !v.Kept && r.Inputs.Base == c.basePrint {
+		v.Kept = true
+		return r, c.saveModel(c.live.Load(), v.Version)
+	}
+	return r, nil
+}
+
+func (c *Camera) saveModel(model *recognize.Model, version int) error {
+	data, err := model.Encode()
+	if err != nil {
+		return err
+	}
+	return write(c.modelPath(version), data)
+}
+
+// publish saves a model as the next version, and only then puts it to use.
+func (c *Camera) publish(model *recognize.Model, cause string, from layer) error {
+	r, err := c.withCurrentKept()
+	if err != nil {
+		return err
+	}
+	v := c.newVersion(model, r.current().Version+1, cause)
+	v.Kept = true
+	if err := c.saveModel(model, v.Version); err != nil {
+		return err
+	}
+	r.Versions = append(r.Versions[max(len(r.Versions)+1-listedVersions, 0):], v)
+	if from >= startLayer {
+		r.Start = v.Version
+	}
+	if from == taughtLayer {
+		r.Taught, r.Inputs, r.Bridge = v.Version, c.inputs(c.all.current()), BridgeStatus{}
+	}
+	for i := range len(r.Versions) - keptVersions {
+		old := &r.Versions[i]
+		old.Kept = old.Kept && (old.Version == r.Taught || old.Version == r.Start)
+	}
+	if err := c.commit(r); err != nil {
+		return err
+	}
+	if from >= startLayer {
+		c.start, c.readapt = model, true
+		c.learner.Rebase(model)
+	}
+	if from == taughtLayer {
+		c.taught = model
+	}
+	c.live.Store(model)
+	c.settings.Use(model)
+	c.show()
+	c.prune()
+	c.log.Info("using a new model", zap.Int("version", v.Version), zap.String("cause", cause))
+	return nil
+}
+
+// commit makes a record the camera's, once it is on disk.
+func (c *Camera) commit(r record) error {
+	data, err := recordFormat.Encode(r)
+	if err == nil {
+		err = write(filepath.Join(c.dir, "history"), data)
+	}
+	if err == nil {
+		c.record = r
+		c.show()
+	}
+	return err
+}
+
+// prune removes the models that the record no longer names, and what a power cut left half written.
+func (c *Camera) prune() {
+	wanted := []string{c.modelPath(c.record.Taught), c.modelPath(c.record.Start)}
+	for _, v := range c.record.Versions {
+		if v.Kept {
+			wanted = append(wanted, c.modelPath(v.Version))
+		}
+	}
+	files, _ := os.ReadDir(c.dir) // what is missed now goes next time
+	for _, file := range files {
+		path := filepath.Join(c.dir, file.Name())
+		if file.Name()[0] == '.' || filepath.Ext(path) == modelSuffix && !slices.Contains(wanted, path) {
+			_ = os.Remove(path)
+		}
+	}
+}
+
+func write(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return datafile.Write(path, data)
+}

@@ -1,0 +1,172 @@
+// Package learning gives each live camera a model of its own, and keeps improving it.
+//
+// A camera's model is built in layers, each from the one before:
+//
+//	base     the default model, or the configured one
+//	taught   with the lessons of the camera and of those that it learns from
+//	start    bridged from those cameras, if that validates
+//	live     adapted to the camera's unlabelled windows
+//
+// No layer is ever made from its own output, so a lesson can be undone, and a new base
+// loses nothing that was taught. Analysis only copies windows into a bounded queue; one
+// goroutine does the rest for all cameras.
+package learning
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+
+	"watchd/recognize"
+)
+
+// queueLength is in batches for each camera: half a minute, which outlasts the longest job.
+const queueLength = 16
+
+// The kinds of error that a user's request can meet. Any other is a fault of the machine.
+var (
+	ErrNotFound = errors.New("not found")
+	ErrInvalid  = errors.New("invalid")
+	ErrRefused  = errors.New("refused")
+)
+
+// reason is an error of one of those kinds, in words for the user.
+type reason struct {
+	kind error
+	text string
+}
+
+func (r reason) Error() string { return r.text }
+func (r reason) Unwrap() error { return r.kind }
+
+func because(kind error, format string, args ...any) error {
+	return reason{kind, fmt.Sprintf(format, args...)}
+}
+
+// Learning is all cameras' learning. Once it is open, its methods are safe for concurrent use.
+type Learning struct {
+	dir     string
+	log     *zap.Logger
+	epoch   time.Time // zero on the clock that the cameras share
+	cameras []*Camera
+	queue   chan batch
+	moments chan moment
+	wake    chan struct{}
+	// lessons are oldest first. The list is replaced and never changed, so reading it waits for no job.
+	lessons atomic.Pointer[[]*lesson]
+	// work is held to change the lessons, or any camera's models.
+	work sync.Mutex
+}
+
+// Settings are a camera's.
+type Settings struct {
+	Name  string
+	Base  *recognize.Model
+	Adapt bool
+	// Sources names the cameras that it learns from. They must exist, and form no cycle.
+	Sources []string
+	// Use puts a model to use.
+	Use func(*recognize.Model)
+}
+
+// New returns a Learning that will keep its files in a state folder. Add the cameras, then Open it.
+func New(stateDir string, log *zap.Logger) *Learning {
+	return &Learning{dir: filepath.Join(stateDir, "learning"), log: log, epoch: time.Now(), wake: make(chan struct{}, 1)}
+}
+
+// Add adds a camera.
+func (l *Learning) Add(s Settings) *Camera {
+	c := &Camera{settings: s, all: l, dir: filepath.Join(l.dir, "cameras", s.Name), log: l.log.Named(s.Name)}
+	c.trails.byTrack = map[int]*trail{}
+	l.cameras = append(l.cameras, c)
+	return c
+}
+
+// Open reads what was learned before, and gives each camera its last good model. A damaged
+// file is logged and passed over: nothing here may keep a camera from being watched.
+func (l *Learning) Open() {
+	l.queue, l.moments = make(chan batch, queueLength*len(l.cameras)), make(chan moment, queueLength)
+	l.loadLessons()
+	for _, c := range l.cameras {
+		c.open()
+	}
+}
+
+// Run learns until ctx ends.
+func (l *Learning) Run(ctx context.Context) {
+	for {
+		l.catchUp(ctx)
+		select {
+		case <-ctx.Done():
+			l.each(func(c *Camera) { c.saveMemory() })
+			return
+		case b := <-l.queue:
+			l.absorb(b)
+		case m := <-l.moments:
+			l.keepMoment(m)
+		case <-l.wake:
+		}
+	}
+}
+
+// absorb takes in a batch, and those behind it.
+func (l *Learning) absorb(b batch) {
+	l.work.Lock()
+	defer l.work.Unlock()
+	b.camera.absorb(b)
+	for range len(l.queue) {
+		b = <-l.queue
+		b.camera.absorb(b)
+	}
+}
+
+// catchUp does each job that is due.
+func (l *Learning) catchUp(ctx context.Context) {
+	l.each(func(c *Camera) {
+		if ctx.Err() == nil {
+			c.catchUp(ctx)
+		}
+	})
+}
+
+// each lets a user's request in between one camera and the next.
+func (l *Learning) each(do func(*Camera)) {
+	for _, c := range l.cameras {
+		l.work.Lock()
+		do(c)
+		l.work.Unlock()
+	}
+}
+
+// nudge has Run look for jobs.
+func (l *Learning) nudge() {
+	select {
+	case l.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Camera returns the camera with a name.
+func (l *Learning) Camera(name string) (*Camera, error) {
+	i := slices.IndexFunc(l.cameras, func(c *Camera) bool { return c.settings.Name == name })
+	if i < 0 {
+		return nil, because(ErrNotFound, "there is no camera named %q", name)
+	}
+	return l.cameras[i], nil
+}
+
+// Statuses returns each camera's, in the order that they were added.
+func (l *Learning) Statuses() []Status {
+	statuses := make([]Status, len(l.cameras))
+	for i, c := range l.cameras {
+		statuses[i] = c.Status()
+	}
+	return statuses
+}

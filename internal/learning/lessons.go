@@ -1,0 +1,177 @@
+package learning
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"watchd/detect"
+	"watchd/flow"
+	"watchd/internal/datafile"
+)
+
+// mostLessons for each camera keeps its lessons under 100 MB, and a rebuild within seconds.
+const mostLessons = 200
+
+// The kinds of lesson.
+const (
+	kindAction = "action"
+	kindRight  = "right"
+	kindWrong  = "wrong"
+)
+
+var lessonFormat = datafile.Format{Name: "watchd lesson", Version: 1}
+
+// Lesson is something that the user taught, as the API shows it.
+type Lesson struct {
+	ID      int64     `json:"id"`
+	Camera  string    `json:"camera"`
+	Time    time.Time `json:"time"`
+	Kind    string    `json:"kind"`
+	Action  string    `json:"action"`
+	Windows int       `json:"windows"`
+	// Event is the id of the event that was marked.
+	Event int64 `json:"event,omitempty"`
+}
+
+// lesson holds descriptors as package flow made them, so that it outlives any model.
+type lesson struct {
+	Lesson
+	Takes []rows
+	// Box is where a marked event happened.
+	Box detect.Box
+}
+
+func (l *Learning) lessonPath(id int64) string {
+	return filepath.Join(l.dir, "lessons", strconv.FormatInt(id, 10))
+}
+
+func (l *lesson) save(path string) error {
+	data, err := lessonFormat.Encode(l)
+	if err != nil {
+		return err
+	}
+	return write(path, data)
+}
+
+func loadLesson(path string) (*lesson, error) {
+	data, err := datafile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	l := &lesson{}
+	return l, lessonFormat.Decode(data, l)
+}
+
+// numbered returns the numbers that name a folder's files, in order.
+func numbered(dir string) (numbers []int64) {
+	files, _ := os.ReadDir(dir) // it is made with its first file
+	for _, file := range files {
+		if n, err := strconv.ParseInt(file.Name(), 10, 64); err == nil {
+			numbers = append(numbers, n)
+		}
+	}
+	slices.Sort(numbers)
+	return numbers
+}
+
+func (l *Learning) loadLessons() {
+	var lessons []*lesson
+	for _, id := range numbered(filepath.Dir(l.lessonPath(0))) {
+		if loaded, err := loadLesson(l.lessonPath(id)); err != nil {
+			l.log.Error("going on without the lesson " + l.lessonPath(id) + ": " + err.Error())
+		} else {
+			lessons = append(lessons, loaded)
+		}
+	}
+	l.setLessons(lessons)
+}
+
+func (l *Learning) setLessons(lessons []*lesson) { l.lessons.Store(&lessons) }
+func (l *Learning) current() []*lesson           { return *l.lessons.Load() }
+
+// Lessons returns all cameras' lessons, newest first.
+func (l *Learning) Lessons() []Lesson {
+	list := []Lesson{}
+	for _, each := range slices.Backward(l.current()) {
+		list = append(list, each.Lesson)
+	}
+	return list
+}
+
+// lessonsAmong returns the lessons that shape the camera's model: its own, and those of the cameras that it learns from.
+func (c *Camera) lessonsAmong(lessons []*lesson) []*lesson {
+	names := []string{c.settings.Name}
+	for i := 0; i < len(names); i++ {
+		if camera, err := c.all.Camera(names[i]); err == nil {
+			names = append(names, slices.DeleteFunc(slices.Clone(camera.settings.Sources), func(s string) bool { return slices.Contains(names, s) })...)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(lessons), func(l *lesson) bool {
+		// A false alert belongs to one view, and must not cost another camera a true one.
+		return !slices.Contains(names, l.Camera) || l.isFalseFall() || l.Kind == kindWrong && l.Camera != c.settings.Name
+	})
+}
+
+// add learns a new lesson, and keeps it if the guard passes.
+func (c *Camera) add(ctx context.Context, fresh *lesson) (Lesson, error) {
+	l := c.all
+	defer l.lock()()
+	// Ids are times, so that one is not used again after an undo.
+	fresh.ID, fresh.Camera, fresh.Time = time.Now().UnixMilli(), c.settings.Name, time.Now().Truncate(time.Second)
+	for _, take := range fresh.Takes {
+		fresh.Windows += len(take) - flow.T + 1
+	}
+	own := 0
+	for _, old := range l.current() {
+		if fresh.ID = max(fresh.ID, old.ID+1); old.Camera == fresh.Camera {
+			own++
+		}
+	}
+	if own >= mostLessons {
+		return Lesson{}, because(ErrRefused, "%s has %d lessons, which is the limit; undo some first", fresh.Camera, own)
+	}
+	lessons := append(slices.Clone(l.current()), fresh)
+	if c.inputs(lessons) == c.inputs(l.current()) {
+		return fresh.Lesson, l.keep(lessons)
+	}
+	model, err := c.teach(ctx, lessons)
+	if err == nil {
+		err = l.keep(lessons)
+	}
+	if err != nil {
+		return Lesson{}, err
+	}
+	return fresh.Lesson, c.publish(model, "lesson", taughtLayer)
+}
+
+// keep saves the last of the lessons, and makes them the current ones.
+func (l *Learning) keep(lessons []*lesson) error {
+	fresh := lessons[len(lessons)-1]
+	err := fresh.save(l.lessonPath(fresh.ID))
+	if err == nil {
+		l.setLessons(lessons)
+	}
+	return err
+}
+
+// Undo removes a lesson, and builds its camera's model again without it.
+func (l *Learning) Undo(ctx context.Context, id int64) (Lesson, error) {
+	defer l.lock()()
+	i := slices.IndexFunc(l.current(), func(each *lesson) bool { return each.ID == id })
+	if i < 0 {
+		return Lesson{}, because(ErrNotFound, "there is no lesson %d", id)
+	}
+	gone := l.current()[i]
+	if err := os.Remove(l.lessonPath(id)); err != nil {
+		return Lesson{}, err
+	}
+	l.setLessons(slices.Delete(slices.Clone(l.current()), i, i+1))
+	if c, err := l.Camera(gone.Camera); err == nil && !gone.isFalseFall() { // it may have left the configuration
+		return gone.Lesson, c.rebuild(context.WithoutCancel(ctx), "undo")
+	}
+	return gone.Lesson, nil
+}

@@ -1,0 +1,120 @@
+package learning
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"watchd/flow"
+	"watchd/internal/config"
+	"watchd/internal/falls"
+	"watchd/recognize"
+)
+
+const (
+	shortestTake, longestTake = time.Second, 10 * time.Second
+	// mostTakes wait in memory for a lesson. A further one pushes the oldest out.
+	mostTakes = 20
+	// leastWindows is the least that shows an action.
+	leastWindows = 5
+)
+
+// Take is one performance of an action, recorded for a lesson.
+type Take struct {
+	ID      int `json:"id"`
+	Windows int `json:"windows"`
+}
+
+type takes struct {
+	mu   sync.Mutex
+	last int
+	byID map[int]rows
+}
+
+// Record keeps the most prominent person's windows, from now and for a number of seconds.
+func (c *Camera) Record(ctx context.Context, seconds float64) (Take, error) {
+	if !(seconds >= shortestTake.Seconds() && seconds <= longestTake.Seconds()) {
+		return Take{}, because(ErrInvalid, "a take lasts from %.0f to %.0f seconds", shortestTake.Seconds(), longestTake.Seconds())
+	}
+	c.trails.countTake(1)
+	defer c.trails.countTake(-1)
+	began := time.Since(c.all.epoch)
+	select {
+	case <-ctx.Done():
+		return Take{}, context.Cause(ctx)
+	case <-time.After(time.Duration(seconds * float64(time.Second))):
+	}
+	// Earlier windows are mostly of what came before.
+	windows := c.trails.prominent(began + flow.T/2*flow.Step)
+	if len(windows) < leastWindows {
+		return Take{}, because(ErrRefused, "%s saw nobody for long enough; stand in full view, and try again", c.settings.Name)
+	}
+	return c.takes.add(rowsOf(windows)), nil
+}
+
+func (t *takes) add(r rows) Take {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.last++; t.byID == nil {
+		t.byID = map[int]rows{}
+	}
+	t.byID[t.last] = r
+	delete(t.byID, t.last-mostTakes)
+	return Take{t.last, len(r) - flow.T + 1}
+}
+
+func (t *takes) get(ids []int) (all []rows, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		if all = append(all, t.byID[id]); t.byID[id] == nil {
+			return nil, because(ErrInvalid, "there is no take %d: a camera holds its last %d, until a restart; record it again", id, mostTakes)
+		}
+	}
+	if len(all) == 0 {
+		return nil, because(ErrInvalid, "a lesson needs takes; record about five")
+	}
+	return all, nil
+}
+
+// Teach makes a lesson of some takes. The action may be new, or one that the model has.
+func (c *Camera) Teach(ctx context.Context, action string, takeIDs []int) (Lesson, error) {
+	action = strings.TrimSpace(action)
+	if err := config.CheckName(action); err != nil {
+		return Lesson{}, because(ErrInvalid, "action: %v", err)
+	}
+	for _, known := range append([]string{recognize.Other, recognize.Unknown, falls.Down, falls.Up}, c.Model().Classes...) {
+		if strings.EqualFold(known, action) {
+			action = recognize.ActionOf(known)
+		}
+	}
+	if action == falls.Down || action == falls.Up {
+		return Lesson{}, because(ErrInvalid, "action: %q is the name of an event; choose another", action)
+	}
+	takes, err := c.takes.get(takeIDs)
+	if err != nil {
+		return Lesson{}, err
+	}
+	if err := c.checkDistinct(action, takes); err != nil {
+		return Lesson{}, err
+	}
+	return c.add(ctx, &lesson{Lesson: Lesson{Kind: kindAction, Action: action}, Takes: takes})
+}
+
+// checkDistinct refuses to give another name to what the model takes for a fall, or for lying:
+// the new action would then claim real ones, and silence their alerts.
+func (c *Camera) checkDistinct(action string, takes []rows) error {
+	base, alike := c.settings.Base, map[string]int{}
+	for _, take := range takes {
+		seen, _ := opinion(base, rows(base.Widen(take)).windows())
+		alike[seen]++
+	}
+	for _, vital := range []string{falls.Fall, lying} {
+		if action != falls.Fall && action != lying && 2*alike[vital] >= len(takes) {
+			return because(ErrRefused, "these takes look like %q, and learning them as %q could hide a real fall", vital, action)
+		}
+	}
+	return nil
+}
