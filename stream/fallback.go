@@ -62,10 +62,11 @@ func (w *mp4Writer) write(ctx context.Context, next picture) error {
 			return err
 		}
 	}
-	sample := fmp4.Sample{Duration: uint32(max(1, ticks(next.time)-ticks(p.time)))}
-	if err := sample.FillH264(0, p.nalus); err != nil {
+	payload, err := h264.AVCC(p.nalus).Marshal()
+	if err != nil {
 		return err
 	}
+	sample := fmp4.Sample{Payload: payload, IsNonSyncSample: !p.key, Duration: uint32(max(1, ticks(next.time)-ticks(p.time)))}
 	w.fragments++
 	var fragment seekablebuffer.Buffer
 	track := fmp4.PartTrack{ID: 1, BaseTime: uint64(ticks(p.time)), Samples: []*fmp4.Sample{&sample}}

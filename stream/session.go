@@ -42,10 +42,12 @@ func (s *session) negotiate(offer string) (answer string, err error) {
 	s.connected, s.ended = make(chan struct{}), make(chan struct{})
 	connect, end := sync.OnceFunc(func() { close(s.connected) }), sync.OnceFunc(func() { close(s.ended) })
 	s.peer.OnConnectionStateChange(func(state webrtc.PeerConnectionState) {
-		if state == webrtc.PeerConnectionStateConnected {
+		switch state {
+		case webrtc.PeerConnectionStateConnected:
 			connect()
-		} else if state == webrtc.PeerConnectionStateFailed || state == webrtc.PeerConnectionStateClosed {
+		case webrtc.PeerConnectionStateFailed, webrtc.PeerConnectionStateClosed:
 			end()
+		default: // a disconnected player may come back
 		}
 	})
 	s.peer.OnDataChannel(s.labels.Store)

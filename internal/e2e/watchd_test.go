@@ -98,7 +98,7 @@ func start(t testing.TB, config string, flags ...string) *daemon {
 
 	line, err := bufio.NewReader(out).ReadString('\n')
 	require.NoError(t, err)
-	d.link = strings.TrimSpace(line[strings.Index(line, "http"):])
+	d.link = strings.TrimSpace(line[strings.LastIndex(line, " ")+1:])
 	d.url, _, _ = strings.Cut(d.link, "/signin")
 	token, err := os.ReadFile(filepath.Join(d.state, "admin.token"))
 	require.NoError(t, err)

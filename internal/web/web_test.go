@@ -97,8 +97,8 @@ func TestAnotherSiteCannotUseTheSession(t *testing.T) {
 	s := newSite(token)
 	from := append(cookieOf(s.ask("GET "+s.Access.SignInPath(), "")), "Origin", "http://example.com:81")
 	require.Equal(t, http.StatusForbidden, s.ask("POST /api/cameras/hall/whep", "", from...).Code)
-	upgrade := append(from, "Connection", "Upgrade", "Upgrade", "websocket", "Sec-WebSocket-Version", "13", "Sec-WebSocket-Key", "AAAAAAAAAAAAAAAAAAAAAA==")
-	require.Equal(t, http.StatusForbidden, s.ask("GET /api/cameras/hall/mp4", "", upgrade...).Code)
+	from = append(from, "Connection", "Upgrade", "Upgrade", "websocket", "Sec-WebSocket-Version", "13", "Sec-WebSocket-Key", "AAAAAAAAAAAAAAAAAAAAAA==")
+	require.Equal(t, http.StatusForbidden, s.ask("GET /api/cameras/hall/mp4", "", from...).Code)
 }
 
 func TestBadOffersAreRefusedAndHoldNoPlace(t *testing.T) {
