@@ -31,11 +31,13 @@ type background struct {
 	frames        int
 	row           subtraction
 	ratios        []float32
+	counts        []int
 }
 
-// update takes the next frame. The background is not learnt under people.
+// update takes the next frame. The background is not learnt under people, and where it is
+// unknown only what moves is foreground.
 // It reports whether the scene changed so much that it began again.
-func (b *background) update(pic *Picture, people []Box) (relearnt bool) {
+func (b *background) update(pic *Picture, people, unknown []Box) (relearnt bool) {
 	level := 0
 	for size := pic.frame.Rect.Size(); size.X*size.Y > mostPixels && min(size.X, size.Y) >= 2; size = size.Div(2) {
 		level++
@@ -53,6 +55,7 @@ func (b *background) update(pic *Picture, people []Box) (relearnt bool) {
 	if !fresh {
 		b.followExposure()
 		b.subtract()
+		b.overwrite(unknown)
 		if b.changedShare() < changedScene {
 			return false
 		}
@@ -188,4 +191,54 @@ func (b *background) activity(box Box) (foreground, moved float64) {
 
 func cellRect(x, y int) image.Rectangle {
 	return image.Rect(x*cellSide, y*cellSide, (x+1)*cellSide, (y+1)*cellSide)
+}
+
+// overwrite makes the background the same as the picture, in the cells under some boxes where nothing moved.
+func (b *background) overwrite(boxes []Box) {
+	for _, box := range boxes {
+		r := b.pixels(box)
+		for y := r.Min.Y; y < r.Max.Y; y++ {
+			for x := r.Min.X / cellSide; x*cellSide < r.Max.X; x++ {
+				if counts := b.cells[y/cellSide*b.columns+x]; counts > 0 && counts>>32 == 0 {
+					first := b.foreground.PixOffset(x*cellSide, y)
+					copy(b.mean[first:][:cellSide], b.current[first:])
+				}
+			}
+		}
+	}
+}
+
+// extent returns the box about the foreground in an area, less stray pixels at its sides.
+func (b *background) extent(area Box) Box {
+	r := b.pixels(area)
+	b.counts = append(b.counts[:0], make([]int, r.Dx()+r.Dy())...)
+	columns, rows := b.counts[:r.Dx()], b.counts[r.Dx():]
+	for y := range rows {
+		for x, value := range b.foreground.Pix[b.foreground.PixOffset(r.Min.X, r.Min.Y+y):][:r.Dx()] {
+			if value > 2*clearChange {
+				columns[x]++
+				rows[y]++
+			}
+		}
+	}
+	left, right := bulk(columns)
+	top, bottom := bulk(rows)
+	return b.box(image.Rect(left, top, right, bottom).Add(r.Min))
+}
+
+// bulk returns the range of counts without a fortieth of their sum at either end.
+func bulk(counts []int) (from, to int) {
+	total, sum := 0, 0
+	for _, n := range counts {
+		total += n
+	}
+	for i, n := range counts {
+		if sum < total-total/40 {
+			to = i + 1
+		}
+		if sum += n; sum <= total/40 {
+			from = i + 1
+		}
+	}
+	return min(from, to), to
 }

@@ -56,3 +56,6 @@ func (b Box) within(o Box) float64 {
 	}
 	return b.Intersect(o).Area() / b.Area()
 }
+
+// touches reports whether the box is at an edge of the frame, which may cut it.
+func (b Box) touches(frame Box) bool { return b.grown(0.03*b.Size()).within(frame) < 0.999 }

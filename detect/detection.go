@@ -10,8 +10,12 @@ type detection struct {
 	box     Box
 	score   float64
 	posture [Postures]float32
-	looks   appearance
-	taken   bool // a track has claimed it
+
+	// The tracker fills these in.
+	looks      appearance
+	foreground float64
+	unknown    bool // the background there is
+	taken      bool // a track has claimed it
 }
 
 // detector finds people.

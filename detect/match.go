@@ -49,8 +49,11 @@ func (t *Tracker) match(dt float64) {
 func (p *person) fit(d *detection) (float64, bool) {
 	doubt := p.motion.doubt() / 2
 	overlap := p.motion.box.grown(doubt).IoU(d.box.grown(doubt))
-	if overlap < leastOverlap || d.score < sureScore && (overlap < faintOverlap || p.covered > faintCover || !p.shown && p.ID != 0) {
+	if overlap < leastOverlap || d.score < sureScore && (overlap < faintOverlap || p.Covered > faintCover || !p.shown && p.ID != 0) {
 		return 0, false
+	}
+	if d.foreground < absorbedShare && d.score < 0.72 && (p.Travelled && !d.unknown || d.score < sureScore && overlap < 0.7) {
+		return 0, false // a likeness in the background would lead the track astray
 	}
 	difference := p.looks.distance(&d.looks)
 	if p.ID != 0 && !p.shown && difference > sameLooks {
@@ -68,10 +71,10 @@ func (t *Tracker) lostTwin(found *person) (twin *person) {
 	best := math.Inf(1)
 	for i := range t.people {
 		p := &t.people[i]
-		if p.ID == 0 || p.unseen == 0 {
+		if p.ID == 0 || p.doubted == 0 {
 			continue
 		}
-		far := min(p.motion.box.Distance(found.origin), p.Box.Distance(found.origin)) / min(0.6+returningPace*p.unseen, 2)
+		far := min(p.motion.box.Distance(found.origin), p.Box.Distance(found.origin)) / min(0.6+returningPace*p.doubted, 2)
 		resized := math.Abs(math.Log(p.Box.Size() / found.motion.box.Size()))
 		difference := p.looks.distance(&found.looks) / sameLooks
 		if p.Box.Intersect(found.origin).Area() > 0 {

@@ -6,6 +6,8 @@ import "math"
 var (
 	boxError     = tune("boxError", 0.035)   // the error of a sure detection's centre
 	acceleration = tune("acceleration", 0.3) // how much speed wanders in a second
+	tumbling     = tune("tumbling", 5)       // and how many times more for someone who is not upright
+	walkingDepth = 0.4                       // the speed up or down the picture that walking stays under
 	firstSpeed   = 0.8                       // how fast someone just seen may be going
 	slowing      = tune("slowing", 2.5)      // the time in which an unseen person is taken to come to rest
 	striding     = tune("striding", 0.3)     // and longer by this for the width of someone upright
@@ -24,13 +26,17 @@ func motionAt(box Box) motion {
 	return motion{box: box, position: boxError * boxError, varying: firstSpeed * firstSpeed}
 }
 
-func (m *motion) predict(dt float64, seen bool) {
+func (m *motion) predict(dt float64, seen bool, upright float64) {
 	if !seen {
 		keep := math.Exp(-dt / slowing)
 		m.vx, m.vy = m.vx*keep, m.vy*keep
+		if math.Abs(m.vy) > walkingDepth*m.box.Size() { // nobody goes on falling
+			m.vy /= 2
+		}
 	}
 	m.box.X, m.box.Y = m.box.X+m.vx*dt, m.box.Y+m.vy*dt
-	q := acceleration * acceleration * dt
+	wander := acceleration * (1 + tumbling*(1-upright)*(1-upright))
+	q := wander * wander * dt
 	m.position += dt*(2*m.cross+dt*m.varying) + q*dt*dt/3
 	m.cross += dt*m.varying + q*dt/2
 	m.varying += q

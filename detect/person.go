@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"math"
 	"time"
 )
 
@@ -9,17 +10,20 @@ var (
 	sureScore  = tune("sureScore", 0.4)   // detections from here are matched first
 
 	// A candidate gathers evidence: each look adds its score, less what a look at nobody may reach.
-	movingDoubt = tune("movingDoubt", 0.55) // for what moves across the background
-	stillDoubt  = tune("stillDoubt", 0.72)  // for what could be furniture
+	movingDoubt = tune("movingDoubt", 0.55) // for what moves across the background,
+	oddDoubt    = tune("oddDoubt", 0.8)     // up to this if it has an odd shape,
+	stillDoubt  = tune("stillDoubt", 0.78)  // and for what could be furniture,
+	mostDoubt   = tune("mostDoubt", 0.86)   // likewise
+	largeEnough = tune("largeEnough", 64)   // source pixels under which that is too little to judge it by
 	enough      = tune("enough", 0.45)      // the evidence that confirms a track
 
-	stillShare   = 0.004                      // a person moves if more than this share of their box changed
-	presentShare = tune("presentShare", 0.22) // and is foreground if more than this share is
+	edgeOddity, smallOddity = tune("edgeOddity", 0.25), tune("smallOddity", 0.5) // how odd it is to be cut off, or tiny
 
-	coastTime   = tune("coastTime", 0.35)  // seconds for which someone unseen is still reported
-	coveredTime = tune("coveredTime", 1.5) // the same, behind someone else
-	holdTime    = tune("holdTime", 3)      // the same, while moving foreground stays under their box
-	memoryTime  = tune("memoryTime", 6)    // seconds for which a lost person may get their id back
+	presentShare  = tune("presentShare", 0.22) // a person is foreground if more than this share of their box is,
+	absorbedShare = 0.06                       // and part of the background under this
+	stillShare    = 0.004                      // they move if more than this share changed
+
+	coverDistrust = tune("coverDistrust", 0.8) // how much less a detection counts behind someone else
 )
 
 const (
@@ -36,21 +40,23 @@ type person struct {
 	evidence float64 // toward confirmation
 	visits   int     // times looked for
 
-	travelled  bool    // they have moved away from origin, as furniture does not
 	unseen     float64 // seconds of looking for them in vain
 	doubted    float64 // seconds since the last sure detection
+	contained  float64 // seconds for which they have seemed a part of someone else
 	lookedAt   time.Duration
 	foreground float64 // the share of their box that is foreground
-	covered    float64 // and the most that one person in front covers
 
-	moving, sought, matched, shown bool // on this frame
+	moving, stirring, sought, matched, shown bool // on this frame
 }
 
-func newPerson(d *detection, at time.Duration) person {
-	return person{
+func newPerson(d *detection, frame Box, at time.Duration) person {
+	p := person{
 		Track:  Track{Box: d.box, Score: d.score, Posture: d.posture},
-		motion: motionAt(d.box), looks: d.looks, origin: d.box, lookedAt: at, visits: 1, matched: true,
+		motion: motionAt(d.box), looks: d.looks, origin: d.box, foreground: d.foreground,
+		lookedAt: at, visits: 1, stirring: d.foreground > presentShare, moving: true, matched: true,
 	}
+	p.evidence = max(d.score-p.doubt(frame), 0)
+	return p
 }
 
 // predict moves the person on by dt seconds, and decides whether to look for them.
@@ -58,24 +64,30 @@ func (p *person) predict(back *background, at time.Duration, dt float64) {
 	var moved float64
 	p.foreground, moved = back.activity(p.motion.box)
 	p.moving, p.matched = moved > stillShare, false
+	p.stirring = p.moving && p.foreground > presentShare || moved > 0.1 && p.foreground > absorbedShare
 	if !p.moving && (p.unseen == 0 || p.foreground > presentShare) {
 		p.motion.rest()
 	} else {
-		p.motion.predict(dt, p.unseen == 0)
+		p.motion.predict(dt, p.unseen == 0, float64(p.Posture[Upright]))
 	}
 	p.sought = p.ID == 0 || p.moving || p.shown && p.unseen > 0 && p.unseen < coastTime || at-p.lookedAt >= stillLookEvery
 }
 
-// view returns where to look for the person. Successive looks differ a little, so that
-// they are separate opinions even of a picture that does not change.
+// view returns where to look for the person. While there is doubt, successive looks differ
+// a little, so that they are separate opinions even of a picture that does not change.
 func (p *person) view() view {
 	box := p.motion.box
 	step := box.Size() / nominalSize
-	if p.ID == 0 || p.unseen > 0 {
+	varied := p.ID == 0 || p.doubted > 0 || !p.Travelled && !p.moving
+	if varied {
 		step *= 0.85 + 0.35*scatter(p.visits, 0)
 	}
+	if p.ID != 0 && p.moving && (p.doubted > 0 || p.Posture[Upright] < 0.9) { // their shape may be changing fast
+		x, y := box.Centre()
+		box = BoxAround(x, y, box.Size(), box.Size())
+	}
 	v := viewOf(box.grown(viewMargin*step+min(p.motion.doubt(), 12*step)/2), step)
-	v.mirrored = p.visits%2 == 1 && (p.ID == 0 || p.unseen > 0)
+	v.mirrored = varied && p.visits%2 == 1
 	return v
 }
 
@@ -89,14 +101,17 @@ func (p *person) update(d *detection, frame Box, at time.Duration, dt float64) {
 		p.unseen += since
 	} else {
 		score, p.unseen, p.matched = d.score, 0, true
-		trust := max(score, 0.3) * (1 - coverDistrust*p.covered)
+		trust := max(score, 0.3) * (1 - coverDistrust*p.Covered)
+		if !p.moving {
+			trust /= 3 // what does not move has not changed shape
+		}
 		p.motion.correct(d.box, trust, dt, float64(d.posture[Upright]))
 		blend(p.Posture[:], d.posture[:], float32(0.7*max(score, 0.3)))
-		p.looks.blend(&d.looks, float32(0.15*score*(1-p.covered)))
+		p.looks.blend(&d.looks, float32(0.15*score*(1-p.Covered)))
 	}
 	if p.doubted += since; score >= sureScore {
 		p.doubted = 0
-		p.travelled = p.travelled || p.foreground > presentShare && p.origin.Distance(d.box) > 0.25
+		p.Travelled = p.Travelled || p.moving && d.foreground > presentShare/2 && p.Covered == 0 && p.origin.Distance(d.box) > 0.25
 	}
 	p.Score += scoreMemory * (score - p.Score)
 	p.evidence += score - p.doubt(frame)
@@ -105,20 +120,23 @@ func (p *person) update(d *detection, frame Box, at time.Duration, dt float64) {
 // doubt is the score that a look must beat to count for a candidate. People nearly always arrive
 // on foot and soon show whole, so anything else must be the more convincing.
 func (p *person) doubt(frame Box) float64 {
-	doubt := stillDoubt
-	if p.moving && p.foreground > presentShare {
-		doubt = movingDoubt
-	}
 	box := p.motion.box
 	oddity := max(1-float64(p.Posture[Upright]), min(max(2*box.W/box.H-1, 0), 1))
-	if box.grown(0.03*box.Size()).within(frame) < 1 {
+	if box.touches(frame) {
 		oddity += edgeOddity
 	}
 	if box.Size() < 1.3*smallestPerson {
 		oddity += smallOddity
 	}
-	return doubt + (mostDoubt-doubt)*min(oddity, 1)
+	switch {
+	case p.stirring:
+		return movingDoubt + (oddDoubt-movingDoubt)*min(oddity, 1)
+	case box.Size() < largeEnough:
+		return 0.93
+	default:
+		return stillDoubt + (mostDoubt-stillDoubt)*min(oddity, 1)
+	}
 }
 
-var coverDistrust = tune("coverDistrust", 0.8)
-var mostDoubt, edgeOddity, smallOddity = tune("mostDoubt", 0.8), tune("edgeOddity", 0.25), tune("smallOddity", 0.5)
+// dismiss ends a track whose ID has gone to another.
+func (p *person) dismiss() { p.ID, p.shown, p.evidence = 0, false, math.Inf(-1) }

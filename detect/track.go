@@ -20,6 +20,10 @@ type Track struct {
 	Box Box
 	// Score is the detector's recent confidence that this is a person, from 0 to 1.
 	Score float64
+	// Covered is the share of the box that is behind another person.
+	Covered float64
+	// Travelled says that they have moved from where they were first seen, as furniture does not.
+	Travelled bool
 	// Posture holds the probability of each posture. Boxes that come from a file have zeros.
 	Posture [Postures]float32
 }

@@ -1,6 +1,8 @@
 package detect
 
 import (
+	"fmt"
+	"os"
 	"slices"
 	"time"
 )
@@ -23,6 +25,7 @@ type Tracker struct {
 	lastID     int
 	now        time.Duration
 	frame      Box
+	unknown    []Box // where the background holds a person
 
 	// Kept between frames only to spare the allocator.
 	held       []Box
@@ -55,13 +58,7 @@ func (t *Tracker) Step(pic *Picture, at time.Duration) []Track {
 	t.now += time.Duration(dt * float64(time.Second))
 	t.resize(pic.Bounds())
 
-	t.held = t.held[:0]
-	for i := range t.people {
-		if p := &t.people[i]; p.shown || p.ID == 0 {
-			t.held = append(t.held, p.motion.box.grown(0.08*p.Box.Size()))
-		}
-	}
-	t.background.update(pic, t.held)
+	t.learnBackground(pic)
 
 	t.views = t.views[:0]
 	for i := range t.people {
@@ -73,7 +70,10 @@ func (t *Tracker) Step(pic *Picture, at time.Duration) []Track {
 	t.views = t.search.views(t.views, t.frame, &t.background)
 	t.detections = merge(t.detector.detect(t.detections[:0], pic, &t.background, t.views))
 	for i := range t.detections {
-		t.detections[i].looks = appearanceOf(pic, &t.background, t.detections[i].box)
+		d := &t.detections[i]
+		d.looks = appearanceOf(pic, &t.background, d.box)
+		d.foreground, _ = t.background.activity(d.box)
+		d.unknown = t.unknownUnder(d.box)
 	}
 
 	t.findCover()
@@ -82,11 +82,35 @@ func (t *Tracker) Step(pic *Picture, at time.Duration) []Track {
 		if p := &t.people[i]; p.sought && !p.matched {
 			p.update(nil, t.frame, t.now, dt)
 		}
+		t.followForeground(&t.people[i], dt)
 	}
 	t.admit()
 	t.confirm()
+	t.joinParts(dt)
+	t.report()
 	t.people = slices.DeleteFunc(t.people, t.gone)
-	return t.report()
+	return t.tracks
+}
+
+// learnBackground keeps people out of the background. Where it already holds someone, as at
+// the start, it stays unknown until nobody is there, so that they leave no ghost.
+func (t *Tracker) learnBackground(pic *Picture) {
+	t.held = t.held[:0]
+	for i := range t.people {
+		if p := &t.people[i]; p.shown || p.ID == 0 {
+			t.held = append(t.held, p.motion.box.grown(0.08*p.motion.box.Size()))
+		}
+	}
+	if t.background.update(pic, t.held, t.unknown) {
+		t.unknown = append(t.unknown[:0], t.held...)
+	}
+	t.unknown = slices.DeleteFunc(t.unknown, func(place Box) bool {
+		return !slices.ContainsFunc(t.held, func(box Box) bool { return box.within(place) > 0.1 })
+	})
+}
+
+func (t *Tracker) unknownUnder(box Box) bool {
+	return slices.ContainsFunc(t.unknown, func(place Box) bool { return box.within(place) > 0.4 })
 }
 
 // resize keeps people in place when the resolution changes.
@@ -109,27 +133,13 @@ func (t *Tracker) admit() {
 	for i := range t.detections {
 		d := &t.detections[i]
 		if !d.taken && d.score >= birthScore && d.box.Size() >= smallestPerson && len(t.people) < MaxTracks && !t.doubles(d.box, nil) {
-			p := newPerson(d, t.now)
-			p.foreground, _ = t.background.activity(d.box)
-			p.moving = true
-			p.evidence = max(d.score-p.doubt(t.frame), 0)
-			t.people = append(t.people, p)
+			t.people = append(t.people, newPerson(d, t.frame, t.now))
+			if d.foreground < absorbedShare && !d.unknown {
+				t.unknown = append(t.unknown, d.box.grown(0.08*d.box.Size()))
+			}
 		}
 	}
 }
-
-// doubles reports whether a box is mostly a part of someone who is seen on this frame, other than self.
-func (t *Tracker) doubles(box Box, self *person) bool {
-	for i := range t.people {
-		p := &t.people[i]
-		if p != self && p.unseen == 0 && (p.ID != 0 || self == nil) && box.within(p.motion.box) > partOf {
-			return true
-		}
-	}
-	return false
-}
-
-var partOf = tune("partOf", 0.7)
 
 // confirm gives an ID to each candidate with enough evidence: that of a lost person, if it is them.
 func (t *Tracker) confirm() {
@@ -139,8 +149,8 @@ func (t *Tracker) confirm() {
 			continue
 		}
 		if twin := t.lostTwin(p); twin != nil {
-			p.ID, p.travelled = twin.ID, twin.travelled
-			twin.ID, twin.evidence = 0, -enough
+			p.ID, p.Travelled = twin.ID, twin.Travelled
+			twin.dismiss()
 		} else {
 			t.lastID++
 			p.ID = t.lastID
@@ -148,46 +158,7 @@ func (t *Tracker) confirm() {
 	}
 }
 
-func (t *Tracker) gone(p person) bool {
-	const longestTrial = 25 // looks
-	if p.ID == 0 {
-		return p.evidence < -0.3 || p.visits > longestTrial
-	}
-	return !p.shown && (p.unseen > memoryTime || p.doubted > memoryTime && !p.matched) || p.motion.box.within(t.frame) < 0.2
-}
-
-// present reports whether to say that a confirmed person is there.
-func (t *Tracker) present(p *person) bool {
-	inside := p.motion.box.within(t.frame) > 0.9
-	switch {
-	case p.doubted > 0 && !inside && p.moving:
-		return false
-	case p.travelled && p.foreground > presentShare && !t.doubles(p.motion.box, p):
-		// Someone walked here, and something is here still. People do not vanish: if it does not move, it is them.
-		return p.doubted < holdTime || p.shown && (!p.moving || p.Score > 0.15) && (p.Score > 0.1 || p.doubted < 60)
-	case p.unseen > 0 && p.moving:
-		return p.unseen < coastTime || p.unseen < coveredTime && p.covered > 0.3
-	default:
-		return p.unseen < coastTime || p.shown && p.unseen < stillTime && p.doubted < stillTime
-	}
-}
-
-var stillTime = tune("stillTime", 1.2)
-
-// findCover notes how much of each person is behind another: one whose feet are lower in the picture.
-func (t *Tracker) findCover() {
-	for i := range t.people {
-		p := &t.people[i]
-		p.covered = 0
-		for j := range t.people {
-			if other, box := &t.people[j], t.people[j].motion.box; j != i && other.shown && other.unseen == 0 && (p.unseen > 0 || box.Y+box.H > p.motion.box.Y+p.motion.box.H) {
-				p.covered = max(p.covered, p.motion.box.within(box))
-			}
-		}
-	}
-}
-
-func (t *Tracker) report() []Track {
+func (t *Tracker) report() {
 	t.tracks = t.tracks[:0]
 	for i := range t.people {
 		if p := &t.people[i]; p.ID != 0 {
@@ -197,6 +168,10 @@ func (t *Tracker) report() []Track {
 			}
 		}
 	}
+	if debug > 0 {
+		for _, p := range t.people {
+			fmt.Fprintf(os.Stderr, "%.2f id%d %.0f s%.2f fg%.2f unseen%.1f doubt%.1f mv%v shown%v trav%v %.1f\n", t.now.Seconds(), p.ID, p.motion.box, p.Score, p.foreground, p.unseen, p.doubted, p.moving, p.shown, p.Travelled, p.Posture)
+		}
+	}
 	slices.SortFunc(t.tracks, func(a, b Track) int { return a.ID - b.ID })
-	return t.tracks
 }

@@ -11,3 +11,5 @@ func tune(name string, value float64) float64 {
 	}
 	return value
 }
+
+var debug = tune("DEBUG", 0)

@@ -21,6 +21,7 @@ var (
 	strikeTime     = 2.5                    // seconds over which a strike is judged
 	strikeEvidence = tune("EVID", 0.35)     // seconds of certain falling within them
 	strikeCollapse = tune("COLLAPSE", 0.25) // see collapse
+	sureScore      = tune("SURE", 0.65)     // the detector's score before it
 	strikeSpeed    = tune("SPEED", 0.0)     // body sizes a second that the head must reach, downward
 	settleTime     = tune("SETTLE", 0.5)    // seconds of lying that confirm it,
 	settleWithin   = 3.0                    // at most this long after
@@ -29,6 +30,9 @@ var (
 )
 
 const (
+	hidden       = 0.4  // the share behind someone else from which a box is a guess
+	longestStep  = 0.16 // seconds that one frame may vouch for, when frames are being dropped
+	believable   = 0.5  // the detector's score from which it surely sees a person
 	riseTime     = 1.5  // seconds on their feet after which someone is up
 	reseatTime   = 10   // or seconds on a seat, as when helped into a chair
 	riseCollapse = 0.25 // by which they must also stand taller than they lay
@@ -45,6 +49,7 @@ type moment struct {
 	at      float64 // seconds
 	box     detect.Box
 	falling float64 // probability times seconds
+	sure    bool    // the detector saw them well
 }
 
 // body is one person, who may outlast a track.
@@ -86,11 +91,13 @@ func (b *body) observe(s *Sighting, at time.Duration, dt float64) {
 	for old < len(b.recent) && b.recent[old].at < at.Seconds()-strikeTime {
 		old++
 	}
-	b.recent = append(b.recent[:copy(b.recent, b.recent[old:])], moment{at.Seconds(), s.Box, s.falling * dt})
+	b.recent = append(b.recent[:copy(b.recent, b.recent[old:])], moment{at.Seconds(), s.Box, s.falling * min(dt, longestStep) * (1 - s.Covered), s.Score >= sureScore && s.Covered < hidden})
 
 	var evidence, collapsed, speed float64
 	for i, m := range b.recent {
-		evidence, collapsed = evidence+m.falling, max(collapsed, collapse(m.box, s.Box))
+		if evidence += m.falling; m.sure {
+			collapsed = max(collapsed, collapse(m.box, s.Box))
+		}
 		if j := max(i-6, 0); j < i {
 			speed = max(speed, collapse(b.recent[j].box, m.box)/max(m.at-b.recent[j].at, 0.4))
 		}
@@ -98,12 +105,14 @@ func (b *body) observe(s *Sighting, at time.Duration, dt float64) {
 	if evidence >= strikeEvidence && collapsed >= strikeCollapse && speed >= strikeSpeed && s.falling > 0.2 {
 		b.struck, b.strength = settleWithin, evidence
 	}
-	if b.struck > 0 {
-		b.settled = max(b.settled+dt*(s.lying-s.onFeet), 0)
+	if s.Covered > hidden {
+		b.strength = 0 // to vanish behind someone else is not to fall
+	} else if b.struck > 0 {
+		b.settled = max(b.settled+dt*(s.lying*min(s.Score/believable, 1)-s.onFeet), 0)
 	}
 
 	switch {
-	case s.lying > 0.5:
+	case s.lying > 0.5 && (s.Travelled || s.Score >= sureScore):
 		if b.lying += dt; b.lying <= judgeSurface {
 			b.raised += (s.Raised - b.raised) * dt / b.lying
 		}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"watchd/capture"
+	"watchd/flow"
 	"watchd/internal/labels"
 )
 
@@ -69,7 +70,24 @@ func (s set) trainRows(data, corrections string) ([][]labels.Row, error) {
 			rows[i].Label = s.names[rows[i].Label]
 		}
 	}
-	return labels.ByVideo(labels.ForTraining(rows)), nil
+	videos := labels.ByVideo(labels.ForTraining(rows))
+	for _, rows := range videos {
+		endFallsAtImpact(rows)
+	}
+	return videos, nil
+}
+
+// endFallsAtImpact gives the end of each fall to the lying after it. The sets' falls run on
+// until the body is quite still, which would keep the alert waiting.
+func endFallsAtImpact(rows []labels.Row) {
+	for i := range rows {
+		fall := &rows[i]
+		after := slices.IndexFunc(rows, func(r labels.Row) bool { return r.Label == "lie" && (r.Start-fall.End).Abs() < time.Second })
+		if fall.Label == "fall" && after >= 0 {
+			fall.End -= max(fall.End-fall.Start-700*time.Millisecond, 0) / 2
+			rows[after].Start = fall.End + flow.Step
+		}
+	}
 }
 
 func (s set) load(rows []labels.Row) (*clip, error) {

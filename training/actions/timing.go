@@ -56,7 +56,7 @@ func newTiming(c *clip, d dice, plain bool) timing {
 	if fall >= 0 && smooth && (backward || d.chance(0.15)) {
 		slow := d.in(0.22, 0.33)
 		pace = func(t float64) float64 {
-			if t > c.rows[fall].Start.Seconds()-0.3 && t < c.rows[fall].End.Seconds()+0.3 {
+			if t > c.rows[fall].Start.Seconds()-0.3 && t < c.rows[fall].End.Seconds()+0.5 {
 				return slow
 			}
 			return speed

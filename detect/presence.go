@@ -1,0 +1,115 @@
+package detect
+
+import "slices"
+
+// For how many seconds someone whom the detector does not see is still reported.
+var (
+	coastTime   = tune("coastTime", 0.35)  // anywhere,
+	stillTime   = tune("stillTime", 1.2)   // where nothing moves,
+	coveredTime = tune("coveredTime", 1.5) // behind someone else,
+	holdTime    = tune("holdTime", 3)      // while moving foreground stays under their box,
+	restTime    = 60.0                     // and while still foreground does
+	memoryTime  = tune("memoryTime", 6)    // after that they may get their ID back for this long
+
+	followScore  = tune("followScore", 0.1)   // the foreground leads a lost track until its score has sunk to this
+	fixtureScore = tune("fixtureScore", 0.55) // what has never moved from its place must keep up this score
+	partOf       = tune("partOf", 0.7)        // the share of a box within another that makes it a part of the same person
+)
+
+// present reports whether to say that a confirmed person is there.
+func (t *Tracker) present(p *person) bool {
+	switch {
+	case p.fixture():
+		return false
+	case p.doubted == 0:
+		return true
+	case p.Travelled && p.foreground > presentShare && !t.doubles(p.motion.box, p):
+		// Someone walked here, and something is here still. People do not vanish.
+		return p.doubted < holdTime || p.shown && (p.Score > 0.15 || !p.moving && p.doubted < restTime)
+	case (p.motion.box.touches(t.frame) && p.foreground < presentShare || p.foreground < absorbedShare && p.doubted > coastTime) && !t.unknownUnder(p.motion.box):
+		return false // they have left
+	case p.moving:
+		return p.shown && (p.doubted < coastTime || p.doubted < coveredTime && (p.Covered > 0.3 || p.unseen == 0))
+	default:
+		return p.shown && (p.doubted < stillTime || p.Travelled && p.Score > 0.2)
+	}
+}
+
+// fixture reports whether a track that has never moved from its place looks more like furniture after all.
+func (p *person) fixture() bool {
+	return !p.Travelled && !p.moving && p.Covered == 0 && p.foreground < presentShare && p.Score < fixtureScore
+}
+
+func (t *Tracker) gone(p person) bool {
+	const longestTrial = 25 // looks
+	if p.ID == 0 {
+		return p.evidence < -0.3 || p.visits > longestTrial
+	}
+	return !p.shown && (p.doubted > memoryTime || p.fixture()) || p.motion.box.within(t.frame) < 0.2
+}
+
+// doubles reports whether a box is mostly a part of someone who is seen on this frame, other than self.
+func (t *Tracker) doubles(box Box, self *person) bool {
+	for i := range t.people {
+		p := &t.people[i]
+		if p != self && p.doubted == 0 && (p.ID != 0 || self == nil) && box.within(p.motion.box) > partOf {
+			return true
+		}
+	}
+	return false
+}
+
+// joinParts makes one of two tracks that have sat on a person and on their upper part for a while.
+func (t *Tracker) joinParts(dt float64) {
+	const patience = 0.6 // seconds
+	for i := range t.people {
+		part := &t.people[i]
+		j := slices.IndexFunc(t.people, func(whole person) bool {
+			a, b := part.motion.box, whole.motion.box
+			return part.shown && whole.shown && whole.doubted == 0 && a.Area() < 0.65*b.Area() && a.Y+a.H < b.Y+0.85*b.H && a.within(b) > 0.85
+		})
+		if j < 0 {
+			part.contained = 0
+		} else if part.matched {
+			if part.contained += dt; part.contained > patience {
+				if whole := &t.people[j]; part.Box.Area() > 0.2*whole.Box.Area() {
+					whole.ID = min(whole.ID, part.ID)
+				}
+				part.dismiss()
+			}
+		}
+	}
+}
+
+// findCover notes how much of each person is behind another: one whose feet are lower in the picture.
+func (t *Tracker) findCover() {
+	for i := range t.people {
+		p := &t.people[i]
+		p.Covered = 0
+		for j := range t.people {
+			other, box := &t.people[j], t.people[j].motion.box
+			if j != i && other.shown && other.doubted == 0 && (p.doubted > 0 || box.Y+box.H > p.motion.box.Y+p.motion.box.H) {
+				p.Covered = max(p.Covered, p.motion.box.within(box))
+			}
+		}
+	}
+}
+
+// followForeground moves the box of someone whom the detector has just lost, as it may in the
+// middle of a fall, onto the foreground about them. That needs them to be alone there.
+func (t *Tracker) followForeground(p *person, dt float64) {
+	if !p.shown || !p.moving || p.doubted == 0 || p.Score < followScore || p.Covered > 0 {
+		return
+	}
+	around := p.motion.box.grown(0.3 * p.motion.box.Size())
+	for i := range t.people {
+		if other := &t.people[i]; other != p && other.shown && (other.Travelled || other.Score > stillDoubt) && other.motion.box.within(around) > 0.2 {
+			return
+		}
+	}
+	box := t.background.extent(around)
+	if share, _ := t.background.activity(box); share > presentShare && box.Size() > p.motion.box.Size()/2 && box.IoU(p.motion.box) > 0.1 {
+		p.motion.correct(box, 0.6, dt, 0)
+		p.foreground = share
+	}
+}
