@@ -64,6 +64,8 @@ func TestErrorsNameTheLineAndTheCauseButNoPassword(t *testing.T) {
 	for text, want := range map[string]string{
 		"cameras:\n  hall:\n    sorce: x":                   `:3: cameras.hall: unknown key "sorce"; did you mean "source"?`,
 		hall + "    pass: hunter2":                          `:4: cameras.hall: unknown key "pass"; did you mean "password"?`,
+		"```yaml\n" + hall:                                  ":1: found character that cannot start any token",
+		hall + "    username:\u00a0a\n    password: b":      ":4: a no-break space",
 		hall + "Listen: x":                                  `:4: unknown key "Listen"; did you mean "listen"?`,
 		hall + "colour: x":                                  `:4: unknown key "colour"; the keys here are listen, `,
 		hall + "  Hall: {source: x}":                        ":4: cameras: this key is already on line 2",

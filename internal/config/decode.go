@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 	"gopkg.in/yaml.v3"
@@ -81,17 +82,25 @@ const quoteHint = "put text that starts with a symbol in 'single quotes'"
 func syntaxError(file string, text []byte, err error) error {
 	// yaml.v3 gives no line for this, and would quote a password that starts with a star.
 	if m := unknownAnchor.FindStringSubmatch(err.Error()); m != nil {
-		before, _, _ := bytes.Cut(text, []byte("*"+m[1]))
-		return fmt.Errorf("%s:%d: * refers to an anchor that does not exist; %s", file, 1+bytes.Count(before, []byte("\n")), quoteHint)
+		return fmt.Errorf("%s:%d: * refers to an anchor that does not exist; %s", file, lineOf(text, "*"+m[1]), quoteHint)
 	}
 	m := syntaxLine.FindStringSubmatch(err.Error())
 	switch {
-	case m == nil:
+	case m == nil || !utf8.Valid(text):
 		return fmt.Errorf("%s: %w", file, err)
-	case m[1] == "":
+	case bytes.ContainsRune(text, '\u00a0'):
+		return fmt.Errorf("%s:%d: a no-break space, as pasted from a web page; type a plain one", file, lineOf(text, "\u00a0"))
+	case strings.Contains(m[2], "control characters"):
 		return fmt.Errorf("%s: %s", file, m[2])
 	}
-	return fmt.Errorf("%s:%s: %s; indent with spaces, and %s", file, m[1], m[2], quoteHint)
+	// yaml.v3 leaves out the number of the first line.
+	return fmt.Errorf("%s:%s: %s; indent with spaces, and %s", file, cmp.Or(m[1], "1"), m[2], quoteHint)
+}
+
+// lineOf returns the number of the first line that holds part.
+func lineOf(text []byte, part string) int {
+	before, _, _ := bytes.Cut(text, []byte(part))
+	return 1 + bytes.Count(before, []byte("\n"))
 }
 
 func isNull(n *yaml.Node) bool { return n.ShortTag() == "!!null" }
