@@ -18,7 +18,7 @@ func evalCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "eval --labels CSV",
 		Short: "Measure a model on labelled videos",
-		Long:  "Print a confusion matrix of the labelled rows, and each action's precision and recall.",
+		Long:  "Print a confusion matrix of the labelled rows, each action's precision and recall,\nthe falls caught with the delay of each alert, and the false alerts for each hour of a person in view.",
 		Example: `  watchd eval --labels clips/labels.csv
   watchd eval --labels clips/labels.csv --split test --model shop.model`,
 		Args: cobra.NoArgs,
@@ -43,15 +43,21 @@ func eval(cmd *cobra.Command, flags *fileFlags, split string) error {
 	if len(rows) == 0 {
 		return fmt.Errorf("%s: there are no rows under the headings", flags.labels)
 	}
-	rows = slices.DeleteFunc(rows, func(r labels.Row) bool { return split != "" && !strings.EqualFold(r.Split(), split) })
+	all := rows // a fall in another split is still a fall
+	rows = slices.DeleteFunc(slices.Clone(rows), func(r labels.Row) bool { return split != "" && !strings.EqualFold(r.Split(), split) })
 	if len(rows) == 0 {
 		return fmt.Errorf("%s: no row has the split %q", flags.labels, split)
 	}
 	files, bar := flags.start(cmd, model, len(labels.Videos(rows)))
+	var alerts evaluate.Alerts
+	files.Watch = alerts.Watch
 	spans, err := labels.Collect(cmd.Context(), files, rows, false)
 	bar.Close()
 	if err != nil {
 		return err
 	}
-	return evaluate.Compare(spans, model).Print(cmd.OutOrStdout())
+	if err := evaluate.Compare(spans, model).Print(cmd.OutOrStdout()); err != nil {
+		return err
+	}
+	return alerts.Print(cmd.OutOrStdout(), all)
 }

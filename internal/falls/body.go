@@ -64,6 +64,8 @@ type body struct {
 	settled          float64 // seconds of lying since the strike
 
 	lying, raised float64 // seconds of lying, and the mean probability in the first of them that it is on furniture
+	floored       float64 // seconds of lying elsewhere than in a bed
+	lies          bool    // in this frame
 	lay           detect.Box
 	risen         float64 // from 0 to 1
 
@@ -111,8 +113,9 @@ func (b *body) observe(s *Sighting, at time.Duration, dt float64) {
 		b.settled = max(b.settled+dt*(s.lying*min(s.Score/believable, 1)-s.onFeet), 0)
 	}
 
+	b.lies = s.lying > 0.5 && (s.Travelled || s.Score >= sureScore)
 	switch {
-	case s.lying > 0.5 && (s.Travelled || s.Score >= sureScore):
+	case b.lies:
 		if b.lying += dt; b.lying <= judgeSurface {
 			b.raised += (s.Raised - b.raised) * dt / b.lying
 		}
@@ -123,7 +126,7 @@ func (b *body) observe(s *Sighting, at time.Duration, dt float64) {
 }
 
 // judge returns the event that is due, if any. It is given only undamaged frames.
-func (b *body) judge(at time.Duration, dt float64, resting bool) string {
+func (b *body) judge(at time.Duration, dt float64) string {
 	if b.struck -= dt; b.struck <= 0 {
 		b.struck, b.settled = 0, 0
 	}
@@ -134,18 +137,27 @@ func (b *body) judge(at time.Duration, dt float64, resting bool) string {
 	switch {
 	case b.risen >= 1:
 		wasOpen := b.open()
-		b.fell, b.down, b.lying, b.raised, b.risen, b.lay = false, false, 0, 0, 0, detect.Box{}
+		b.fell, b.down, b.lying, b.floored, b.raised, b.risen, b.lay = false, false, 0, 0, 0, 0, detect.Box{}
 		if wasOpen {
 			return Up
 		}
 	case !b.open() && b.struck > 0 && (b.settled >= settleTime || vanished):
 		b.fell, b.since, b.lay, b.risen = true, at-time.Second, b.box, 0 // they landed about a second ago
 		return Fall
-	case !b.down && (b.fell && at-b.since >= DownAfter || !b.fell && !resting && b.lying >= DownAfter.Seconds()):
+	case !b.down && (b.fell && at-b.since >= DownAfter || b.floored >= DownAfter.Seconds()):
 		b.down = true
 		return Down
 	}
 	return ""
+}
+
+// rest counts the time on the floor.
+func (b *body) rest(inBed bool, dt float64) {
+	if inBed {
+		b.floored = 0
+	} else if b.seen && b.lies {
+		b.floored += dt
+	}
 }
 
 // onFurniture reports whether they lay down on a bed or a sofa.

@@ -57,7 +57,8 @@ func (w *Watcher) Step(events []Event, at time.Duration, damaged bool, people []
 			continue
 		}
 		w.handOver(b)
-		if action := b.judge(at, dt, w.inBed(b)); action != "" && !w.repeats(b, action) {
+		b.rest(w.inBed(b), dt)
+		if action := b.judge(at, dt); action != "" && !w.repeats(b, action) {
 			events = append(events, Event{Time: at, Action: action, Track: b.reported, Box: b.box})
 		}
 	}

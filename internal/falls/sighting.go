@@ -21,12 +21,15 @@ func Sight(track detect.Track, window *flow.Window, model *recognize.Model, scor
 	if len(scores) == 0 {
 		return s
 	}
+	if model.Class("fall") < 0 || model.Class("lie") < 0 {
+		// A user's own model need not know them, and falls must be caught all the same.
+		if builtIn, err := recognize.Default(); err == nil {
+			model, scores = builtIn, builtIn.Score(make(recognize.Scores, 0, 16), window)
+		}
+	}
 	s.Raised = window.Raised()
 	for class := range scores {
 		s.Add(model.Classes[class], model.Probability(scores, class))
-	}
-	if model.Class("lie") < 0 { // a user's own model need not know it, and Down must work all the same
-		s.lying, s.seated, s.onFeet = float64(track.Posture[detect.Lying]), float64(track.Posture[detect.Sitting]), float64(track.Posture[detect.Upright])
 	}
 	return s
 }

@@ -23,6 +23,8 @@ type Files struct {
 	Warn func(error)
 	// Progress, if given, is told of each further share of a video done. A video's shares add up to 1.
 	Progress func(share float64)
+	// Watch, if given, sees every result of every video.
+	Watch func(path string, r *Result)
 }
 
 // Analyze runs a new pipeline over a video, and calls each with every frame. The result is
@@ -55,7 +57,11 @@ func (f Files) Analyze(ctx context.Context, path string, each func(*capture.Fram
 		if err != nil {
 			return f.ending(err)
 		}
-		if err := each(frame, p.Step(frame)); err != nil {
+		result := p.Step(frame)
+		if result != nil && f.Watch != nil {
+			f.Watch(path, result)
+		}
+		if err := each(frame, result); err != nil {
 			return err
 		}
 		if length := video.Duration(); length > 0 {
