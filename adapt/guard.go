@@ -17,7 +17,7 @@ const (
 	overallLoss = 0.03 // of all of them
 	mostChanged = 0.5  // of the answers on recent windows
 	mostGained  = 0.25 // of those answers, by any one action
-	vitalGained = 0.005
+	vitalGained = 0.02 // by falls: about one stretch, so that one doubtful track cannot hold learning up for days
 )
 
 // Guard decides whether a candidate may replace a model, however the candidate was made.

@@ -75,6 +75,22 @@ func TestNewCameraLosesErrors(t *testing.T) {
 	}
 }
 
+func TestAlertsGoByTheTrainedModelThroughAChainOfCameras(t *testing.T) {
+	base := train(t, actions...)
+	m := base
+	for seed := range uint64(2) {
+		adapted := candidate(t, show(adapt.New(m), elsewhere(seed, "sit", 0.5).Tracks(8, 25, actions[:4]...)))
+		var err error
+		if m, err = recognize.Decode(encode(t, adapted)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	w := &elsewhere(9, "sit", 0.5).Track("fall", 1)[0].Window
+	if own, trained := m.Score(nil, w), base.Score(nil, w); slices.Equal(own, trained) || !slices.Equal(m.AlertScores(nil, w, own), trained) {
+		t.Errorf("adapted %v, for alerts %v, trained %v", own, m.AlertScores(nil, w, own), trained)
+	}
+}
+
 func TestFloodOfOneActionDoesNoHarm(t *testing.T) {
 	base, camera := train(t, actions...), elsewhere(3, "light", 0.7)
 	adapted := candidate(t, show(adapt.New(base), camera.Tracks(300, 25, "walk")))
@@ -89,7 +105,7 @@ func TestFloodOfOneActionDoesNoHarm(t *testing.T) {
 func TestMonthOfWalkingAndSittingKeepsFallsAndSize(t *testing.T) {
 	base, random := train(t, actions...), rand.New(rand.NewPCG(1, 2))
 	learner, live, swaps := adapt.New(base), base, 0
-	var stateSizes []int
+	var stateSizes, modelSizes []int
 	var frozenRecall, liveRecall float64
 	for day := range 30 {
 		light := float32(0.6 * math.Sin(float64(day)/5))
@@ -104,12 +120,14 @@ func TestMonthOfWalkingAndSittingKeepsFallsAndSize(t *testing.T) {
 			show(learner, camera.Track(action, 36))
 		}
 		if m, err := learner.Candidate(adapt.Guard{}); err == nil {
-			live, swaps = m, swaps+1
+			live, swaps, modelSizes = m, swaps+1, append(modelSizes, len(encode(t, m)))
+		} else {
+			t.Logf("day %d: %v", day, err)
 		}
 		falls := camera.Tracks(200, 1, "fall")
 		frozenRecall, liveRecall = frozenRecall+testrows.Accuracy(base, falls)/30, liveRecall+testrows.Accuracy(live, falls)/30
-		if w, c := &falls[0].Window, base.Class("fall"); live.Score(nil, w)[c] != base.Score(nil, w)[c] {
-			t.Errorf("day %d: the score for a fall has changed", day)
+		if w := &falls[0].Window; !slices.Equal(live.AlertScores(nil, w, live.Score(nil, w)), base.Score(nil, w)) {
+			t.Errorf("day %d: the scores that alerts go by have changed", day)
 		}
 		stateSizes = append(stateSizes, len(encode(t, learner)))
 	}
@@ -122,8 +140,8 @@ func TestMonthOfWalkingAndSittingKeepsFallsAndSize(t *testing.T) {
 	if most := len(actions) * 16 * 45 * channels; slices.Max(stateSizes) > most {
 		t.Errorf("the state grew past %d bytes: %v", most, stateSizes)
 	}
-	if before, after := len(encode(t, base)), len(encode(t, live)); after > before*11/10 {
-		t.Errorf("the model grew from %d to %d bytes", before, after)
+	if first, last := modelSizes[0], modelSizes[swaps-1]; last > first*101/100 {
+		t.Errorf("the model grew from %d to %d bytes", first, last)
 	}
 }
 

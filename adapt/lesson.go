@@ -112,5 +112,21 @@ func (l *lesson) apply(step float32) *recognize.Model {
 			examples = append(examples, recognize.Example{Window: flow.Window(r.rows[i:]), Label: model.Classes[r.class], Weight: weight})
 		}
 	}
-	return l.protect(model.Update(examples))
+	model = l.protect(model.Update(examples))
+	model.Anchor = anchorOf(l.base)
+	return model
+}
+
+// anchorOf returns the learners that a model's alerts go by.
+func anchorOf(m *recognize.Model) [][]recognize.Learner {
+	if m.Anchor != nil {
+		return m.Anchor
+	}
+	anchor := m.Clone().Learners
+	for _, learners := range anchor {
+		for i := range learners {
+			learners[i].Sums = nil
+		}
+	}
+	return anchor
 }

@@ -73,11 +73,14 @@ func (m *Model) consistent() bool {
 		len(m.Mean) == channels && len(m.Scale) == channels && allFinite(m.Mean) && allFinite(m.Scale) &&
 		m.Sharpness > 0 && m.Sharpness < 100 && m.Ridge >= 0 && m.Shrink > 0 &&
 		!slices.ContainsFunc(m.Scale, func(v float32) bool { return v <= 0 })
+	unusable := func(l Learner) bool { return l.Channel < 0 || l.Channel >= channels || !allFinite(l.Weights[:]) }
+	if m.Anchor != nil {
+		ok = ok && len(m.Anchor) == classes && !slices.ContainsFunc(slices.Concat(m.Anchor...), unusable)
+	}
 	for c := 0; ok && c < classes; c++ {
 		ok = !slices.ContainsFunc(m.Bank[c], func(p Packed) bool { return len(p) != channels*flow.T }) &&
 			!slices.ContainsFunc(m.Learners[c], func(l Learner) bool {
-				return l.Channel < 0 || l.Channel >= channels || l.Sums == nil ||
-					!allFinite(l.Weights[:]) || !allFinite(l.Sums.P[:]) || !allFinite(l.Sums.S[:])
+				return unusable(l) || l.Sums == nil || !allFinite(l.Sums.P[:]) || !allFinite(l.Sums.S[:])
 			})
 	}
 	return ok

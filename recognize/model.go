@@ -31,6 +31,9 @@ type Model struct {
 	Sharpness float64
 	// Learners holds each class's weak learners, in the order of their rounds.
 	Learners [][]Learner
+	// Anchor is set in a model that was adapted without labels: its learners, without their
+	// sums, as labels last left them. Alerts go by these, so that guesses never change one.
+	Anchor [][]Learner `cbor:",omitempty"`
 	// Bank holds a few training windows of each class.
 	Bank Bank
 }
@@ -38,9 +41,10 @@ type Model struct {
 // Scores holds F for each of a model's classes, from −1 to 1.
 type Scores []float32
 
-// Clone returns a model whose Mean and Learners may be changed. It shares the rest.
+// Clone returns a model whose Mean and Learners may be changed. It has no Anchor, and shares the rest.
 func (m *Model) Clone() *Model {
 	clone := *m
+	clone.Anchor = nil
 	clone.Mean = append([]float32(nil), m.Mean...)
 	clone.Learners = make([][]Learner, len(m.Learners))
 	for c, learners := range m.Learners {
@@ -50,11 +54,22 @@ func (m *Model) Clone() *Model {
 }
 
 // Score returns the window's scores, in dst's memory if there is room.
-func (m *Model) Score(dst Scores, w *flow.Window) Scores {
+func (m *Model) Score(dst Scores, w *flow.Window) Scores { return m.score(dst, w, m.Learners) }
+
+// AlertScores returns the scores that alerts go by, in dst's memory if there is room. They
+// are the window's own scores, as given, unless the model has an Anchor.
+func (m *Model) AlertScores(dst Scores, w *flow.Window, own Scores) Scores {
+	if m.Anchor == nil || w == nil {
+		return append(dst[:0], own...)
+	}
+	return m.score(dst, w, m.Anchor)
+}
+
+func (m *Model) score(dst Scores, w *flow.Window, classes [][]Learner) Scores {
 	dst = dst[:0]
 	n := len(m.Mean) // rows of one known length need one bounds check between them
 	x0, x1, x2, x3, x4, x5, x6, x7, x8, x9 := w[0][:n], w[1][:n], w[2][:n], w[3][:n], w[4][:n], w[5][:n], w[6][:n], w[7][:n], w[8][:n], w[9][:n]
-	for _, learners := range m.Learners {
+	for _, learners := range classes {
 		var f float32
 		for i := range learners {
 			j, b := learners[i].Channel, &learners[i].Weights

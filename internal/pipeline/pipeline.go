@@ -47,14 +47,15 @@ type Pipeline struct {
 	finder Finder
 	model  atomic.Pointer[recognize.Model]
 
-	next      int64 // the first tick that has not been analysed
-	masker    masker
-	picture   detect.Picture
-	describer flow.Describer
-	tracks    map[int]*history
-	watcher   falls.Watcher
-	sightings []falls.Sighting
-	result    Result
+	next        int64 // the first tick that has not been analysed
+	masker      masker
+	picture     detect.Picture
+	describer   flow.Describer
+	tracks      map[int]*history
+	watcher     falls.Watcher
+	alertScores recognize.Scores
+	sightings   []falls.Sighting
+	result      Result
 }
 
 // history is what the pipeline remembers of a track.
