@@ -28,3 +28,17 @@ cameras:
   # A file plays in real time, again and again.
   # recording:
   #   source: recording.mp4
+
+# Falls and camera faults raise events without any rule, but alerts reach
+# nobody until there is a receiver. docs/alerts.md has webhooks and MQTT too.
+# receivers:
+#   phone:
+#     ntfy: https://ntfy.sh/choose-a-long-secret-name
+
+# More rules, from docs/rules.md.
+# time_zone: Europe/London
+# rules:
+#   no sign of life:
+#     when: nobody
+#     for: 3h
+#     hours: 07:00-12:00

@@ -8,6 +8,7 @@ import (
 	"watchd/internal/alerts"
 	"watchd/internal/config"
 	"watchd/internal/daemon"
+	"watchd/recognize"
 )
 
 func checkCommand() *cobra.Command {
@@ -30,7 +31,11 @@ It changes nothing and opens no port, so it can run beside the daemon.`,
 			if err := daemon.Check(cmd.Context(), cfg, connect); err != nil {
 				return err
 			}
-			for _, warning := range alerts.Warnings(&cfg) {
+			model, err := recognize.Load(cfg.Model)
+			if err != nil {
+				return err
+			}
+			for _, warning := range append(alerts.Warnings(&cfg), alerts.UnknownActions(&cfg, model.Classes)...) {
 				fmt.Fprintln(cmd.OutOrStdout(), "Warning:", warning)
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "%s is in order\n", file)

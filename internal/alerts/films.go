@@ -9,8 +9,12 @@ import (
 	"watchd/internal/store"
 )
 
-// maxFilms bounds the clips in the making, with their drafts. A quarter is kept for urgent events.
-const maxFilms = 128
+const (
+	// maxFilms bounds the clips in the making. A quarter is kept for urgent events.
+	maxFilms = 64
+	// filmQueue has room for a backlog of drafts, and then for each film and its draft.
+	filmQueue = 3 * maxFilms
+)
 
 // film is an event's clip in the making.
 type film struct {
@@ -42,7 +46,7 @@ func (h *Hub) startFilm(e store.Event, w *Watch, take *clips.Take) {
 	if take == nil {
 		return
 	}
-	if busy := max(len(h.filming), len(h.films)); busy >= maxFilms/2 || !e.Urgent && busy >= maxFilms*3/8 {
+	if busy := max(len(h.filming), len(h.films)); busy >= maxFilms || !e.Urgent && busy >= maxFilms*3/4 {
 		h.reporter("making clips")(errors.New("events come faster than their clips can be made, so some have none"))
 		take.Release()
 		return
@@ -62,7 +66,7 @@ func (h *Hub) finishFilms(due func(*film) bool) {
 		if !f.cut && due(f) {
 			f.cut, f.footage = true, f.take.Footage()
 			f.take.Release()
-			h.films <- f // there is room for each film and its draft
+			h.films <- f
 		}
 	}
 }

@@ -69,7 +69,7 @@ func Open(cfg config.Config, log *zap.Logger, mask func(string) string) (*Hub, e
 	}
 	h := &Hub{
 		cfg: cfg, location: cfg.Location(), name: cfg.BoxName(), started: time.Now(), log: log, mask: mask, store: s,
-		queues: map[string]*notify.Queue{}, inbox: make(chan raising, inboxLength), films: make(chan *film, maxFilms),
+		queues: map[string]*notify.Queue{}, inbox: make(chan raising, inboxLength), films: make(chan *film, filmQueue),
 		open: map[int64]*openEvent{}, filming: map[int64]*film{}, unsaved: noChanges(), subscribers: map[chan store.Event]struct{}{},
 		troubles: troubles{current: map[string]string{}},
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -47,6 +48,16 @@ func Warnings(cfg *config.Config) (warnings []string) {
 	for _, camera := range cfg.Cameras {
 		if !slices.ContainsFunc(cfg.RulesFor(&camera), func(r config.Rule) bool { return r.When == config.Fall && len(cfg.Told(r.Name)) > 0 }) {
 			warnings = append(warnings, fmt.Sprintf("a fall on %s would reach nobody", camera.Name))
+		}
+	}
+	return warnings
+}
+
+// UnknownActions returns a sentence for each rule whose action is not among those given.
+func UnknownActions(cfg *config.Config, actions []string) (warnings []string) {
+	for _, r := range cfg.Rules {
+		if r.Action != "" && !slices.ContainsFunc(actions, func(a string) bool { return strings.EqualFold(a, r.Action) }) {
+			warnings = append(warnings, fmt.Sprintf("the rule %q never fires unless %q is taught; the model knows %s", r.Name, r.Action, strings.Join(actions, ", ")))
 		}
 	}
 	return warnings

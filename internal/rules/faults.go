@@ -11,7 +11,7 @@ import (
 
 const (
 	// The picture is judged by a grid of cells, each the mean of cellSamples×cellSamples pixels.
-	gridWidth, gridHeight, cellSamples = 32, 18, 4
+	gridWidth, gridHeight, cellSamples = 64, 36, 2
 	lookEvery                          = time.Second
 	// dim is the mean luma below which a blank picture is an unlit room, whatever the camera's gain makes of it.
 	dim = 60
@@ -21,6 +21,8 @@ const (
 	// A picture is blank with less detail than blankShare of its cells, which leaves room for a clock
 	// drawn by the camera, and less than lostShare of what is usual for it.
 	blankShare, lostShare = 0.05, 0.25
+	// leastDetail stands in for the usual on a camera that was covered from the start.
+	leastDetail = 0.02
 	// recovery is how long a camera must be well for a fault to end.
 	recovery = 3 * time.Second
 )
@@ -49,7 +51,7 @@ func (p *picture) look(img *image.YCbCr, now time.Duration) {
 		copy(p.recent[1:], p.recent[:])
 		p.recent[0] = sum
 	}
-	blank := detail < blankShare && detail <= lostShare*max(p.usualDetail, blankShare)
+	blank := detail < blankShare && detail <= lostShare*max(p.usualDetail, leastDetail)
 	fault := ""
 	switch {
 	case blank && mean < dim:

@@ -64,6 +64,9 @@ func Open(dir string, limits Limits) (*Store, error) {
 	if err == nil {
 		err = s.media.scan()
 	}
+	if e := (sqlite3.Error{}); errors.As(err, &e) && (e.Code == sqlite3.ErrNotADB || e.Code == sqlite3.ErrCorrupt) {
+		err = fmt.Errorf("%w; restore it, or move it away to start without the old events", err)
+	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), s.Close())
 	}
