@@ -1,7 +1,7 @@
 package alerts
 
 import (
-	"fmt"
+	"errors"
 	"time"
 
 	"watchd/internal/store"
@@ -63,7 +63,7 @@ func (h *Hub) checkDisk() {
 	var trouble error
 	usage := h.store.Usage()
 	if usage.Low {
-		trouble = fmt.Errorf("less than %d MB is free, so the oldest clips are being deleted; alerts go on", h.cfg.Events.MinFree/1e6)
+		trouble = errors.New("it is nearly full, so the oldest clips are being deleted; alerts go on")
 	}
 	h.reporter("disk")(trouble)
 	defer h.change()()

@@ -32,7 +32,7 @@ func (c *Changes) Empty() bool {
 func (s *Store) Save(c Changes) error {
 	err := s.transact(c.apply)
 	if isFull(err) {
-		s.media.rescue()
+		s.media.rescueDatabase()
 		err = s.transact(c.apply)
 	}
 	return err

@@ -2,6 +2,9 @@ package store
 
 import (
 	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -14,6 +17,8 @@ const (
 	expireBatch = 500
 	// rescueBytes is freed when a write finds the disk full: room for thousands of events.
 	rescueBytes = 32 << 20
+	// reserveBytes are held in a file that is given up to save events when something else has filled the disk.
+	reserveBytes, reserveFile = 4 << 20, "reserve"
 	// lowFor is how long a shortage is still reported, since dropping clips hides it at once.
 	lowFor = time.Hour
 )
@@ -41,6 +46,7 @@ type Usage struct {
 func (s *Store) Usage() Usage {
 	m := s.media
 	m.makeRoom()
+	m.keepReserve()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return Usage{m.total, m.limits.MaxBytes, m.free(), time.Since(m.lastLow) < lowFor}
@@ -62,6 +68,21 @@ func (m *media) makeRoom() {
 		m.lastLow = time.Now()
 	}
 	m.drop(max(short, m.total-m.limits.MaxBytes))
+}
+
+func (m *media) keepReserve() {
+	path := filepath.Join(m.dir, reserveFile)
+	if _, err := os.Stat(path); err != nil && m.free() > 2*reserveBytes {
+		filler := make([]byte, reserveBytes)
+		_, _ = rand.NewChaCha8([32]byte{}).Read(filler) // zeros would take no room where files are compressed
+		_ = os.WriteFile(path, filler, 0o600)           // a part of it helps too
+	}
+}
+
+// rescueDatabase makes room for events, which matter more than pictures.
+func (m *media) rescueDatabase() {
+	_ = os.Remove(filepath.Join(m.dir, reserveFile)) // it may be spent already
+	m.rescue()
 }
 
 func (m *media) rescue() {

@@ -58,7 +58,7 @@ func Open(dir string, limits Limits) (*Store, error) {
 	s.write.SetMaxOpenConns(1)
 	s.read.SetMaxOpenConns(readers)
 	if err = s.prepare(path); isFull(err) && s.media.scan() == nil {
-		s.media.rescue()
+		s.media.rescueDatabase()
 		err = s.prepare(path)
 	}
 	if err == nil {

@@ -118,10 +118,14 @@ func TestAFullDatabaseCostsClipsAndLeavesNothingHalfSaved(t *testing.T) {
 	for id := range int64(3) {
 		require.NoError(t, s.Put(id+1, Clip, make([]byte, 1000)))
 	}
+	reserve := filepath.Join(s.media.dir, reserveFile)
+	s.Usage()
+	require.FileExists(t, reserve)
 	_, err := s.write.Exec("PRAGMA max_page_count=1")
 	require.NoError(t, err)
 	err = s.Save(Changes{Events: map[int64]Event{9: {ID: 9}}, Posted: []Letter{{"phone", "a", make([]byte, 1<<16)}}})
 	require.True(t, isFull(err), err)
+	require.NoFileExists(t, reserve)
 	require.Equal(t, []int64{3}, s.having(Clip))
 	require.True(t, s.Usage().Low)
 	_, err = s.Event(9)
