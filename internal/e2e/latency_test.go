@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"os"
 	"slices"
 	"testing"
@@ -59,24 +58,3 @@ func BenchmarkFirstPicture(b *testing.B) {
 	report(b, waits)
 }
 
-// BenchmarkTenViewers reports how many encoders run, and how many viewers get video, once ten have met a key frame.
-func BenchmarkTenViewers(b *testing.B) {
-	d, tab := start(b, benchConfig(b, likeACamera)), newBrowser(b)
-	tab.open(d.link)
-	tab.awaitState("Live")
-	for i := range 9 {
-		evaluate[bool](tab, fmt.Sprintf(`probe.whep("api/cameras/hall/webrtc").then((p) => Boolean(window.player%d = p))`, i))
-	}
-	d.await("hall", "the encoder to stop", func(s status) bool { return s.Encoders == 0 })
-	var encoders, viewers, looks float64
-	for b.Loop() {
-		for range 20 {
-			evaluate[any](tab, "probe.delays(0.25)")
-			s := d.await("hall", "video", online)
-			encoders, viewers, looks = encoders+float64(s.Encoders), viewers+float64(s.Viewers), looks+1
-		}
-	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(encoders/looks, "encoders")
-	b.ReportMetric(viewers/looks, "viewers")
-}
