@@ -57,4 +57,3 @@ func BenchmarkFirstPicture(b *testing.B) {
 	}
 	report(b, waits)
 }
-
