@@ -47,7 +47,8 @@ func (q *Queue) Add(alert Alert) (dropped *Alert) {
 	defer q.mu.Unlock()
 	if len(q.waiting) >= maxWaiting {
 		i := max(0, slices.IndexFunc(q.waiting, func(w *waiting) bool { return !w.Event.Urgent }))
-		dropped, q.waiting = &q.waiting[i].Alert, slices.Delete(q.waiting, i, i+1)
+		dropped = &q.waiting[i].Alert
+		q.waiting = slices.Delete(q.waiting, i, i+1)
 	}
 	q.waiting = append(q.waiting, &waiting{Alert: alert})
 	select {

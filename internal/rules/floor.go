@@ -17,6 +17,8 @@ const (
 	rolledOut = 2 * time.Second
 	// risen is how long someone must be upright, where a body lay before a restart, to end its fall.
 	risen = 3 * time.Second
+	// forgotten is how long a body that has raised nothing is kept, if the pipeline never reports it up.
+	forgotten = 24 * time.Hour
 )
 
 // body is someone whom the pipeline has reported on the floor, and not yet up.
@@ -26,6 +28,9 @@ type body struct {
 	box      detect.Box // in fractions of the picture
 	person   *person    // who is followed while in a rest zone
 	resting  bool
+	// adrift says that the pipeline may not know of it, and so may never report it up.
+	adrift   bool
+	reported time.Duration
 	downAt   time.Duration // when it began to lie, if down
 	down     bool
 	raised   []*watch
@@ -51,8 +56,8 @@ func (e *Engine) noteFalls(events []pipeline.Event) {
 			}
 			continue
 		}
-		if i < 0 && event.Action == falls.Down { // still there since before a restart?
-			i = slices.IndexFunc(e.bodies, func(b *body) bool { return b.track == 0 && e.apart(b.box, box) < samePlace })
+		if i < 0 && event.Action == falls.Down {
+			i = slices.IndexFunc(e.bodies, func(b *body) bool { return b.adrift && e.apart(b.box, box) < samePlace })
 		}
 		if i < 0 {
 			e.incidents++
@@ -60,7 +65,7 @@ func (e *Engine) noteFalls(events []pipeline.Event) {
 		}
 		b := e.bodies[i]
 		b.track, b.box, b.resting, b.moved = event.Track, box, e.resting(box), streak{}
-		b.person = e.personAt(box)
+		b.person, b.adrift, b.reported = e.personAt(box), false, e.now.At
 		if event.Action == falls.Down {
 			b.down, b.downAt = true, e.now.At-falls.DownAfter
 		} else if !b.resting {
@@ -92,8 +97,11 @@ func (e *Engine) raiseFloor(b *body, when string, held time.Duration) {
 	}
 }
 
+// isOpen reports whether a body has raised an event, in this run or an earlier one.
+func (e *Engine) isOpen(b *body) bool { return len(b.raised) > 0 || b.incident > e.incidents }
+
 func (e *Engine) rise(b *body) {
-	if restored := b.incident > e.incidents; restored || len(b.raised) > 0 {
+	if e.isOpen(b) {
 		e.events = append(e.events, Event{Action: Up, Track: b.track, Box: e.pixels(b.box), Incident: b.incident, Ends: true})
 	}
 	e.bodies = slices.DeleteFunc(e.bodies, func(o *body) bool { return o == b })
@@ -101,15 +109,16 @@ func (e *Engine) rise(b *body) {
 
 func (e *Engine) judgeBodies() {
 	for _, b := range slices.Backward(e.bodies) { // rise removes the current one
-		switch {
-		case b.track == 0:
-			e.judgeRestored(b)
-		case b.resting:
+		if b.resting {
 			e.judgeSleeper(b)
-		case b.down:
+		} else if b.down {
 			e.raiseFloor(b, config.Down, e.now.At-b.downAt)
 		}
+		if b.adrift {
+			e.judgeAdrift(b)
+		}
 	}
+	e.bodies = slices.DeleteFunc(e.bodies, func(b *body) bool { return !e.isOpen(b) && e.now.At-b.reported > forgotten })
 }
 
 // judgeSleeper notices someone rolling out of bed. The pipeline cannot: to it they were down already.
@@ -123,15 +132,17 @@ func (e *Engine) judgeSleeper(b *body) {
 	if p == nil || !p.present {
 		return
 	}
-	if b.moved.lasted(p.lying && !e.resting(p.box), e.now.At, rolledOut, flicker) {
+	known := slices.ContainsFunc(e.bodies, func(o *body) bool { return !o.resting && o.person == p })
+	if b.moved.lasted(p.lying && !known && !e.resting(p.box), e.now.At, rolledOut, flicker) {
 		b.box, b.resting, b.down, b.downAt = p.box, false, true, b.moved.since
+		b.adrift, b.moved = true, streak{}
 		e.raiseFloor(b, config.Fall, 0)
 	}
 }
 
-// judgeRestored ends a fall from before a restart once someone is upright at its place, and nobody lies there.
+// judgeAdrift ends a fall once someone is upright at its place, and nobody lies there.
 // An empty picture ends nothing, since a body on the floor is easy to miss.
-func (e *Engine) judgeRestored(b *body) {
+func (e *Engine) judgeAdrift(b *body) {
 	upright := false
 	for _, p := range e.people {
 		if p.present && e.apart(p.box, b.box) < samePlace {
@@ -150,7 +161,7 @@ func (e *Engine) judgeRestored(b *body) {
 func (e *Engine) restoreBody(event Event, size image.Point) {
 	i := slices.IndexFunc(e.bodies, func(b *body) bool { return b.incident == event.Incident })
 	if i < 0 {
-		i, e.bodies = len(e.bodies), append(e.bodies, &body{incident: event.Incident, box: fractions(event.Box, size)})
+		i, e.bodies = len(e.bodies), append(e.bodies, &body{adrift: true, incident: event.Incident, box: fractions(event.Box, size)})
 	}
 	for _, w := range e.watches {
 		if w.When == event.Action && w.Name == event.Rule {

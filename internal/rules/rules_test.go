@@ -231,6 +231,15 @@ func TestRollingOutOfBedIsAFallThoughThePipelineHasSpentItsEvents(t *testing.T) 
 	s.report("up", besideBed).expect("up")
 }
 
+func TestNightsThatThePipelineNeverSawEndMakeOneFallThatCanEnd(t *testing.T) {
+	s := newStage(t, "")
+	for night := 1; night <= 3; night++ {
+		s.report("down", lying(night, 0.22, 0.52)).show(1).wait(time.Hour, true)
+	}
+	s.show(5, lying(9, 0.22, 0.66)).expect("fall")
+	s.show(5, upright(9, "stand", 0.22, 0.85)).expect("up")
+}
+
 func TestHoursMuteAFallOnlyByAClockKnownToBeRight(t *testing.T) {
 	s := newStage(t, "  a: {when: fall, hours: 22:00-06:00}")
 	s.now.Wall = time.Date(1970, 1, 1, 12, 0, 0, 0, time.UTC)
