@@ -30,7 +30,7 @@ lint: setup-build $(LINT)/ruff $(NODE)/eslint
 	$(LINTERS) ruff check training
 	$(LINTERS) ruff format --check training
 	$(LINTERS) mypy --config-file training/pyproject.toml training
-	$(LINTERS) shellcheck scripts/* .ci/run .ci/footage
+	$(LINTERS) shellcheck training/rebuild scripts/* .ci/run .ci/footage
 
 clean:
 	rm -rf bin .tools .ci/lint/node_modules

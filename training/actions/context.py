@@ -17,7 +17,21 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 SUMMARY, WIDTH, MEMORY = 124, 64, 48  # as in flow/context.go
-CLASSES = ["stand", "walk", "run", "bend", "sit_down", "sit", "get_up", "wave", "jump", "fall", "lie", "other", "lie_down"]
+CLASSES = [
+    "stand",
+    "walk",
+    "run",
+    "bend",
+    "sit_down",
+    "sit",
+    "get_up",
+    "wave",
+    "jump",
+    "fall",
+    "lie",
+    "other",
+    "lie_down",
+]
 FALL, LIE, UNLABELLED, HARMLESS = CLASSES.index("fall"), CLASSES.index("lie"), -1, -2
 LENGTH, BATCH = 64, 96  # rows in a training sequence; sequences in a step
 SET_WEIGHTS = {"generated": 0.5}  # drawn figures count for less than people
@@ -74,23 +88,42 @@ def read_tracks(work: Path) -> list[Track]:
             own = list(group)
             part = table[first : first + len(own)]
             first += len(own)
-            raised = torch.tensor([{"furniture": 1.0, "floor": 0.0}.get(r["Surface"], -float(r["Label"] != "lie")) for r in own])
+            raised = torch.tensor(
+                [{"furniture": 1.0, "floor": 0.0}.get(r["Surface"], -float(r["Label"] != "lie")) for r in own]
+            )
             inputs = torch.from_numpy(np.array(part[:, read]))
-            tracks.append(Track(part[:, written.start : written.stop], inputs, labels_of(own), raised, clip, SET_WEIGHTS.get(index.stem, 1)))
+            tracks.append(
+                Track(
+                    part[:, written.start : written.stop],
+                    inputs,
+                    labels_of(own),
+                    raised,
+                    clip,
+                    SET_WEIGHTS.get(index.stem, 1),
+                )
+            )
     return tracks
 
 
 def class_weights(tracks: list[Track]) -> Tensor:
-    counts = sum((t.weight * torch.bincount(t.labels[t.labels >= 0], minlength=len(CLASSES)) for t in tracks), torch.ones(1))
+    counts = sum(
+        (t.weight * torch.bincount(t.labels[t.labels >= 0], minlength=len(CLASSES)) for t in tracks), torch.ones(1)
+    )
     return (counts.mean() / counts) ** 0.6
 
 
 def loss_of(out: Tensor, labels: Tensor, raised: Tensor, weights: Tensor, balance: Tensor) -> Tensor:
     logits = out[..., : len(CLASSES)]
-    named = functional.cross_entropy(logits.transpose(1, 2), labels.clamp(min=0), reduction="none", label_smoothing=0.02)
+    named = functional.cross_entropy(
+        logits.transpose(1, 2), labels.clamp(min=0), reduction="none", label_smoothing=0.02
+    )
     harmless = -torch.log(1.001 - logits.softmax(2)[..., [FALL, LIE]].sum(2))
     surface = functional.binary_cross_entropy_with_logits(out[..., -1], raised.clamp(min=0), reduction="none")
-    each = named * balance[labels.clamp(min=0)] * (labels >= 0) + harmless * (labels == HARMLESS) + 0.3 * surface * (raised >= 0)
+    each = (
+        named * balance[labels.clamp(min=0)] * (labels >= 0)
+        + harmless * (labels == HARMLESS)
+        + 0.3 * surface * (raised >= 0)
+    )
     return (each * weights[:, None]).mean()
 
 
@@ -106,7 +139,9 @@ def train(tracks: list[Track], steps: int) -> Context:
         labels, raised, ends = torch.full((BATCH, LENGTH), UNLABELLED), torch.full((BATCH, LENGTH), -1.0), []
         chosen = random.choices(tracks, lengths, k=BATCH)
         for k, t in enumerate(chosen):
-            start = min(max(random.randint(-16, len(t.labels) - LENGTH // 2 + 16), 0), max(len(t.labels) - LENGTH // 2, 0))
+            start = min(
+                max(random.randint(-16, len(t.labels) - LENGTH // 2 + 16), 0), max(len(t.labels) - LENGTH // 2, 0)
+            )
             n = len(t.labels[start : start + LENGTH])
             x[k, :n], labels[k, :n], raised[k, :n] = (v[start : start + n] for v in (t.inputs, t.labels, t.raised))
             ends.append((n - 1, int(labels[k, n - 1])))

@@ -29,7 +29,11 @@ func record(ctx context.Context, data, corrections, work string, most int, only 
 		if len(only) > 0 && !slices.Contains(only, s.name) {
 			continue
 		}
-		videos, err := s.trainRows(data, corrections)
+		from := data
+		if s.name == "generated" {
+			from = work
+		}
+		videos, err := s.trainRows(from, corrections)
 		if err != nil {
 			return err
 		}

@@ -10,14 +10,15 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-
 from stills import BENT, LYING, SITTING, UNKNOWN, UNSURE, UPRIGHT, Array, describe
 from teacher import Teacher
 
 Row = dict[str, str]
 RATE, MOST_FRAMES = 3, 60  # stills for each second, and for each clip
 DIFFERENT = 18  # grey levels from the empty room that count as foreground
-POSTURES = {"sit": SITTING, "lie": LYING, "bend": BENT} | dict.fromkeys(("stand", "walk", "run", "jump", "wave", "other"), UPRIGHT)
+POSTURES = {"sit": SITTING, "lie": LYING, "bend": BENT} | dict.fromkeys(
+    ("stand", "walk", "run", "jump", "wave", "other"), UPRIGHT
+)
 
 
 @dataclass
@@ -39,7 +40,7 @@ def frames_of(video: Path) -> Iterator[Frame]:
 
 
 def region(box: Array, margin: int = 0) -> tuple[slice, slice]:
-    left, top, right, bottom = (box[:4] + [-margin, -margin, margin, margin]).round().astype(int).clip(0)
+    left, top, right, bottom = (box[:4] + margin * np.array([-1, -1, 1, 1])).round().astype(int).clip(0)
     return slice(top, bottom), slice(left, right)
 
 
@@ -108,7 +109,9 @@ def true_people(video: Path) -> dict[int, list[tuple[Array, int]]]:
     return people
 
 
-def stills_of(video: Path, rows: list[Row], teacher: Teacher) -> tuple[Array, list[tuple[Frame, list[tuple[Array, int]]]]]:
+def stills_of(
+    video: Path, rows: list[Row], teacher: Teacher
+) -> tuple[Array, list[tuple[Frame, list[tuple[Array, int]]]]]:
     frames = list(frames_of(video))
     if video.with_suffix(".gt.txt").exists():
         truth = true_people(video)
@@ -117,7 +120,9 @@ def stills_of(video: Path, rows: list[Row], teacher: Teacher) -> tuple[Array, li
     boxes = [teacher.people(f.colour) for f in frames]
     fallen_at = min((float(r["start"]) for r in rows if r["label"] == "fall"), default=np.inf)
     room = empty_room(frames, boxes, fallen_at)
-    people = [people_in(f, b, room, posture_at(rows, f.time), f.time >= fallen_at) for f, b in zip(frames, boxes, strict=True)]
+    people = [
+        people_in(f, b, room, posture_at(rows, f.time), f.time >= fallen_at) for f, b in zip(frames, boxes, strict=True)
+    ]
     return room, list(zip(frames, people, strict=True))
 
 
@@ -137,7 +142,9 @@ def train_rows(folder: Path, corrections: Path) -> dict[str, list[Row]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--teacher", type=Path, required=True, help="yolox_nano.onnx")
-    parser.add_argument("--corrections", type=Path, required=True, help="a folder of SET.csv that replace a set's labels")
+    parser.add_argument(
+        "--corrections", type=Path, required=True, help="a folder of SET.csv that replace a set's labels"
+    )
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("sets", type=Path, nargs="+", help="folders with a labels.csv")
     args = parser.parse_args()

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-
 from network import LARGEST, NOMINAL, SMALLEST
-from pasting import Cutout, blob, posed, silhouette_of_thing
+from pasting import Cutout, blob, posed, silhouette_of_thing, uniform
 from stills import THING, UNSURE, Array, Still
 
 Shape = tuple[int, int]
@@ -42,8 +41,12 @@ def person_size() -> float:
 def anywhere(still: Still) -> Spot:
     h, w = still.grey.shape
     scale = log_uniform(70 / max(h, w), 1.3)
-    return Spot(still, w / 2 + random.uniform(-1, 1) * max(w / 2 - 30 / scale, 0),
-                h / 2 + random.uniform(-1, 1) * max(h / 2 - 30 / scale, 0), scale)
+    return Spot(
+        still,
+        w / 2 + random.uniform(-1, 1) * max(w / 2 - 30 / scale, 0),
+        h / 2 + random.uniform(-1, 1) * max(h / 2 - 30 / scale, 0),
+        scale,
+    )
 
 
 def on_person(still: Still, shape: Shape) -> Spot:
@@ -89,7 +92,9 @@ class Crop:
         return np.concatenate([centre - half, centre + half, boxes[:, 4:]], 1)
 
     def somewhere(self, spread: float = 0.3) -> tuple[float, float]:
-        return self.shape[1] * (0.5 + random.uniform(-spread, spread)), self.shape[0] * (0.5 + random.uniform(-0.2, 0.2))
+        return self.shape[1] * (0.5 + random.uniform(-spread, spread)), self.shape[0] * (
+            0.5 + random.uniform(-0.2, 0.2)
+        )
 
     def paste_cutout(self, cutout: Cutout, size: float, centre: tuple[float, float]) -> None:
         grey, alpha, posture = posed(cutout, size, centre, self.shape)
@@ -99,7 +104,9 @@ class Crop:
         if random.random() < 0.4:  # a shadow, thrown from the feet
             lean, depth = random.uniform(-1.5, 1.5), random.uniform(-0.5, 0.9)
             throw = np.array([[1, lean, -lean * (y + h)], [0, depth, (1 - depth) * (y + h)]])
-            self.picture *= 1 - random.uniform(0.1, 0.5) * cv2.blur(cv2.warpAffine(alpha, throw, self.shape[::-1]), (3, 3))
+            self.picture *= 1 - random.uniform(0.1, 0.5) * cv2.blur(
+                cv2.warpAffine(alpha, throw, self.shape[::-1]), (3, 3)
+            )
         self.cover(alpha)
         contrast = (grey - self.picture)[alpha > 0.5]
         if np.abs(contrast).mean() < 28:  # nobody could be expected to see them
@@ -132,7 +139,7 @@ class Crop:
         """Make a bare floor or road of the picture, perhaps with lines painted on it."""
         self.picture = (self.picture - self.picture.mean()) * random.uniform(0.03, 0.3) + random.uniform(50, 190)
         for _ in range(random.choice((0, 0, 1, 1, 2, 3))):
-            ends = np.array([self.somewhere(0.6), self.somewhere(0.6)]) + np.random.uniform(-25, 25, (2, 2))
+            ends = np.array([self.somewhere(0.6), self.somewhere(0.6)]) + uniform(-25, 25, 4).reshape(2, 2)
             cv2.line(self.picture, *ends.astype(int), (random.choice((20, 240)),), random.randint(1, 10))
         self.picture = cv2.blur(self.picture, (2, 2))
         self.background = self.picture.copy()

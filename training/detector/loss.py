@@ -2,11 +2,10 @@
 
 import numpy as np
 import torch
-from torch import Tensor
-from torch.nn import functional
-
 from network import LARGEST, NOMINAL, SMALLEST, STRIDE
 from stills import THING, UNKNOWN, UNSURE, Array
+from torch import Tensor
+from torch.nn import functional
 
 NOBODY, IGNORED, SOMEONE = 0, -1, 1
 

@@ -34,7 +34,7 @@ class Layer(nn.Module):
 
 
 class Network(nn.Module):
-    """Maps picture and foreground to one prediction for each 8×8 cell."""
+    """Maps picture and foreground to one prediction for each cell."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-
 from stills import LYING, THING, UNKNOWN, UNSURE, UPRIGHT, Array, Still
 
 CUTOUT_SIZE = 96  # cut-outs are kept near the size they are used at, so that they do not alias
+
+
+def uniform(low: float, high: float, count: int) -> Array:
+    return np.array([random.uniform(low, high) for _ in range(count)])
 
 
 @dataclass
@@ -82,8 +85,8 @@ def posed(cutout: Cutout, size: float, centre: tuple[float, float], shape: tuple
 def blob(centre: tuple[float, float], width: float, height: float, shape: tuple[int, int]) -> Array:
     """Return the alpha of a ragged shape that fills most of a box."""
     corners = random.randint(5, 14)
-    angles = (np.arange(corners) + np.random.rand(corners)) * 2 * math.pi / corners
-    reach = np.random.uniform(random.choice((0.25, 0.45)), 0.6, corners)
+    angles = (np.arange(corners) + uniform(0, 1, corners)) * 2 * math.pi / corners
+    reach = uniform(random.choice((0.25, 0.45)), 0.6, corners)
     points = np.stack([centre[0] + np.cos(angles) * reach * width, centre[1] + np.sin(angles) * reach * height], 1)
     return cv2.fillPoly(np.zeros(shape, np.float32), [points.astype(np.int32)], (1,))
 

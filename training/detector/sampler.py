@@ -6,9 +6,8 @@ from collections import defaultdict, deque
 from typing import Generic, TypeVar
 
 import numpy as np
-
 from crops import Crop, Shape, Spot, anywhere, log_uniform, on_person, person_size
-from pasting import Cutout, cut_out
+from pasting import Cutout, cut_out, uniform
 from stills import LYING, THING, UNKNOWN, UPRIGHT, Array, Still
 
 T = TypeVar("T")
@@ -63,7 +62,9 @@ class Sampler:
         elif kind < 0.84 and self.things.sets:
             crop, moving = self.photo(self.things.draw(), shape), random.random() < 0.75
         else:
-            spot = random.choice(self.mistakes) if self.mistakes and random.random() < 0.4 else anywhere(self.empty.draw())
+            spot = (
+                random.choice(self.mistakes) if self.mistakes and random.random() < 0.4 else anywhere(self.empty.draw())
+            )
             crop, moving = self.nobody(spot, shape), random.random() < 0.55
         if moving and random.random() < 0.15:
             crop.add_ghost(self.cutouts.draw())
@@ -115,7 +116,9 @@ class Sampler:
         return crop
 
     def nobody(self, spot: Spot, shape: Shape) -> Crop:
-        near = Spot(spot.still, spot.x + random.gauss(0, 6) / spot.scale, spot.y + random.gauss(0, 6) / spot.scale, spot.scale)
+        near = Spot(
+            spot.still, spot.x + random.gauss(0, 6) / spot.scale, spot.y + random.gauss(0, 6) / spot.scale, spot.scale
+        )
         crop = Crop(near, shape, random.choice((0, 0, 0, 0, 90, -90)) + random.gauss(0, 4))
         texture, picture = self.texture(shape), crop.frame.clip(0, np.tile(shape[::-1], 2))
         if random.random() < 0.6:
@@ -125,7 +128,7 @@ class Sampler:
         if (pick := random.random()) < 0.35:
             crop.stir(texture, None)
         elif pick < 0.7:  # whatever the picture is of, an animal perhaps, walks across
-            crop.stir(texture, picture + np.random.uniform(2, 20, 4) * [1, 1, -1, -1])
+            crop.stir(texture, picture + uniform(2, 20, 4) * [1, 1, -1, -1])
         else:
             crop.paste_thing(texture, True)
         return crop
