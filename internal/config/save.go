@@ -129,12 +129,12 @@ func withSection(text []byte, camera, key string, old, wanted []shape) ([]byte, 
 	}
 
 	lines := strings.SplitAfter(strings.TrimSuffix(string(text), "\n")+"\n", "\n")
-	from, until := name.Line-1, 0
+	var from, until int
 	if isNew {
 		from = endOf(lines, cameraKey)
 		until = from
 	} else {
-		until = endOf(lines, name)
+		from, until = name.Line-1, endOf(lines, name)
 	}
 	// Comments above and below the replaced lines stay where they are.
 	name.HeadComment = ""

@@ -94,8 +94,9 @@ func TestSavingALayoutKeepsEveryCommentOnce(t *testing.T) {
 func TestSavingALayoutLeavesOtherLinesAsTheyWere(t *testing.T) {
 	after, err := saved(t, commented, moved)
 	require.NoError(t, err)
-	require.True(t, strings.HasPrefix(after, commented[:strings.Index(commented, "zones:")]), after)
-	require.True(t, strings.HasSuffix(after, commented[strings.Index(commented, "        # end of"):]), after)
+	above, _, _ := strings.Cut(commented, "zones:")
+	_, below, _ := strings.Cut(commented, "# red\n")
+	require.True(t, strings.HasPrefix(after, above) && strings.HasSuffix(after, below), after)
 }
 
 func TestALayoutThatWouldDoHarmIsNotSaved(t *testing.T) {
