@@ -38,7 +38,7 @@ cameras:
 # More rules, from docs/rules.md.
 # time_zone: Europe/London
 # rules:
-#   no sign of life:
+#   no_sign_of_life:
 #     when: nobody
 #     for: 3h
 #     hours: 07:00-12:00
