@@ -25,6 +25,11 @@ cameras:
   #   username: admin
   #   password: 'p@ss #1'
 
+  # A second view of a room learns from the first, and gets what it is taught.
+  # landing:
+  #   source: rtsp://192.0.2.11/stream
+  #   learn_from: hall
+
   # A file plays in real time, again and again.
   # recording:
   #   source: recording.mp4

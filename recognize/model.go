@@ -34,6 +34,8 @@ type Model struct {
 	// Anchor is set in a model that was adapted without labels: its learners, without their
 	// sums, as labels last left them. Alerts go by these, so that guesses never change one.
 	Anchor [][]Learner `cbor:",omitempty"`
+	// Taught names the classes that Relearn added, which overrule the others where they fire.
+	Taught []string `cbor:",omitempty"`
 	// Bank holds a few training windows of each class.
 	Bank Bank
 }
@@ -54,7 +56,9 @@ func (m *Model) Clone() *Model {
 }
 
 // Score returns the window's scores, in dst's memory if there is room.
-func (m *Model) Score(dst Scores, w *flow.Window) Scores { return m.score(dst, w, m.Learners) }
+func (m *Model) Score(dst Scores, w *flow.Window) Scores {
+	return m.overrule(m.score(dst, w, m.Learners))
+}
 
 // AlertScores returns the scores that alerts go by, in dst's memory if there is room. They
 // are the window's own scores, as given, unless the model has an Anchor.

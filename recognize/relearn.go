@@ -36,6 +36,7 @@ func (m *Model) Relearn(ctx context.Context, examples []Example, actions []strin
 
 	relearned := m.Clone()
 	relearned.Classes, relearned.Bank = slices.Clone(m.Classes), slices.Clone(m.Bank)
+	relearned.Taught = slices.Concat(m.Taught, actions)
 	for i, action := range actions {
 		c, known := slices.BinarySearch(relearned.Classes, action)
 		if !known {
@@ -49,6 +50,22 @@ func (m *Model) Relearn(ctx context.Context, examples []Example, actions []strin
 		return nil, fmt.Errorf("a model has at most %d actions", maxClasses)
 	}
 	return relearned, nil
+}
+
+// overrule lowers the other classes where a taught one fires, and leaves them alone elsewhere.
+// They were never shown it, and may score as high as it can.
+func (m *Model) overrule(scores Scores) Scores {
+	for _, action := range m.Taught {
+		if taught := m.Class(action); taught >= 0 && scores[taught] > 0 {
+			limit := clip(1 - 8*scores[taught])
+			for c, f := range scores {
+				if f > limit && !slices.Contains(m.Taught, m.Classes[c]) {
+					scores[c] = limit
+				}
+			}
+		}
+	}
+	return scores
 }
 
 // shelf returns a new action's reference windows.

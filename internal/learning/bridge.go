@@ -21,6 +21,8 @@ const (
 	followSource = time.Hour
 	// One in heldOutShare labelled pairs is kept back to judge the bridge, if that makes leastHeldOut.
 	heldOutShare, leastHeldOut = 4, 3
+	// leastGain in agreement is worth a change of model.
+	leastGain = 0.02
 )
 
 const (
@@ -144,7 +146,7 @@ func (b *bridge) candidate(ctx context.Context, task viewbridge.Task, heldOut []
 	}
 	if heldOut != nil {
 		status.AgreementBefore, status.AgreementAfter = accuracy(task.Own, heldOut), accuracy(model, heldOut)
-		if err == nil && status.AgreementAfter <= status.AgreementBefore {
+		if err == nil && status.AgreementAfter < status.AgreementBefore+leastGain {
 			err = errors.New("it agrees with the sources no better than the camera's own model does")
 		}
 	}
@@ -175,10 +177,13 @@ func refit(ctx context.Context, own *recognize.Model, clips []viewbridge.Clip, s
 		examples = append(examples, examplesOf(clip.Windows, clip.Label, each/(counts[clip.Label]+bridgePrior))...)
 	}
 	model := updated(own, examples, func(action string) bool { return action != falls.Fall })
-	if len(added) == 0 {
-		return model, nil
+	if len(added) > 0 {
+		var err error
+		if model, err = model.Relearn(ctx, examples, added); err != nil {
+			return nil, err
+		}
 	}
-	return model.Relearn(ctx, examples, added)
+	return anchored(model, own, func(string) bool { return false }), nil
 }
 
 // task returns what there is to learn from, and the target's windows of some pairs that it leaves out.

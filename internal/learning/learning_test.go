@@ -35,7 +35,7 @@ func TestAVersionRisesByItselfAndOutlastsAKill(t *testing.T) {
 func TestAnyDamagedFileLeavesAWorkingCameraWithItsLessons(t *testing.T) {
 	dir := t.TempDir()
 	b := start(t, dir, baseModel(), true, "hall")
-	b.teach(0, "kick", newPerson(3))
+	b.teach("kick", newPerson(3))
 	b.live(newPerson(2))
 	for _, name := range []string{"history", "memory", "2.model", "3.model"} {
 		copied := t.TempDir()
@@ -99,11 +99,11 @@ func TestAFullQueueDropsWindowsAndNeverWaits(t *testing.T) {
 
 func TestALessonReachesBridgedCamerasOutlastsAnUpgradeAndIsUndone(t *testing.T) {
 	dir := t.TempDir()
-	b := start(t, dir, baseModel(), true, "front", "side")
-	lesson := b.teach(0, "kick", newPerson(3))
+	b := start(t, dir, baseModel(), false, "front", "side")
+	lesson := b.teach("kick", newPerson(3))
 	b.settle()
 	newer := train(7)
-	upgraded := start(t, dir, newer, true, "front", "side")
+	upgraded := start(t, dir, newer, false, "front", "side")
 	for _, each := range []*box{b, upgraded} {
 		for _, camera := range []string{"front", "side"} {
 			each.expect(camera, "kick", 0.9)
@@ -121,9 +121,19 @@ func TestALessonReachesBridgedCamerasOutlastsAnUpgradeAndIsUndone(t *testing.T) 
 	}
 }
 
+func TestAnActionThatBecomesCommonOutlastsTheNextLesson(t *testing.T) {
+	b := start(t, t.TempDir(), baseModel(), true, "hall")
+	b.teach("kick", newPerson(3))
+	for i := range 16 {
+		b.show(newPerson(uint64(i)).do("kick", 50))
+	}
+	b.teach("kick", newPerson(4))
+	b.expect("hall", "kick", 0.95)
+}
+
 func TestALessonFromAnOlderDescriptorStillTeaches(t *testing.T) {
 	dir := t.TempDir()
-	start(t, dir, baseModel(), true, "hall").teach(0, "kick", newPerson(3))
+	start(t, dir, baseModel(), true, "hall").teach("kick", newPerson(3))
 	wider, more := baseModel().Clone(), flow.Groups()[1].Channels
 	wider.Descriptor, wider.Mean = flow.Groups()[:2], append(wider.Mean, make([]float32, more)...)
 	wider.Scale, wider.Bank = slices.Concat(wider.Scale, slices.Repeat([]float32{1}, more)), make(recognize.Bank, len(trained))
@@ -138,20 +148,32 @@ func TestALessonFromAnOlderDescriptorStillTeaches(t *testing.T) {
 	}
 }
 
+func TestNoLessonOnAnotherActionChangesAlerts(t *testing.T) {
+	b := start(t, t.TempDir(), baseModel(), true, "hall")
+	b.teach("kick", newPerson(3))
+	b.teach("sit", newPerson(4))
+	b.live(newPerson(2))
+	m := b.using["hall"]
+	for _, action := range known {
+		w := &newPerson(5).do(action, flow.T).windows()[0]
+		got, want := m.AlertScores(nil, w, m.Score(nil, w)), slices.Insert(baseModel().Score(nil, w), m.Class("kick"), -1)
+		if !slices.Equal(got, want) {
+			t.Errorf("on %s, alerts go by %v, want %v", action, got, want)
+		}
+	}
+}
+
 func TestBadLessonsAreRefusedAndLeaveNothing(t *testing.T) {
 	b := start(t, t.TempDir(), baseModel(), true, "hall")
 	c := b.cameras[0]
-	var falls []int
-	for i := range 10 {
-		falls = append(falls, c.takes.add(newPerson(uint64(i)).do("fall", 25)).ID)
-	}
+	takes := []int{c.takes.add(newPerson(1).do("kick", 25)).ID}
 	for _, bad := range []struct {
 		action string
 		takes  []int
 		want   error
 	}{
-		{"<b>x", falls, ErrInvalid}, {"Down", falls, ErrInvalid}, {"kick", nil, ErrInvalid}, {"kick", []int{77}, ErrInvalid},
-		{"dance", falls, ErrRefused}, // it would hide falls
+		{"<b>x", takes, ErrInvalid}, {"Down", takes, ErrInvalid}, {"kick", nil, ErrInvalid}, {"kick", []int{77}, ErrInvalid},
+		{"kick", takes, ErrRefused}, // the camera has seen nothing else
 	} {
 		if _, err := c.Teach(t.Context(), bad.action, bad.takes); !errors.Is(err, bad.want) {
 			t.Errorf("%s: got %v, want %v", bad.action, err, bad.want)

@@ -13,8 +13,12 @@ import (
 	"watchd/internal/datafile"
 )
 
-// mostLessons for each camera keeps its lessons under 100 MB, and a rebuild within seconds.
-const mostLessons = 200
+const (
+	// mostActionLessons and mostMarks for each camera keep its lessons under 200 MB, and a rebuild within seconds.
+	mostActionLessons, mostMarks = 32, 200
+	// leastUsual stretches tell a new action from the room that it was done in.
+	leastUsual = 8
+)
 
 // The kinds of lesson.
 const (
@@ -41,6 +45,8 @@ type Lesson struct {
 type lesson struct {
 	Lesson
 	Takes []rows
+	// Usual is what the camera had seen of other actions, in a lesson on one that the base model lacks.
+	Usual []rows
 	// Box is where a marked event happened.
 	Box detect.Box
 }
@@ -125,14 +131,22 @@ func (c *Camera) add(ctx context.Context, fresh *lesson) (Lesson, error) {
 	for _, take := range fresh.Takes {
 		fresh.Windows += len(take) - flow.T + 1
 	}
-	own := 0
+	own, most := 0, mostMarks
+	if fresh.Kind == kindAction {
+		most = mostActionLessons
+	}
 	for _, old := range l.current() {
-		if fresh.ID = max(fresh.ID, old.ID+1); old.Camera == fresh.Camera {
+		if fresh.ID = max(fresh.ID, old.ID+1); old.Camera == fresh.Camera && (old.Kind == kindAction) == (fresh.Kind == kindAction) {
 			own++
 		}
 	}
-	if own >= mostLessons {
-		return Lesson{}, because(ErrRefused, "%s has %d lessons, which is the limit; undo some first", fresh.Camera, own)
+	if own >= most {
+		return Lesson{}, because(ErrRefused, "%s has %d lessons of this kind, which is the limit; undo some first", fresh.Camera, own)
+	}
+	if fresh.Kind == kindAction && c.settings.Base.Class(fresh.Action) < 0 {
+		if fresh.Usual = c.usual(fresh.Action); len(fresh.Usual) < leastUsual {
+			return Lesson{}, because(ErrRefused, "%s has seen too little else to tell %q from; walk about, sit and stand in view for half a minute, and send the same takes again", fresh.Camera, fresh.Action)
+		}
 	}
 	lessons := append(slices.Clone(l.current()), fresh)
 	if c.inputs(lessons) == c.inputs(l.current()) {

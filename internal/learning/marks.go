@@ -69,7 +69,7 @@ func (l *Learning) keepMoment(m moment) {
 		to = min(max(from-fallLeadIn, 0)+fallWindows, len(m.windows))
 		from = max(to-fallWindows, 0)
 	}
-	kept := lesson{Lesson{Camera: m.camera, Action: m.action, Event: m.event}, []rows{rowsOf(m.windows[from:to])}, m.box}
+	kept := lesson{Lesson: Lesson{Camera: m.camera, Action: m.action, Event: m.event}, Takes: []rows{rowsOf(m.windows[from:to])}, Box: m.box}
 	if err := kept.save(l.momentPath(m.event)); err != nil {
 		l.log.Warn("an event cannot be learned from: " + err.Error())
 	}

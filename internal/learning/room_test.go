@@ -137,13 +137,16 @@ func brighter(r rows) rows {
 	return r
 }
 
-func (b *box) teach(camera int, action string, p person) Lesson {
+func (b *box) teach(action string, p person) Lesson {
 	b.t.Helper()
+	for i := range 12 {
+		b.show(p.do(trained[1+i%3], 60))
+	}
 	var ids []int
 	for range 5 {
-		ids = append(ids, b.cameras[camera].takes.add(p.do(action, 25)).ID)
+		ids = append(ids, b.cameras[0].takes.add(p.do(action, 25)).ID)
 	}
-	l, err := b.cameras[camera].Teach(b.t.Context(), action, ids)
+	l, err := b.cameras[0].Teach(b.t.Context(), action, ids)
 	b.must(err)
 	return l
 }

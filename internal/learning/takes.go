@@ -97,24 +97,5 @@ func (c *Camera) Teach(ctx context.Context, action string, takeIDs []int) (Lesso
 	if err != nil {
 		return Lesson{}, err
 	}
-	if err := c.checkDistinct(action, takes); err != nil {
-		return Lesson{}, err
-	}
 	return c.add(ctx, &lesson{Lesson: Lesson{Kind: kindAction, Action: action}, Takes: takes})
-}
-
-// checkDistinct refuses to give another name to what the model takes for a fall, or for lying:
-// the new action would then claim real ones, and silence their alerts.
-func (c *Camera) checkDistinct(action string, takes []rows) error {
-	base, alike := c.settings.Base, map[string]int{}
-	for _, take := range takes {
-		seen, _ := opinion(base, rows(base.Widen(take)).windows())
-		alike[seen]++
-	}
-	for _, vital := range []string{falls.Fall, lying} {
-		if action != falls.Fall && action != lying && 2*alike[vital] >= len(takes) {
-			return because(ErrRefused, "these takes look like %q, and learning them as %q could hide a real fall", vital, action)
-		}
-	}
-	return nil
 }

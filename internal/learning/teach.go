@@ -17,6 +17,8 @@ const lying = "lie"
 const (
 	// takeWeight is what one take weighs beside the training data's 1.
 	takeWeight = 0.02
+	// usualWeight is what a stretch that the camera saw weighs, beside 1 for a reference window.
+	usualWeight = 4
 	// A mark starts at markWeight, which doubles up to markRounds times until the mark holds.
 	markWeight, markRounds = 0.005, 7
 	// leastLead is how far a score, from −1 to 1, must lead or trail for a replay to come out the same.
@@ -29,11 +31,13 @@ func (c *Camera) teach(ctx context.Context, all []*lesson) (*recognize.Model, er
 	if len(lessons) == 0 {
 		return base, nil
 	}
-	model, err := withActions(ctx, base, lessons, c.sample())
+	model, err := withActions(ctx, base, lessons)
 	if err != nil {
 		return nil, err
 	}
-	model = withMarks(model, lessons)
+	model = anchored(withMarks(model, lessons), base, func(action string) bool {
+		return (action == falls.Fall || action == lying) && slices.ContainsFunc(lessons, func(l *lesson) bool { return l.Action == action })
+	})
 	if err := (adapt.Guard{Reference: base}).Check(model); err != nil {
 		return nil, because(ErrRefused, "this lesson would make the model worse: %v", err)
 	}
@@ -70,37 +74,79 @@ func (l *lesson) clips(m *recognize.Model) (clips [][]flow.Window) {
 	return clips
 }
 
-// withActions teaches performed actions. The model's own classes get the paper's update, and
-// a new action is boosted against the reference windows and the camera's usual ones: without
-// those it would learn the room.
-func withActions(ctx context.Context, base *recognize.Model, lessons []*lesson, usual [][]flow.Window) (*recognize.Model, error) {
-	var shown, raw []recognize.Example
-	var added []string
-	teachesFall := false
+// withActions teaches performed actions. One that the model has gets the paper's update. A new
+// one is boosted against the reference windows and the camera's usual ones, without which it
+// would learn the room, and the other classes stay as they are.
+func withActions(ctx context.Context, base *recognize.Model, lessons []*lesson) (model *recognize.Model, err error) {
+	var shown, takes []recognize.Example
+	var known, added []string
+	usual := map[string][]recognize.Example{}
 	for _, l := range lessons {
 		if l.Kind != kindAction {
 			continue
 		}
 		for i, windows := range l.clips(base) {
-			shown, raw = append(shown, examplesOf(windows, l.Action, takeWeight)...), append(raw, examplesOf(l.Takes[i].windows(), l.Action, 1)...)
+			if takes = append(takes, examplesOf(l.Takes[i].windows(), l.Action, 1)...); base.Class(l.Action) >= 0 {
+				shown, known = append(shown, examplesOf(windows, l.Action, takeWeight)...), append(known, l.Action)
+			} else if !slices.Contains(added, l.Action) {
+				added = append(added, l.Action)
+			}
 		}
-		if teachesFall = teachesFall || l.Action == falls.Fall; base.Class(l.Action) < 0 && !slices.Contains(added, l.Action) {
-			added = append(added, l.Action)
+		for _, r := range l.Usual {
+			action, _ := opinion(base, rows(base.Widen(r)).windows())
+			usual[l.Action] = append(usual[l.Action], examplesOf(r.windows(), action, usualWeight)...)
 		}
 	}
-	if len(shown) == 0 {
-		return base, nil
+	if model = base; len(shown) > 0 {
+		model = updated(base, shown, func(action string) bool { return slices.Contains(known, action) })
 	}
-	model := updated(base, shown, func(action string) bool { return action != falls.Fall || teachesFall })
-	if len(added) == 0 {
-		return model, nil
+	for _, action := range added {
+		if model, err = model.Relearn(ctx, slices.Concat(takes, usual[action], base.References()), []string{action}); err != nil {
+			return nil, err
+		}
 	}
-	raw = append(raw, base.References()...)
-	for _, windows := range usual {
-		action, _ := opinion(base, windows)
-		raw = append(raw, examplesOf(windows[len(windows)/2:], action, 4)...)
+	return model, nil
+}
+
+// usual returns a copy of some of what the camera sees when people do anything but an action.
+func (c *Camera) usual(action string) (kept []rows) {
+	const most, length = 32, 24 // stretches and rows: about 4 MB
+	sample := slices.DeleteFunc(c.sample(), func(windows []flow.Window) bool {
+		seen, _ := opinion(c.Model(), windows)
+		return seen == action
+	})
+	for i := range min(len(sample), most) {
+		r := rowsOf(sample[i*len(sample)/min(len(sample), most)])
+		var copied rows
+		for _, row := range r[max(len(r)-length, 0)/2:][:min(len(r), length)] {
+			copied = append(copied, slices.Clone(row))
+		}
+		kept = append(kept, copied)
 	}
-	return model.Relearn(ctx, raw, added)
+	return kept
+}
+
+// anchored returns the model with its alerts still going by an earlier one's scores, but for
+// some actions. So no bridge, and no lesson on anything else, can cost a fall or add a false one.
+func anchored(m, earlier *recognize.Model, except func(action string) bool) *recognize.Model {
+	never := recognize.Learner{Weights: [recognize.Inputs]float32{flow.T: -1}}
+	tied, learners := m.Clone(), earlier.Learners
+	if earlier.Anchor != nil {
+		learners = earlier.Anchor
+	}
+	for c, action := range m.Classes {
+		anchor := []recognize.Learner{never}
+		if was := earlier.Class(action); except(action) {
+			anchor = slices.Clone(m.Learners[c])
+		} else if was >= 0 {
+			anchor = slices.Clone(learners[was])
+		}
+		for i := range anchor {
+			anchor[i].Sums = nil
+		}
+		tied.Anchor = append(tied.Anchor, anchor)
+	}
+	return tied
 }
 
 // withMarks changes only the marked action's own score, and no more than each mark needs.

@@ -40,8 +40,10 @@ func (c *Camera) veto(r *pipeline.Result) {
 func likeness(m *recognize.Model, movement, trail []flow.Window) float64 {
 	best := 0.0
 	a, b := standardised(m, movement, len(movement[0][0])), standardised(m, trail, len(movement[0][0]))
-	for start := 0; start+len(a) <= len(b); start++ {
-		best = max(best, correlation(a, b[start:][:len(a)]))
+	// A repeat may raise its alert a little sooner, with the movement's end still to come.
+	for start := 0; start+max(len(a)*3/4, fallWindows/2) <= len(b) && len(a) >= fallWindows/2; start++ {
+		n := min(len(a), len(b)-start)
+		best = max(best, correlation(a[:n], b[start:][:n]))
 	}
 	return best
 }
@@ -50,7 +52,7 @@ func standardised(m *recognize.Model, windows []flow.Window, channels int) (out 
 	channels = min(channels, len(m.Mean))
 	for _, w := range windows {
 		mean := make([]float32, channels)
-		for _, row := range w[flow.T/2:] {
+		for _, row := range w[int(5):] {
 			for j, v := range row[:channels] {
 				mean[j] += min(max((v-m.Mean[j])*m.Scale[j], -4), 4)
 			}

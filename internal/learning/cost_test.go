@@ -1,0 +1,59 @@
+package learning
+
+import (
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+
+	"go.uber.org/zap"
+
+	"watchd/capture"
+	"watchd/detect"
+	"watchd/flow"
+	"watchd/internal/pipeline"
+	"watchd/recognize"
+)
+
+func cpuTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only on a bad argument
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// BenchmarkAnHourOfAPerson is all that learning costs a camera that has run for some time,
+// from copying windows to saving an adapted default model, for each analysed frame.
+func BenchmarkAnHourOfAPerson(b *testing.B) {
+	base, err := recognize.Default()
+	if err != nil {
+		b.Fatal(err)
+	}
+	l := New(b.TempDir(), zap.NewNop())
+	c := l.Add(Settings{Name: "hall", Base: base, Adapt: true, Use: func(*recognize.Model) {}})
+	l.Open()
+	references, frame := base.References(), 0
+	result := pipeline.Result{Frame: &capture.Frame{}, People: make([]pipeline.Person, 1)}
+	hour := func() {
+		for range time.Hour / flow.Step {
+			frame++
+			w := references[frame/50*7%len(references)].Window
+			w = flow.Window(slices.Concat(w[frame%flow.T:], w[:frame%flow.T]))
+			result.Time = time.Duration(frame) * flow.Step
+			result.Received = l.epoch.Add(result.Time)
+			result.People[0] = pipeline.Person{Track: detect.Track{ID: frame / 200, Score: 1}, Window: &w, Fresh: 1}
+			if c.Observe(&result); len(l.queue) > 0 {
+				l.absorb(<-l.queue)
+				l.catchUp(b.Context())
+			}
+		}
+	}
+	began := cpuTime()
+	hour()
+	first, frames := cpuTime()-began, float64(frame)
+	for b.Loop() {
+		hour()
+	}
+	b.ReportMetric(float64(first.Microseconds())/frames, "cpu-µs/frame-in-hour-1")
+	b.ReportMetric(float64((cpuTime()-began-first).Microseconds())/(float64(frame)-frames), "cpu-µs/frame")
+	b.ReportMetric(float64(c.Status().Version), "versions")
+}
