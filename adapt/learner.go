@@ -14,8 +14,8 @@ const (
 	maxOpen = 16
 	// idleWindows of other tracks end a track's stretch: some seconds in a crowd.
 	idleWindows = 4 * maxOpen * flow.T
-	// Candidates fall due after a minute of a person in view, then at doubling intervals up to an hour's worth.
-	firstInterval, longestInterval = 750, 45_000
+	// Candidates fall due after a minute of a person in view, then at doubling intervals up to four hours' worth.
+	firstInterval, longestInterval = 750, 180_000
 )
 
 // Learner adapts a model to one camera, in constant memory. It keeps a small sample of each

@@ -180,7 +180,8 @@ func (p *Pairer) agreedLags() (from, to int) {
 // best returns the place in a range of lags at which a link correlates most.
 func (p *Pairer) best(l *link, from, to int) (best int, correlation float64) {
 	// Doubt keeps a few rows, or tracks that never moved, from correlating by chance.
-	doubt := 2 * float64(len(p.scale))
+	const doubtRows = 2
+	doubt := doubtRows * float64(len(p.scale))
 	for k := from; k < to; k++ {
 		if c := l.cross[k] / math.Sqrt((l.source[k]+doubt)*(l.target[k]+doubt)); c > correlation {
 			best, correlation = k, c

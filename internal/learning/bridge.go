@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// Bridges fall due after half a minute of a person in view, then at doubling intervals up to an hour's worth.
-	firstBridge, longestBridgeInterval = 375, 45_000
+	// Bridges fall due after half a minute of a person in view, then at doubling intervals up to four hours' worth.
+	firstBridge, longestBridgeInterval = 375, 180_000
 	// followSource is how soon after a bridge a source's new model brings another.
 	followSource = time.Hour
 	// One in heldOutShare labelled pairs is kept back to judge the bridge, if that makes leastHeldOut.

@@ -21,9 +21,9 @@ func cpuTime() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-// BenchmarkAnHourOfAPerson is all that learning costs a camera that has run for some time,
+// BenchmarkFourHoursOfAPerson is all that learning costs a camera that has run for some time,
 // from copying windows to saving an adapted default model, for each analysed frame.
-func BenchmarkAnHourOfAPerson(b *testing.B) {
+func BenchmarkFourHoursOfAPerson(b *testing.B) {
 	base, err := recognize.Default()
 	if err != nil {
 		b.Fatal(err)
@@ -33,8 +33,8 @@ func BenchmarkAnHourOfAPerson(b *testing.B) {
 	l.Open()
 	references, frame := base.References(), 0
 	result := pipeline.Result{Frame: &capture.Frame{}, People: make([]pipeline.Person, 1)}
-	hour := func() {
-		for range time.Hour / flow.Step {
+	watch := func() {
+		for range 4 * time.Hour / flow.Step {
 			frame++
 			w := references[frame/50*7%len(references)].Window
 			w = flow.Window(slices.Concat(w[frame%flow.T:], w[:frame%flow.T]))
@@ -48,12 +48,12 @@ func BenchmarkAnHourOfAPerson(b *testing.B) {
 		}
 	}
 	began := cpuTime()
-	hour()
+	watch()
 	first, frames := cpuTime()-began, float64(frame)
 	for b.Loop() {
-		hour()
+		watch()
 	}
-	b.ReportMetric(float64(first.Microseconds())/frames, "cpu-µs/frame-in-hour-1")
+	b.ReportMetric(float64(first.Microseconds())/frames, "cpu-µs/frame-at-first")
 	b.ReportMetric(float64((cpuTime()-began-first).Microseconds())/(float64(frame)-frames), "cpu-µs/frame")
 	b.ReportMetric(float64(c.Status().Version), "versions")
 }

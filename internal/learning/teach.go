@@ -22,7 +22,7 @@ const (
 	// A mark starts at markWeight, which doubles up to markRounds times until the mark holds.
 	markWeight, markRounds = 0.005, 7
 	// leastLead is how far a score, from −1 to 1, must lead or trail for a replay to come out the same.
-	leastLead = float32(0.3)
+	leastLead = 0.3
 )
 
 // teach returns the base model with the camera's lessons, or why the guard refuses it.

@@ -10,11 +10,15 @@ import (
 	"watchd/recognize"
 )
 
-// sameMovement is the likeness from which a fall repeats one that was marked wrong.
-const sameMovement = 0.8
-
-// samePlace is how near it must also end, in body sizes.
-const samePlace = 0.3
+const (
+	// A fall repeats one that was marked wrong from a likeness of sameMovement, if it ends within
+	// samePlace, in body sizes. Other falls in the same place, by the same person, reached 0.52.
+	sameMovement, samePlace = 0.6, 0.3
+	// polarChannels start each row, and are the only ones compared. The rest are made to be alike in all falls.
+	polarChannels = 512
+	// smoothRows of each window are added up, so that a repeat may be out of step by half a row.
+	smoothRows = 2
+)
 
 // A fall marked wrong does not change the model. With so few true falls to hold it in
 // place, an update that stopped one false alert would cost true ones that nobody could check.
@@ -49,10 +53,10 @@ func likeness(m *recognize.Model, movement, trail []flow.Window) float64 {
 }
 
 func standardised(m *recognize.Model, windows []flow.Window, channels int) (out rows) {
-	channels = min(channels, len(m.Mean))
+	channels = min(channels, len(m.Mean), polarChannels)
 	for _, w := range windows {
 		mean := make([]float32, channels)
-		for _, row := range w[int(5):] {
+		for _, row := range w[flow.T-smoothRows:] {
 			for j, v := range row[:channels] {
 				mean[j] += min(max((v-m.Mean[j])*m.Scale[j], -4), 4)
 			}
