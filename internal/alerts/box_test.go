@@ -74,7 +74,7 @@ func (b *box) report(action string, track int) {
 	person := pipeline.Person{Track: detect.Track{ID: track, Box: detect.Box{X: 20, Y: 40, W: 50, H: 20}}, Action: "lie"}
 	b.watch.Result(&pipeline.Result{
 		Frame: testcam.Picture(2, 112, 64), People: []pipeline.Person{person}, Events: []pipeline.Event{{Action: action, Track: track, Box: person.Box}},
-	}, nil)
+	}, testcam.Picture(2, 112, 64), nil)
 }
 
 func (b *box) events(f store.Filter) []store.Event {

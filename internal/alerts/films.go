@@ -19,7 +19,6 @@ const (
 // film is an event's clip in the making.
 type film struct {
 	event   int64
-	watch   *Watch
 	take    *clips.Take
 	ends    time.Time
 	footage clips.Footage
@@ -31,7 +30,7 @@ type film struct {
 func (h *Hub) snapshotOf(r raising) (jpeg []byte) {
 	var err error
 	if r.frame != nil {
-		jpeg, err = r.watch.Darkroom.Snapshot(r.frame, r.labels)
+		jpeg, err = clips.Snapshot(r.frame)
 	} else {
 		jpeg, err = r.watch.Snapshot()
 	}
@@ -42,7 +41,7 @@ func (h *Hub) snapshotOf(r raising) (jpeg []byte) {
 }
 
 // startFilm is part of a change.
-func (h *Hub) startFilm(e store.Event, w *Watch, take *clips.Take) {
+func (h *Hub) startFilm(e store.Event, take *clips.Take) {
 	if take == nil {
 		return
 	}
@@ -51,10 +50,10 @@ func (h *Hub) startFilm(e store.Event, w *Watch, take *clips.Take) {
 		take.Release()
 		return
 	}
-	h.filming[e.ID] = &film{event: e.ID, watch: w, take: take, ends: time.Now().Add(h.cfg.Events.ClipAfter.Or(4 * time.Second)), done: make(chan struct{})}
+	h.filming[e.ID] = &film{event: e.ID, take: take, ends: time.Now().Add(h.cfg.Events.ClipAfter.Or(4 * time.Second)), done: make(chan struct{})}
 	// A fall is written at once as well, where that is cheap, in case the power fails or the camera is paused.
 	if e.Urgent {
-		h.outgoing = append(h.outgoing, func() { h.films <- &film{event: e.ID, watch: w, take: take, footage: take.Footage(), draft: true} })
+		h.outgoing = append(h.outgoing, func() { h.films <- &film{event: e.ID, take: take, footage: take.Footage(), draft: true} })
 	}
 }
 
@@ -74,7 +73,7 @@ func (h *Hub) finishFilms(due func(*film) bool) {
 // develop writes clips, one at a time so that encoding takes at most one core.
 func (h *Hub) develop() {
 	for f := range h.films {
-		if len(f.footage.Packets) > 0 && (!f.draft || f.watch.Darkroom.Copies(f.footage)) {
+		if len(f.footage.Packets) > 0 && (!f.draft || clips.Copies(f.footage)) {
 			h.reporter("making clips")(h.write(f))
 		}
 		if !f.draft {
@@ -92,7 +91,7 @@ func (h *Hub) develop() {
 func (h *Hub) write(f *film) error {
 	var start time.Duration
 	err := h.store.PutWith(f.event, store.Clip, func(path string) (err error) {
-		start, err = f.watch.Darkroom.Clip(path, f.footage)
+		start, err = clips.Clip(path, f.footage)
 		return err
 	})
 	if err != nil {

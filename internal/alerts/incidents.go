@@ -58,7 +58,7 @@ func (h *Hub) take(r raising) {
 		if snapshot != nil {
 			h.reporter("saving snapshots")(h.store.Put(e.ID, store.Snapshot, snapshot))
 		}
-		h.startFilm(e, r.watch, r.takes[i])
+		h.startFilm(e, r.takes[i])
 		h.announce(e)
 		if h.Raised != nil {
 			h.Raised(e)

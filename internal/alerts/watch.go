@@ -19,9 +19,6 @@ const maxFramesWaiting = 8
 
 // Watch is one camera's part of the hub. Its methods are safe for concurrent use.
 type Watch struct {
-	// Darkroom makes every snapshot and clip of this camera. Set it before the hub runs.
-	Darkroom clips.Darkroom
-
 	hub      *Hub
 	name     string
 	recorder *clips.Recorder
@@ -45,7 +42,6 @@ type raising struct {
 	events []rules.Event
 	takes  []*clips.Take  // by event; nil where there is no clip to make
 	frame  *capture.Frame // nil on a tick
-	labels []stream.Label
 	size   image.Point
 	time   time.Time
 }
@@ -83,15 +79,15 @@ func (w *Watch) Packet(p capture.Packet) {
 	}
 }
 
-// Result takes each analysed frame, with labels that will not change.
-func (w *Watch) Result(r *pipeline.Result, labels []stream.Label) {
+// Result takes each analysed frame, with the picture for its snapshots and labels that will not change.
+func (w *Watch) Result(r *pipeline.Result, shown *capture.Frame, labels []stream.Label) {
 	now := time.Now()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.count(now)
 	w.size, w.labels = r.Image.Rect.Size(), labels
 	w.recorder.See(clips.Sighting{Time: r.Time, Size: w.size, Labels: labels})
-	w.hand(w.engine.Step(r, w.moment(now)), r.Frame, now)
+	w.hand(w.engine.Step(r, w.moment(now)), shown, now)
 }
 
 func (w *Watch) tick(now time.Time) {
@@ -117,7 +113,7 @@ func (w *Watch) hand(events []rules.Event, frame *capture.Frame, now time.Time) 
 	if len(events) == 0 {
 		return
 	}
-	r := raising{watch: w, labels: w.labels, size: w.size, time: now}
+	r := raising{watch: w, size: w.size, time: now}
 	for _, e := range events {
 		var take *clips.Take
 		if !e.Ends {
@@ -140,7 +136,7 @@ func (w *Watch) hand(events []rules.Event, frame *capture.Frame, now time.Time) 
 }
 
 // Snapshot returns the camera's last key frame as JPEG.
-func (w *Watch) Snapshot() ([]byte, error) { return w.Darkroom.Still(w.recorder.Latest()) }
+func (w *Watch) Snapshot() ([]byte, error) { return clips.Still(w.recorder.Latest()) }
 
 // Layout returns the camera's zones, lines and masks, which are read-only.
 func (w *Watch) Layout() config.Layout {

@@ -34,9 +34,11 @@ func (c *Camera) analyze(ctx context.Context) {
 		case packet := <-c.queue.packets:
 			started := time.Now()
 			c.busySince.Store(&started)
-			if err := a.decode(packet, started.Sub(packet.Received) > maxLag); err != nil {
-				c.setFault(err, "")
-			}
+			c.spend(func() {
+				if err := a.decode(packet, started.Sub(packet.Received) > maxLag); err != nil {
+					c.setFault(err, "")
+				}
+			})
 			c.busySince.Store(nil)
 		}
 	}
@@ -59,7 +61,7 @@ func (a *analysis) decode(packet capture.Packet, behind bool) error {
 			a.last = frame.Time
 			a.publish(a.pipeline.Step(frame))
 		}
-		a.stream.WriteFrame(frame)
+		a.outlet.frame(frame)
 	}
 }
 
@@ -74,8 +76,5 @@ func (c *Camera) publish(result *pipeline.Result) {
 		labels[i] = stream.Label{ID: person.ID, Box: person.Box, Action: person.Action, Confidence: person.Confidence}
 	}
 	c.setView(view{size: result.Image.Rect.Size(), tracks: labels})
-	c.stream.WriteLabels(result.Frame, labels)
-	if c.observer != nil {
-		c.observer.Result(result, labels)
-	}
+	c.outlet.result(result, labels)
 }

@@ -29,12 +29,14 @@ type Camera struct {
 	log      *zap.Logger
 	mask     func(string) string
 
+	outlet   outlet
 	observer Observer
 	learn    func(*pipeline.Result)
 
 	queue     queue
 	analyzed  atomic.Int64
 	dropped   atomic.Int64
+	cpu       atomic.Int64              // nanoseconds
 	busySince atomic.Pointer[time.Time] // nil while it waits for a packet
 
 	mu     sync.Mutex
@@ -45,9 +47,10 @@ type Camera struct {
 
 // Observer is told of all that a camera receives and sees. It must not wait, or keep a part of a result.
 type Observer interface {
+	// Packet takes the video that may be kept and shown.
 	Packet(capture.Packet)
-	// Result comes with labels that will not change.
-	Result(*pipeline.Result, []stream.Label)
+	// Result comes with labels that will not change. Only shown may be kept or shown: the result's own frame is for analysis.
+	Result(r *pipeline.Result, shown *capture.Frame, labels []stream.Label)
 }
 
 // Observe sets the camera's observer and returns the way to change its masks. It comes before Run.
@@ -63,6 +66,8 @@ type Options struct {
 	// Pipeline belongs to the Camera from now on.
 	Pipeline *pipeline.Pipeline
 	Log      *zap.Logger
+	// Privacy gives viewers and the observer outlines in place of the camera's video.
+	Privacy bool
 	// Mask takes secrets out of an error before the API shows it.
 	Mask func(string) string
 	// Learn, if given, sees each result first, and may take events out of it. It must not wait.
@@ -72,6 +77,9 @@ type Options struct {
 // New returns a camera that is ready to Run.
 func New(o Options) *Camera {
 	c := &Camera{name: o.Name, source: o.Source, pipeline: o.Pipeline, log: o.Log.Named(o.Name), mask: o.Mask, learn: o.Learn}
+	if c.outlet = (plainOutlet{c}); o.Privacy {
+		c.outlet = newPrivateOutlet(c)
+	}
 	c.queue = newQueue(&c.dropped)
 	c.stream = stream.New(func(err error) { c.log.Error("viewers get no picture: " + err.Error()) })
 	return c
@@ -86,6 +94,7 @@ func (c *Camera) Stream() *stream.Stream { return c.stream }
 // Close ends the viewers and frees the pipeline. Run must have returned, if it was called.
 func (c *Camera) Close() {
 	c.stream.Close()
+	c.outlet.close()
 	c.pipeline.Close()
 }
 
@@ -96,10 +105,7 @@ func (c *Camera) Run(ctx context.Context) {
 	analysis.Go(func() { c.analyze(ctx) })
 	c.source.Run(ctx, capture.Handler{
 		Packet: func(packet capture.Packet) {
-			c.stream.WritePacket(packet)
-			if c.observer != nil {
-				c.observer.Packet(packet)
-			}
+			c.outlet.packet(packet)
 			c.queue.put(packet)
 		},
 		Offline: func(err error, retry time.Duration) {

@@ -16,10 +16,12 @@ type Status struct {
 	Name           string         `json:"name"`
 	Online         bool           `json:"online"`
 	Error          string         `json:"error,omitempty"`
+	Privacy        bool           `json:"privacy"`
 	Width          int            `json:"width"`
 	Height         int            `json:"height"`
 	FramesAnalyzed int64          `json:"frames_analyzed"`
 	FramesDropped  int64          `json:"frames_dropped"`
+	CPUSeconds     float64        `json:"cpu_seconds"`
 	Viewers        int            `json:"viewers"`
 	Encoders       int            `json:"encoders"`
 	Tracks         []stream.Label `json:"tracks"`
@@ -34,6 +36,8 @@ type view struct {
 // Status returns the camera's state at this moment.
 func (c *Camera) Status() Status {
 	s := Status{Name: c.name, FramesAnalyzed: c.analyzed.Load(), FramesDropped: c.dropped.Load(), Tracks: []stream.Label{}}
+	_, s.Privacy = c.outlet.(*privateOutlet)
+	s.CPUSeconds = float64(time.Duration(c.cpu.Load()).Milliseconds()) / 1000
 	s.Viewers, s.Encoders = c.stream.Load()
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -3,7 +3,6 @@ package clips_test
 import (
 	"bytes"
 	"errors"
-	"image/jpeg"
 	"io"
 	"os"
 	"os/exec"
@@ -22,9 +21,9 @@ import (
 )
 
 // develop makes a clip, checks that it is H.264 at the camera's pace, and returns its file and which pictures it shows.
-func develop(t *testing.T, d clips.Darkroom, f clips.Footage) (path string, pictures []int) {
+func develop(t *testing.T, f clips.Footage) (path string, pictures []int) {
 	path = filepath.Join(t.TempDir(), "clip.mp4")
-	_, err := d.Clip(path, f)
+	_, err := clips.Clip(path, f)
 	require.NoError(t, err)
 	require.Equal(t, av.H264, testcam.Load(t, path)[0].Format.Codec)
 	video, err := capture.Open(path)
@@ -65,7 +64,7 @@ func TestAClipStartsAtAKeyFrameBeforeItsEvent(t *testing.T) {
 				take = r.Begin(nil)
 			}
 		}
-		path, pictures := develop(t, clips.Darkroom{}, take.Footage())
+		path, pictures := develop(t, take.Footage())
 		require.Equal(t, span(20, 60), pictures)
 		require.Equal(t, codec == av.H264, copied(t, path, packets[30]))
 		boxes, err := take.Footage().Boxes(packets[20].Time, take.At)
@@ -75,7 +74,7 @@ func TestAClipStartsAtAKeyFrameBeforeItsEvent(t *testing.T) {
 }
 
 func TestBFramesAreCopiedAndOtherFormatsEncoded(t *testing.T) {
-	source, _ := develop(t, clips.Darkroom{}, clips.Footage{Packets: testcam.Generate(t, av.H264, 20, 160, 96)})
+	source, _ := develop(t, clips.Footage{Packets: testcam.Generate(t, av.H264, 20, 160, 96)})
 	for options, copies := range map[[4]string]bool{
 		{"-c:v", "libx264", "-x264-params", "bframes=3:b-adapt=0"}: true,
 		{"-c:v", "libx264", "-pix_fmt", "yuv444p"}:                 false,
@@ -85,7 +84,7 @@ func TestBFramesAreCopiedAndOtherFormatsEncoded(t *testing.T) {
 		out, err := exec.Command("ffmpeg", slices.Concat([]string{"-v", "error", "-i", source}, options[:], []string{other})...).CombinedOutput()
 		require.NoError(t, err, string(out))
 		footage := clips.Footage{Packets: testcam.Load(t, other)}
-		path, pictures := develop(t, clips.Darkroom{}, footage)
+		path, pictures := develop(t, footage)
 		require.Equal(t, span(0, 20), pictures, options)
 		require.Equal(t, copies, copied(t, path, footage.Packets[0]), options)
 	}
@@ -93,24 +92,8 @@ func TestBFramesAreCopiedAndOtherFormatsEncoded(t *testing.T) {
 
 func TestAClipOutlastsAChangeOfResolution(t *testing.T) {
 	packets := append(testcam.Generate(t, av.H264, 10, 160, 96), testcam.Generate(t, av.H264, 20, 160, 128)[10:]...)
-	_, pictures := develop(t, clips.Darkroom{}, clips.Footage{Packets: packets})
+	_, pictures := develop(t, clips.Footage{Packets: packets})
 	require.Equal(t, span(0, 20), pictures)
-}
-
-func TestEveryPicturePassesThroughRetouch(t *testing.T) {
-	d := clips.Darkroom{Retouch: func(_ *capture.Frame, labels []stream.Label) *capture.Frame {
-		return testcam.Picture(labels[0].ID, 112, 32)
-	}}
-	f := clips.Footage{Packets: testcam.Generate(t, av.H264, 3, 160, 96), Sightings: []clips.Sighting{
-		{Labels: []stream.Label{{ID: 40}}}, {Time: 2 * testcam.Step, Labels: []stream.Label{{ID: 50}}},
-	}}
-	_, pictures := develop(t, d, f)
-	require.Equal(t, []int{40, 40, 50}, pictures)
-	still, err := d.Still(f)
-	require.NoError(t, err)
-	size, err := jpeg.DecodeConfig(bytes.NewReader(still))
-	require.NoError(t, err)
-	require.Equal(t, 112, size.Width)
 }
 
 func TestMemoryIsBoundedWithoutKeyFrames(t *testing.T) {
@@ -118,6 +101,6 @@ func TestMemoryIsBoundedWithoutKeyFrames(t *testing.T) {
 	for i := range 200 {
 		r.Add(capture.Packet{Data: data, Key: i == 0, Time: time.Duration(i) * time.Second})
 	}
-	_, err := clips.Darkroom{}.Still(r.Latest())
+	_, err := clips.Still(r.Latest())
 	require.ErrorIs(t, err, clips.ErrNoPicture)
 }

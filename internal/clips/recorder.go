@@ -1,5 +1,4 @@
 // Package clips keeps a camera's last seconds, and makes snapshots and MP4 clips of them.
-// Every picture that is stored or sent as a file passes through a Darkroom.
 package clips
 
 import (
@@ -26,15 +25,6 @@ type Sighting struct {
 type Footage struct {
 	Packets   []capture.Packet
 	Sightings []Sighting
-}
-
-// labelsAt returns the labels of the last sighting up to a time.
-func (f Footage) labelsAt(at time.Duration) []stream.Label {
-	after, _ := slices.BinarySearchFunc(f.Sightings, at+1, func(s Sighting, t time.Duration) int { return int(s.Time - t) })
-	if after == 0 {
-		return nil
-	}
-	return f.Sightings[after-1].Labels
 }
 
 // Recorder is safe for concurrent use, and never waits.

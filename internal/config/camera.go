@@ -19,6 +19,7 @@ type Camera struct {
 	Fingerprint string `yaml:"fingerprint"`
 	Transport   string `yaml:"transport"`
 	Detector    string `yaml:"detector"` // empty for the embedded one
+	Privacy     bool   `yaml:"privacy" want:"true or false"`
 
 	Model     string      `yaml:"model"` // empty for the configuration's
 	Adapt     *bool       `yaml:"adapt" want:"true or false"`

@@ -51,6 +51,6 @@ func (d *Daemon) openCamera(settings config.Camera, model *recognize.Model) (*ca
 	p := pipeline.New(finder, model)
 	learner := d.learning.Add(learning.Settings{Name: settings.Name, Base: model, Adapt: settings.Adapts(), Sources: settings.LearnFrom, Use: p.SetModel})
 	return camera.New(camera.Options{
-		Name: settings.Name, Source: source, Pipeline: p, Learn: learner.Observe, Log: d.log, Mask: d.secrets.Line,
+		Name: settings.Name, Source: source, Pipeline: p, Privacy: settings.Privacy, Learn: learner.Observe, Log: d.log, Mask: d.secrets.Line,
 	}), nil
 }

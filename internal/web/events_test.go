@@ -108,6 +108,7 @@ func TestAFallIsPushedPlayedAcknowledgedMarkedAndClosed(t *testing.T) {
 		watch.Packet(p)
 	}
 	watch.Result(&pipeline.Result{Frame: testcam.Picture(2, 112, 64), Events: []pipeline.Event{{Action: "fall", Track: 1, Box: box}}},
+		testcam.Picture(2, 112, 64),
 		[]stream.Label{{ID: 1, Box: box, Action: "lie"}})
 	var pushed store.Event
 	for lines := bufio.NewScanner(live.Body); pushed.ID == 0 && lines.Scan(); {

@@ -494,6 +494,8 @@ components:
         height: {type: integer}
         frames_analyzed: {type: integer}
         frames_dropped: {type: integer}
+        cpu_seconds: {type: number, description: Spent on decoding and analysis since the start}
+        privacy: {type: boolean, description: Every picture shows only outlines}
         viewers: {type: integer}
         encoders: {type: integer}
         tracks: {type: array, items: {$ref: "#/components/schemas/Track"}}

@@ -16,46 +16,31 @@ const snapshotSide = 1280
 // ErrNoPicture says that footage holds nothing that can be shown.
 var ErrNoPicture = errors.New("the camera has sent no picture of late")
 
-// Darkroom turns a camera's frames and packets into files. The zero value shows them as they are.
-type Darkroom struct {
-	// Retouch, if set, returns what is shown in place of each picture, and must leave the frame as
-	// it is. Clips are then always encoded anew. It may be called from several goroutines.
-	Retouch func(frame *capture.Frame, labels []stream.Label) *capture.Frame
-}
-
-// develop is the one way from a camera's picture to an encoder.
-func (d Darkroom) develop(frame *capture.Frame, labels []stream.Label) *capture.Frame {
-	if d.Retouch == nil {
-		return frame
-	}
-	return d.Retouch(frame, labels)
-}
-
 // Snapshot returns a frame as a JPEG file.
-func (d Darkroom) Snapshot(frame *capture.Frame, labels []stream.Label) ([]byte, error) {
+func Snapshot(frame *capture.Frame) ([]byte, error) {
 	encoder := av.JPEGEncoder{MaxSide: snapshotSide}
 	defer encoder.Close()
-	return encoder.Encode(d.develop(frame, labels))
+	return encoder.Encode(frame)
 }
 
 // Still returns the first frame of some footage as a JPEG file.
-func (d Darkroom) Still(f Footage) (jpeg []byte, err error) {
+func Still(f Footage) (jpeg []byte, err error) {
 	f.Packets = f.Packets[:min(1, len(f.Packets))]
 	err = f.decode(func(frame *capture.Frame) (err error) {
-		jpeg, err = d.Snapshot(frame, f.labelsAt(frame.Time))
+		jpeg, err = Snapshot(frame)
 		return err
 	})
 	return jpeg, err
 }
 
 // Copies reports whether Clip would copy the footage, which costs next to nothing.
-func (d Darkroom) Copies(f Footage) bool {
-	return d.Retouch == nil && copyable(f.Packets) != nil
+func Copies(f Footage) bool {
+	return copyable(f.Packets) != nil
 }
 
 // Clip writes footage to a path as H.264 in MP4, and returns the time of its first frame.
-func (d Darkroom) Clip(path string, f Footage) (start time.Duration, err error) {
-	if track := copyable(f.Packets); d.Retouch == nil && track != nil {
+func Clip(path string, f Footage) (start time.Duration, err error) {
+	if track := copyable(f.Packets); track != nil {
 		return f.Packets[0].Time, writeCopy(path, track)
 	}
 	writer, err := av.CreateMP4(path)
@@ -67,7 +52,7 @@ func (d Darkroom) Clip(path string, f Footage) (start time.Duration, err error) 
 		if !started {
 			start, started = frame.Time, true
 		}
-		shown := *d.develop(frame, f.labelsAt(frame.Time))
+		shown := *frame
 		shown.Time = frame.Time - start
 		return writer.Write(&shown)
 	})
