@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	_ "embed"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 )
 
@@ -80,7 +82,7 @@ func evaluate[T any](b *browser, expression string) T {
 func (b *browser) await(expression string) {
 	b.Helper()
 	for deadline := time.Now().Add(patience); ; time.Sleep(50 * time.Millisecond) {
-		if met, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")")); met {
+		if met, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean(("+expression+"))")); met {
 			return
 		}
 		if time.Now().After(deadline) {
@@ -93,6 +95,44 @@ func (b *browser) await(expression string) {
 func (b *browser) awaitState(states string) {
 	b.Helper()
 	b.await(`[...document.querySelectorAll(".state")].map((s) => s.textContent).join() === "` + states + `"`)
+}
+
+// one returns JavaScript for the first element that a selector finds.
+func one(selector string) string { return fmt.Sprintf("document.querySelector(%q)", selector) }
+
+// awaitText waits until the first element that a selector finds shows some text.
+func (b *browser) awaitText(selector, text string) {
+	b.Helper()
+	b.await(fmt.Sprintf("%s.innerText.includes(%q)", one(selector), text))
+}
+
+func (b *browser) press(keys string) {
+	b.Helper()
+	run(b, chromedp.KeyEvent(keys))
+}
+
+// tabTo presses Tab until an element has the focus.
+func (b *browser) tabTo(selector string) {
+	b.Helper()
+	b.await(one(selector))
+	for presses := 0; !evaluate[bool](b, "document.activeElement === "+one(selector)); presses++ {
+		require.Less(b, presses, 100, "the keyboard does not reach %s", selector)
+		b.press(kb.Tab)
+	}
+}
+
+// clickAt clicks with the mouse, at shares of an element's width and height.
+func (b *browser) clickAt(selector string, x, y float64) {
+	b.Helper()
+	b.await(one(selector) + ".checkVisibility()")
+	r := evaluate[struct{ X, Y, Width, Height float64 }](b,
+		fmt.Sprintf(`%s.scrollIntoView({block: "nearest"}), %[1]s.getBoundingClientRect().toJSON()`, one(selector)))
+	run(b, chromedp.MouseClickXY(r.X+x*r.Width, r.Y+y*r.Height))
+}
+
+func (b *browser) click(selector string) {
+	b.Helper()
+	b.clickAt(selector, 0.5, 0.5)
 }
 
 // screenshot saves the page into the folder that $WATCHD_SCREENSHOTS names, if it names one.

@@ -109,14 +109,15 @@ func TestSignInAndChooseACameraByKeyboard(t *testing.T) {
 	require.Equal(t, 360, evaluate[int](b, "document.documentElement.scrollWidth"), "a phone must not scroll sideways")
 	b.screenshot("phone")
 
-	run(b, chromedp.KeyEvent(kb.Tab+kb.Tab+kb.Tab+kb.Tab+kb.Enter)) // Live, Sign out, hall, Mum's room
+	b.tabTo(`.tile[aria-label="Mum's room"] a`)
+	b.press(kb.Enter)
 	b.awaitState("Live")
 	require.Equal(t, "Mum's room", evaluate[string](b, `document.querySelector(".tile").ariaLabel`))
 	d.await("hall", "its viewer to leave", func(s status) bool { return s.Viewers == 0 })
 	run(b, chromedp.KeyEvent(kb.Escape))
 	b.awaitState("Live,Live,Offline")
 
-	evaluate[any](b, `document.querySelector(".top button").click()`)
+	evaluate[any](b, `document.querySelector(".top form button").click()`)
 	b.await(`location.pathname === "/signin"`)
 	require.Equal(t, 401, evaluate[int](b, `fetch("api/cameras").then((reply) => reply.status)`))
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -67,7 +68,7 @@ func writeFile(t testing.TB, name, text string) string {
 // daemon is a running `watchd run`.
 type daemon struct {
 	testing.TB
-	link, url, token, state, logFile string
+	link, url, token, state, config, logFile string
 	// stop sends SIGTERM, and returns how the process ended.
 	stop func() error
 }
@@ -76,7 +77,8 @@ type daemon struct {
 func start(t testing.TB, config string, flags ...string) *daemon {
 	t.Helper()
 	d := &daemon{TB: t, state: t.TempDir(), logFile: filepath.Join(t.TempDir(), "log")}
-	args := []string{"run", "--config", writeFile(t, "config.yaml", config), "--listen", "127.0.0.1:0", "--state", d.state}
+	d.config = writeFile(t, "config.yaml", config)
+	args := []string{"run", "--config", d.config, "--listen", "127.0.0.1:0", "--state", d.state}
 	cmd := command(t, append(args, flags...)...)
 	log, err := os.Create(d.logFile)
 	require.NoError(t, err)
@@ -111,17 +113,29 @@ func (d *daemon) log() string {
 	return string(text)
 }
 
-// get reads a route's JSON reply.
-func (d *daemon) get(path string, reply any) {
+// fetch returns a route's reply. With a WebRTC offer, it posts that.
+func (d *daemon) fetch(path, offer string) []byte {
 	d.Helper()
-	request, err := http.NewRequestWithContext(d.Context(), http.MethodGet, d.url+path, nil)
+	request, err := http.NewRequestWithContext(d.Context(), http.MethodGet, d.url+path, strings.NewReader(offer))
 	require.NoError(d, err)
 	request.Header.Set("Authorization", "Bearer "+d.token)
+	if offer != "" {
+		request.Method = http.MethodPost
+		request.Header.Set("Content-Type", "application/sdp")
+	}
 	response, err := http.DefaultClient.Do(request)
 	require.NoError(d, err)
 	defer response.Body.Close()
-	require.Equal(d, http.StatusOK, response.StatusCode)
-	require.NoError(d, json.NewDecoder(response.Body).Decode(reply))
+	body, err := io.ReadAll(response.Body)
+	require.NoError(d, err)
+	require.Less(d, response.StatusCode, http.StatusMultipleChoices, "%s: %s", path, body)
+	return body
+}
+
+// get reads a route's JSON reply.
+func (d *daemon) get(path string, reply any) {
+	d.Helper()
+	require.NoError(d, json.Unmarshal(d.fetch(path, ""), reply))
 }
 
 type status struct {

@@ -2,23 +2,10 @@
 
 import { part } from "./dom.js";
 
-/**
- * @typedef {object} Track
- * @property {number} id
- * @property {number[]} box Left, top, width and height, in the camera's pixels.
- * @property {string} action
- * @property {number} confidence
- */
-
-/**
- * @typedef {object} Camera
- * @property {string} name
- * @property {boolean} online
- * @property {string} [error] Why it is offline.
- * @property {Track[]} tracks
- */
-
 const PATIENCE_MS = 8000;
+
+/** A change may have to learn, or wait for a receiver, on a slow box. */
+const CHANGE_PATIENCE_MS = 120000;
 
 /**
  * @param {string} name
@@ -37,7 +24,27 @@ export async function request(path, options = {}) {
   if (response.status === 401) location.assign("signin");
   if (response.ok) return response;
   const body = await response.json().catch(() => ({}));
-  throw new Error(body.error ?? `${response.status} ${response.statusText}`);
+  throw new Error(body.error ?? `${response.status} ${response.statusText}`, { cause: response.status });
+}
+
+/**
+ * @template Reply
+ * @param {string} path
+ * @returns {Promise<Reply>}
+ */
+export const read = (path) => request(path).then((response) => response.json());
+
+/**
+ * @template Reply
+ * @param {"POST" | "PUT" | "DELETE"} method
+ * @param {string} path
+ * @param {object} [body]
+ * @returns {Promise<Reply>}
+ */
+export async function change(method, path, body) {
+  const headers = { "Content-Type": "application/json" };
+  const response = await request(path, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(CHANGE_PATIENCE_MS) });
+  return response.status === 204 ? /** @type {Reply} */ (undefined) : response.json();
 }
 
 /**
@@ -69,9 +76,8 @@ export function pause(ms, signal) {
  */
 export async function poll(path, everyMs, signal, show) {
   while (!signal.aborted) {
-    const reply = await request(path)
-      .then((response) => response.json())
-      .catch(() => undefined);
+    /** @type {Reply | undefined} */
+    const reply = await read(path).catch(() => undefined);
     part("#unreachable").hidden = reply !== undefined;
     if (reply !== undefined && !signal.aborted) show(reply);
     await pause(everyMs, signal);

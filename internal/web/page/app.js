@@ -1,36 +1,63 @@
-/** Shows the view that the address names: #live, or #live/hall. A new view is one line in `views`. */
+/** Shows the view that the address names: #live, #live/hall or #events?camera=hall. A new view is one entry in `views`. */
 
-import { element, part } from "./dom.js";
+import { setTitle, showBanners } from "./banners.js";
+import { complain } from "./controls.js";
+import { element, part, vector } from "./dom.js";
+import { showEvents } from "./events.js";
+import { followHouse } from "./house.js";
 import { showLive } from "./live.js";
+import { showSystem } from "./system.js";
+import { showTeach } from "./teach.js";
+import { showZones } from "./zones.js";
 
 /**
  * @callback Show
  * @param {HTMLElement} root An empty element to fill.
- * @param {string} subject What follows the view's name in the address, or "".
+ * @param {{subject: string, query: URLSearchParams}} address What follows the view's name.
  * @param {AbortSignal} signal Aborts when the user leaves the view.
- * @returns {void}
+ * @returns {void | Promise<void>}
  */
 
-/** @type {{name: string, title: string, show: Show}[]} */
+/** @type {{title: string, show: Show, icon: string}[]} The first is the start page. An icon is a path in a square of 24. */
 const views = [
-  // The first is the start page.
-  { name: "live", title: "Live", show: showLive },
+  { title: "Live", show: showLive, icon: "M3 6h12v12H3zM15 10l6-3v10l-6-3" },
+  { title: "Events", show: showEvents, icon: "M4 17h16l-2-3v-4a6 6 0 0 0-12 0v4zM10 21h4" },
+  { title: "Zones", show: showZones, icon: "M4 8l9-4 7 6-3 10-11-2z" },
+  { title: "Teach", show: showTeach, icon: "M2 9l10-5 10 5-10 5zM6 12v5c4 3 8 3 12 0v-5" },
+  { title: "System", show: showSystem, icon: "M2 12h5l3-8 4 16 3-8h5" },
 ];
 
-const links = views.map((view) => element("a", { href: `#${view.name}` }, view.title));
+const links = views.map(({ title, icon }) =>
+  element("a", { href: `#${title.toLowerCase()}` }, vector("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, vector("path", { d: icon })), title),
+);
 let leave = new AbortController();
 
-function route() {
-  const [name, subject = ""] = location.hash.slice(1).split("/");
-  const view = views.find((v) => v.name === name) ?? views[0];
+async function route() {
+  const [path, query] = location.hash.split("?");
+  const [name, subject = ""] = path.split("/");
+  const view = views.find((_, i) => links[i].hash === name) ?? views[0];
   links.forEach((link, i) => (link.ariaCurrent = views[i] === view ? "page" : null));
-  document.title = `${view.title} · watchd`;
+  setTitle(`${view.title} · watchd`);
   leave.abort();
   leave = new AbortController();
-  part("main").replaceChildren();
-  view.show(part("main"), decodeURIComponent(subject), leave.signal);
+
+  // Each view has a root of its own, so a reply that comes after the user has left changes nothing.
+  const [main, root] = [part("main"), element("div", { className: "view" })];
+  if (main.contains(document.activeElement)) main.focus({ preventScroll: true });
+  main.replaceChildren(root);
+  main.ariaLabel = view.title;
+  scrollTo(0, 0);
+  // Unlike decodeURIComponent, this takes a mistyped address too.
+  const decoded = new URLSearchParams(`s=${subject}`).get("s") ?? "";
+  try {
+    await view.show(root, { subject: decoded, query: new URLSearchParams(query) }, leave.signal);
+  } catch (error) {
+    complain(error);
+  }
 }
 
 part("nav").append(...links);
+showBanners();
+await followHouse();
 addEventListener("hashchange", route);
 route();

@@ -7,7 +7,7 @@ import { Tile } from "./tile.js";
 const STATUS_EVERY_MS = 1000;
 
 /** @type {import("./app.js").Show} */
-export function showLive(root, chosen, signal) {
+export function showLive(root, { subject: chosen }, signal) {
   const grid = element("div", { className: "cameras" });
   const missing = element("p", { hidden: true }, `There is no camera named “${chosen}”.`);
   root.append(grid, missing);
@@ -17,7 +17,7 @@ export function showLive(root, chosen, signal) {
   signal.addEventListener("abort", () => tiles.forEach((tile) => tile.close()));
   addEventListener("keydown", (event) => event.key === "Escape" && chosen && location.assign("#live"), { signal });
 
-  poll("api/cameras", STATUS_EVERY_MS, signal, (/** @type {import("./api.js").Camera[]} */ all) => {
+  poll("api/cameras", STATUS_EVERY_MS, signal, (/** @type {import("./types.js").Camera[]} */ all) => {
     const cameras = all.filter((camera) => !chosen || camera.name === chosen);
     missing.hidden = cameras.length > 0;
     for (const [name, tile] of tiles) {

@@ -2,7 +2,7 @@
 
 import { element } from "./dom.js";
 
-/** @typedef {import("./api.js").Track} Track */
+/** @typedef {import("./types.js").Track} Track */
 
 /**
  * @typedef {object} Labels Who is in one frame.
@@ -54,6 +54,12 @@ export class Overlay {
   add(labels) {
     if (this.#recent.push(labels) > KEPT) this.#recent.shift();
     this.#match(); // their frame may be on the screen already
+  }
+
+  /** @param {Labels[]} all Those of a whole clip. */
+  load(all) {
+    this.#recent = all;
+    this.#match();
   }
 
   /** @param {number} ticks The time of the frame now shown. Only its low 32 bits count, as in RTP. */

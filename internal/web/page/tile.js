@@ -1,15 +1,20 @@
 /** One camera's card: its name, state, picture and people. */
 
 import { element } from "./dom.js";
+import { onAlerts } from "./house.js";
 import { caption, colourOf } from "./overlay.js";
+import { PauseControl } from "./pause.js";
 import { Player } from "./player.js";
 
 export class Tile {
   #state = element("span", { className: "state quiet", role: "status" });
   #notice = element("p", { className: "notice" });
   #people = element("ul", { className: "people", ariaLabel: "People in view" });
+  #private = element("span", { className: "badge", hidden: true, title: "Privacy mode: only outlines are shown and stored" }, "Private");
+  #fall = element("span", { className: "badge bad", hidden: true }, "Fall");
+  #closed = new AbortController();
   #player;
-  /** @type {import("./api.js").Camera | undefined} */
+  /** @type {import("./types.js").Camera | undefined} */
   #camera;
 
   /**
@@ -23,13 +28,22 @@ export class Tile {
     const screen = this.#player.root;
     screen.append(this.#notice);
     screen.addEventListener("click", () => link.click());
-    const header = element("header", {}, element("h2", {}, link), this.#state);
-    this.root = element("section", { className: "tile card", ariaLabel: name }, header, screen, this.#people);
+    const header = element("header", {}, element("h2", {}, link), this.#fall, this.#private, this.#state);
+    const pause = new PauseControl(name);
+    const footer = element("footer", {}, this.#people, pause.button);
+    this.root = element("section", { className: "tile card", ariaLabel: name }, header, screen, footer, pause.root);
+    onAlerts(this.#closed.signal, ({ cameras }) => {
+      const state = cameras.find((camera) => camera.name === name);
+      this.#fall.hidden = !state?.fall;
+      this.root.classList.toggle("alarm", Boolean(state?.fall));
+      pause.update(state?.pause_ends);
+    });
   }
 
-  /** @param {import("./api.js").Camera} camera */
+  /** @param {import("./types.js").Camera} camera */
   update(camera) {
     this.#camera = camera;
+    this.#private.hidden = !camera.privacy;
     this.#showState();
     const people = camera.tracks.map((track) => {
       const item = element("li", {}, caption(track));
@@ -42,6 +56,7 @@ export class Tile {
   }
 
   close() {
+    this.#closed.abort();
     this.#player.close();
     this.root.remove();
   }

@@ -1,0 +1,57 @@
+/** What shows above every view: falls that nobody has acknowledged, and the notice that alerts reach nobody. */
+
+import { change, read } from "./api.js";
+import { button } from "./controls.js";
+import { element, part, redraw } from "./dom.js";
+import { forever, onAlerts, onEvent } from "./house.js";
+import { offerSound, soundAlarm } from "./sound.js";
+import { clock } from "./words.js";
+
+/** @typedef {import("./types.js").Event} Event */
+
+const TITLE_MARK = "⚠ Fall · ";
+let asked = 0;
+let answered = 0;
+
+export function showBanners() {
+  offerSound();
+  onEvent(forever, (event) => (!event || event.urgent) && refreshFalls());
+  onAlerts(forever, (alerts) => {
+    part("#nobody").hidden = !alerts.reaches_nobody;
+    part("#nobody span").textContent = alerts.receivers.length > 0 ? "Every receiver is failing." : "No receiver is set up.";
+    // The banner does not depend on the stream of events alone.
+    if (alerts.cameras.some((camera) => camera.fall) || part("#falls").hasChildNodes()) refreshFalls();
+  });
+}
+
+/** @param {string} [title] The view's. */
+export function setTitle(title = document.title.replace(TITLE_MARK, "")) {
+  document.title = part("#falls").hasChildNodes() ? TITLE_MARK + title : title;
+}
+
+async function refreshFalls() {
+  const turn = ++asked;
+  /** @type {Event[] | undefined} */
+  const open = await read("api/events?open=true&limit=1000").catch(() => undefined);
+  if (!open || turn < answered) return; // without an answer, the banner stays
+  answered = turn;
+  const waiting = open.filter((event) => event.urgent && !event.acknowledged);
+  const falls = waiting.filter((event) => event === waiting.find((newer) => newer.incident === event.incident));
+  const ids = falls.map((event) => event.id);
+  redraw(part("#falls"), ids, () => falls.map(banner));
+  soundAlarm(falls.length > 0);
+  setTitle();
+}
+
+/** @param {Event} event */
+function banner(event) {
+  const acknowledge = () => change("POST", `api/events/${event.id}/acknowledge`).then(refreshFalls);
+  return element(
+    "div",
+    { className: "banner fall", role: "alert" },
+    element("p", {}, `${event.camera}: ${event.message}`, element("time", { dateTime: event.time }, clock(event.time))),
+    element("a", { href: `#live/${encodeURIComponent(event.camera)}` }, "Watch live"),
+    element("a", { href: `#events/${event.id}` }, "Clip"),
+    button("Acknowledge", acknowledge, { id: `acknowledge-${event.incident}` }),
+  );
+}

@@ -1,0 +1,137 @@
+/** The system view: whether alerts get through, the disk, and each camera's health and model. */
+
+import { change, poll } from "./api.js";
+import { badge, button, facts, hint, panel, row, say } from "./controls.js";
+import { element, redraw } from "./dom.js";
+import { cameraNames, onAlerts } from "./house.js";
+import { ModelPanel } from "./model.js";
+import { linePlot, meter } from "./plots.js";
+import { count, percent, sentence, size } from "./words.js";
+
+/** @typedef {import("./types.js").Alerts} Alerts */
+/** @typedef {import("./types.js").Camera} Camera */
+
+const HEALTH_EVERY_MS = 1000;
+const LEARNING_EVERY_MS = 3000;
+
+/** Rates are plotted for this many readings, each over the last few so that they do not jitter. */
+const PLOTTED = 60;
+const SMOOTHED = 4;
+
+/** @type {import("./app.js").Show} */
+export function showSystem(root, _, signal) {
+  const cameras = new Map(cameraNames().map((name) => [name, { health: new Health(name), model: new ModelPanel() }]));
+  const cards = [...cameras].map(([name, { health, model }]) =>
+    element("section", { className: "card camera", ariaLabel: name }, health.root, model.root),
+  );
+  root.append(element("div", { className: "split" }, alertsPanel(signal), storagePanel(signal)), ...cards);
+  poll("api/cameras", HEALTH_EVERY_MS, signal, (/** @type {Camera[]} */ all) => {
+    for (const camera of all) cameras.get(camera.name)?.health.add(camera);
+  });
+  poll("api/learning", LEARNING_EVERY_MS, signal, (/** @type {import("./types.js").Learning[]} */ all) => {
+    for (const learning of all) cameras.get(learning.camera)?.model.show(learning);
+  });
+  onAlerts(signal, (alerts) => {
+    for (const state of alerts.cameras) cameras.get(state.name)?.health.setState(state);
+  });
+}
+
+/** @param {AbortSignal} signal */
+function alertsPanel(signal) {
+  const list = element("ul", { className: "list" });
+  const sendTest = async () => {
+    /** @type {{receiver: string, delivered: boolean, error?: string}[]} */
+    const results = await change("POST", "api/alerts/test");
+    const words = results.map(({ receiver, delivered, error }) => sentence(delivered ? `The test reached ${receiver}` : `${receiver} failed: ${error}`));
+    say(words.join(" "), results.some((result) => !result.delivered));
+  };
+  const test = button("Send a test alert", sendTest, { id: "test" });
+  onAlerts(signal, ({ receivers, warnings }) => {
+    test.disabled = receivers.length === 0;
+    redraw(list, [receivers, warnings], () => [
+      ...receivers.map(({ name, kind, waiting, error }) =>
+        element(
+          "li",
+          {},
+          element("div", {}, element("strong", {}, name), hint(waiting > 0 ? `${kind} · ${count(waiting, "alert")} waiting` : kind)),
+          error ? badge("Failing", "bad") : badge("No failure", "good"),
+        ),
+      ),
+      ...warnings.map((warning) => element("li", { className: "problem" }, sentence(warning[0].toUpperCase() + warning.slice(1)))),
+    ]);
+  });
+  return panel("Alerts", list, row(test));
+}
+
+/** @param {AbortSignal} signal */
+function storagePanel(signal) {
+  const body = element("div", { className: "view" });
+  onAlerts(signal, ({ box, time_zone, storage }) => {
+    const [used, free] = [`${size(storage.bytes)} of ${size(storage.max_bytes)}`, size(storage.free_bytes)];
+    redraw(body, [used, free, storage.low], () => [
+      facts([["Name", box], ["Time zone", time_zone], ["Clips and snapshots", used], ["Free on the disk", free]]),
+      meter(storage.bytes / storage.max_bytes, ""),
+      storage.low && element("p", { className: "problem" }, "The disk is nearly full, so the oldest clips are being deleted."),
+    ]);
+  });
+  return panel("This box", body);
+}
+
+/** One camera's state, and its rates since the view was opened. */
+class Health {
+  #badges = row();
+  #body = element("div", { className: "view" });
+  /** @type {(Camera & {at: number})[]} */
+  #readings = [];
+  /** @type {Alerts["cameras"][number] | undefined} */
+  #state;
+
+  /** @param {string} name */
+  constructor(name) {
+    this.root = element("div", { className: "panel" }, row(element("h2", {}, name), this.#badges), this.#body);
+  }
+
+  /** @param {Alerts["cameras"][number]} state */
+  setState(state) {
+    this.#state = state;
+  }
+
+  /** @param {Camera} camera */
+  add(camera) {
+    const readings = this.#readings;
+    if (camera.frames_analyzed < (readings.at(-1)?.frames_analyzed ?? 0)) readings.length = 0; // watchd has restarted
+    if (readings.push({ ...camera, at: performance.now() / 1000 }) > PLOTTED + 1) readings.shift();
+    /** @param {"frames_analyzed" | "cpu_seconds"} total */
+    const rates = (total) =>
+      readings.slice(1).map((now, i) => {
+        const then = readings[Math.max(i + 1 - SMOOTHED, 0)];
+        return (now[total] - then[total]) / (now.at - then.at);
+      });
+    /** @type {(title: string, values: number[], step: number, word: (value: number) => string) => HTMLElement} */
+    const plot = (title, values, step, word) => {
+      const high = step * Math.max(1, Math.ceil(Math.max(...values) / step));
+      return linePlot({ title, values, word, range: [0, high], places: PLOTTED, ends: ["a minute ago", "now"] });
+    };
+    this.#badges.replaceChildren(
+      camera.online ? badge("Online", "good") : badge("Offline", "bad"),
+      camera.online && this.#state?.fault ? badge("Picture fault", "bad") : "",
+      this.#state?.pause_ends ? badge("Paused", "warn") : "",
+      camera.privacy ? badge("Private") : "",
+    );
+    this.#body.replaceChildren(
+      camera.error ? element("p", { className: "problem" }, sentence(camera.error)) : "",
+      facts([
+        ["Picture", camera.width > 0 ? `${camera.width} × ${camera.height}` : "None yet"],
+        ["Frames analysed", camera.frames_analyzed.toLocaleString()],
+        ["Dropped", camera.frames_dropped.toLocaleString()],
+        ["Viewers", String(camera.viewers)],
+      ]),
+      element(
+        "div",
+        { className: "plots" },
+        plot("Frames analysed a second", rates("frames_analyzed"), 15, (rate) => rate.toFixed(1)),
+        plot("CPU, of one core", rates("cpu_seconds"), 0.1, percent),
+      ),
+    );
+  }
+}

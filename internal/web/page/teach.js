@@ -1,0 +1,133 @@
+/** The teach view: record takes of an action for one camera, and undo lessons. */
+
+import { cameraPath, change, pause, poll, read } from "./api.js";
+import { badge, button, cameraTabs, field, hint, panel, row, say, select } from "./controls.js";
+import { element, redraw } from "./dom.js";
+import { cameraNames } from "./house.js";
+import { beep } from "./sound.js";
+import { Tile } from "./tile.js";
+import { count, moment } from "./words.js";
+
+/** @typedef {import("./types.js").Lesson} Lesson */
+
+const ADVISED_TAKES = 5;
+
+/** @type {Map<string, {action: string, takes: number[]}>} Lessons in the making by camera, which outlast a look at another view. */
+const drafts = new Map();
+
+/** @type {import("./app.js").Show} */
+export async function showTeach(root, { subject }, signal) {
+  const camera = subject || cameraNames()[0];
+  root.append(cameraTabs("teach", cameraNames(), camera));
+  await read(cameraPath(camera)); // says so if there is none
+  if (signal.aborted) return;
+  const tile = new Tile(camera, false);
+  signal.addEventListener("abort", () => tile.close());
+  poll(cameraPath(camera), 1000, signal, (/** @type {import("./types.js").Camera} */ status) => tile.update(status));
+  const cue = element("p", { className: "cue", role: "status" });
+  tile.root.querySelector(".screen")?.append(cue);
+
+  const known = element("datalist", { id: "actions" });
+  const lessons = element("ul", { className: "list" });
+  const refresh = async () => {
+    /** @type {[Lesson[], import("./types.js").Learning[]]} */
+    const [all, learning] = await Promise.all([read("api/lessons"), read("api/learning")]);
+    known.replaceChildren(...(learning.find((one) => one.camera === camera)?.actions ?? []).map((action) => new Option(action)));
+    const own = all.filter((lesson) => lesson.camera === camera);
+    redraw(lessons, own, () => (own.length > 0 ? own.map((lesson) => lessonItem(lesson, refresh)) : [element("li", {}, hint("No lessons yet."))]));
+  };
+  const events = element("a", { href: `#events?${new URLSearchParams({ camera })}` }, "an event");
+  const side = element(
+    "div",
+    { className: "view" },
+    lessonForm(camera, cue, refresh, signal),
+    panel("Lessons", hint("Marking ", events, " right or wrong is a lesson too. Lessons keep descriptors, not video."), lessons),
+  );
+  root.append(element("div", { className: "split" }, element("div", {}, tile.root), side), known);
+  await refresh();
+}
+
+/**
+ * @param {string} camera
+ * @param {HTMLElement} cue Tells the performer when to act.
+ * @param {() => Promise<void>} taught
+ * @param {AbortSignal} signal
+ */
+function lessonForm(camera, cue, taught, signal) {
+  const draft = drafts.get(camera) ?? { action: "", takes: [] };
+  drafts.set(camera, draft);
+  const name = element("input", { id: "action", value: draft.action, maxLength: 64, placeholder: "such as kick", autocomplete: "off" });
+  name.setAttribute("list", "actions");
+  const wait = select([["3", "3 s"], ["10", "10 s"], ["0", "None"]], "3", { id: "wait" });
+  const length = select([2, 3, 5, 10].map((n) => [String(n), `${n} s`]), "3", { id: "length" });
+  const takes = row();
+
+  const record = async () => {
+    try {
+      for (let left = Number(wait.value); left > 0 && !signal.aborted; left--) {
+        cue.textContent = String(left);
+        await pause(1000, signal);
+      }
+      if (signal.aborted) return;
+      cue.textContent = "Now";
+      beep(880);
+      /** @type {{id: number}} */
+      const take = await change("POST", `${cameraPath(camera)}/takes`, { seconds: Number(length.value) });
+      beep(440);
+      draft.takes.push(take.id);
+    } finally {
+      cue.textContent = "";
+      update();
+    }
+  };
+  const learn = async () => {
+    /** @type {Lesson} */
+    const lesson = await change("POST", "api/lessons", { camera, ...draft });
+    say(`Learned “${lesson.action}” from ${count(draft.takes.length, "take")}. Try it in front of the camera`);
+    draft.takes = [];
+    name.value = "";
+    update();
+    await taught();
+  };
+  const teach = button("Teach it", learn, { className: "primary", id: "teach" });
+
+  function update() {
+    draft.action = name.value;
+    teach.disabled = draft.takes.length === 0 || name.value.trim() === "";
+    /** @type {(id: number, i: number) => HTMLElement} */
+    const chip = (_, i) => {
+      const drop = () => {
+        draft.takes.splice(i, 1);
+        update();
+      };
+      return button(`Take ${i + 1} ✕`, drop, { className: "small take", ariaLabel: `Drop take ${i + 1}` });
+    };
+    redraw(takes, draft.takes, () => [...draft.takes.map(chip), hint(`${draft.takes.length} of about ${ADVISED_TAKES} takes`)]);
+  }
+  name.oninput = update;
+  update();
+  return panel(
+    "Teach an action",
+    hint("Stand in full view. Perform it from the high beep to the low one, a little differently in each take."),
+    field("Name", name),
+    row(field("Time to get ready", wait), field("Length of a take", length)),
+    takes,
+    row(button("Record a take", record, { id: "record" }), teach),
+  );
+}
+
+/**
+ * @param {Lesson} lesson
+ * @param {() => Promise<void>} undone
+ */
+function lessonItem(lesson, undone) {
+  const undo = async () => {
+    await change("DELETE", `api/lessons/${lesson.id}`);
+    say("The lesson is undone");
+    await undone();
+  };
+  const name = lesson.event ? element("a", { href: `#events/${lesson.event}` }, lesson.action) : lesson.action;
+  const kind = lesson.kind === "action" ? badge("Taught") : badge(`Marked ${lesson.kind}`, lesson.kind === "right" ? "good" : "warn");
+  const words = element("div", {}, element("strong", {}, name), " ", kind, hint(moment(lesson.time)));
+  return element("li", {}, words, button("Undo", undo, { className: "small", ariaLabel: `Undo ${lesson.action}` }));
+}

@@ -1,0 +1,91 @@
+/** The daemon's replies, as far as the page reads them. openapi.yaml describes them in full. */
+
+/** @typedef {{id: number, box: number[], action: string, confidence: number}} Track A box is left, top, width and height. */
+
+/**
+ * @typedef {object} Camera
+ * @property {string} name
+ * @property {boolean} online
+ * @property {string} [error] Why it is offline.
+ * @property {boolean} privacy
+ * @property {number} width
+ * @property {number} height
+ * @property {number} frames_analyzed
+ * @property {number} frames_dropped
+ * @property {number} cpu_seconds
+ * @property {number} viewers
+ * @property {Track[]} tracks
+ */
+
+/**
+ * @typedef {object} Event
+ * @property {number} id
+ * @property {string} time
+ * @property {string} camera
+ * @property {string} action
+ * @property {string} rule
+ * @property {string} zone
+ * @property {string} message
+ * @property {number[]} [box]
+ * @property {number} [width]
+ * @property {number} [height]
+ * @property {boolean} urgent
+ * @property {boolean} open
+ * @property {number} [incident]
+ * @property {string} [ended]
+ * @property {string} [ended_by]
+ * @property {string} [acknowledged]
+ * @property {string} [acknowledged_by]
+ * @property {"right" | "wrong" | ""} verdict
+ * @property {boolean} snapshot
+ * @property {boolean} clip
+ * @property {boolean} recording
+ */
+
+/**
+ * @typedef {object} Alerts
+ * @property {string} box
+ * @property {string} time_zone
+ * @property {boolean} reaches_nobody
+ * @property {string[]} warnings
+ * @property {{name: string, kind: string, waiting: number, error?: string}[]} receivers
+ * @property {{name: string, fall: boolean, fault: boolean, pause_ends?: string}[]} cameras
+ * @property {{bytes: number, max_bytes: number, free_bytes: number, low: boolean}} storage
+ */
+
+/** @typedef {{start: string, end: string, slots: {start: string, action: string, seconds: number}[]}} Activity */
+
+/** @typedef {{name: string, points: number[][], rest?: boolean}} Shape Points are fractions of the picture. */
+/** @typedef {"zones" | "lines" | "masks"} Kind */
+/** @typedef {Record<Kind, Shape[]>} Layout */
+
+/** @typedef {{version: number, time: string, cause: string, reference: number, kept: boolean}} Version */
+
+/**
+ * @typedef {object} Bridge
+ * @property {string[]} sources
+ * @property {string} mode
+ * @property {number} pairs
+ * @property {number} agreement_before
+ * @property {number} agreement_after
+ * @property {boolean} in_use
+ * @property {string} [reason]
+ * @property {{name: string, score: number, chosen: boolean}[]} [parts]
+ */
+
+/**
+ * @typedef {object} Learning
+ * @property {string} camera
+ * @property {number} version
+ * @property {boolean} adapt
+ * @property {boolean} frozen
+ * @property {string[]} actions
+ * @property {number} refused
+ * @property {string} [last_refusal]
+ * @property {Version[]} history Oldest first.
+ * @property {Bridge | null} bridge
+ */
+
+/** @typedef {{id: number, camera: string, time: string, kind: "action" | "right" | "wrong", action: string, event?: number}} Lesson */
+
+export {};

@@ -1,0 +1,93 @@
+/** The zones view: one camera's zones, lines and masks, drawn on its picture. */
+
+import { cameraPath, change, pause, read } from "./api.js";
+import { badge, button, cameraTabs, hint, panel, row, say } from "./controls.js";
+import { element, redraw } from "./dom.js";
+import { Drawing, KINDS } from "./drawing.js";
+import { cameraNames } from "./house.js";
+
+/** @typedef {import("./types.js").Layout} Layout */
+/** @typedef {import("./types.js").Kind} Kind */
+/** @typedef {import("./types.js").Shape} Shape */
+
+const PICTURE_EVERY_MS = 2000;
+
+/** @type {Record<Kind, string>} */
+const PURPOSES = {
+  zones: "An area for rules to name. A person is where their feet are. In a rest zone, such as a bed, lying down is no fall.",
+  lines: "For a rule about crossing it, such as at a door.",
+  masks: "Hidden from analysis, such as a television. Falls there go unseen.",
+};
+
+/** @type {Map<string, Layout>} Unsaved work by camera, which outlasts a look at another view. */
+const drafts = new Map();
+addEventListener("beforeunload", (event) => drafts.size > 0 && event.preventDefault());
+
+/** @type {import("./app.js").Show} */
+export async function showZones(root, { subject }, signal) {
+  const camera = subject || cameraNames()[0];
+  root.append(cameraTabs("zones", cameraNames(), camera));
+  const path = `${cameraPath(camera)}/zones`;
+  /** @type {Layout} */
+  let saved = await read(path);
+  const drawing = new Drawing(drafts.get(camera) ?? structuredClone(saved), update);
+
+  /** @param {Layout} layout */
+  const adopt = (layout) => {
+    saved = layout;
+    drawing.load(structuredClone(layout));
+  };
+  const store = async () => {
+    adopt(await change("PUT", path, drawing.layout));
+    say("Saved, and in force now");
+  };
+  const [save, discard] = [button("Save", store, { className: "primary", id: "save" }), button("Discard", () => adopt(saved))];
+  const unsaved = badge("Not saved", "warn");
+  const lists = element("div", { className: "view" });
+
+  function update() {
+    const changed = JSON.stringify(drawing.layout) !== JSON.stringify(saved);
+    if (changed) drafts.set(camera, drawing.layout);
+    else drafts.delete(camera);
+    save.disabled = discard.disabled = unsaved.hidden = !changed;
+    redraw(lists, drawing.edition, () => KINDS.map((kind) => shapeList(drawing, kind)));
+    const shapes = KINDS.flatMap((kind) => drawing.layout[kind]);
+    lists.querySelectorAll("li").forEach((item, i) => item.classList.toggle("chosen", shapes[i] === drawing.chosen));
+  }
+
+  const rules = hint("A zone or a line raises events once a rule in the configuration names it. Rest zones and masks need no rule.");
+  const saving = element("div", { className: "card panel" }, row(save, discard, unsaved), rules);
+  root.append(element("div", { className: "split" }, drawing.root, element("div", { className: "view" }, lists, saving)));
+  update();
+
+  // Each picture is shown only once it has loaded, and needs an address of its own to be fetched at all.
+  while (!signal.aborted) {
+    const picture = element("img", { src: `${cameraPath(camera)}/snapshot?${Date.now()}`, alt: "", draggable: false });
+    await picture.decode().then(
+      () => drawing.showPicture(picture),
+      () => drawing.showPicture(undefined),
+    );
+    await pause(PICTURE_EVERY_MS, signal);
+  }
+}
+
+/**
+ * @param {Drawing} drawing
+ * @param {Kind} kind
+ */
+function shapeList(drawing, kind) {
+  const noun = kind.slice(0, -1);
+  const items = drawing.layout[kind].map((shape, i) => {
+    const name = element("input", { id: `${kind}-${i}`, value: shape.name, maxLength: 64, ariaLabel: `The ${noun}'s name` });
+    name.oninput = () => drawing.edit(shape, { name: name.value.trim() });
+    const rest = element("input", { type: "checkbox", checked: shape.rest, onchange: () => drawing.edit(shape, { rest: rest.checked }) });
+    const remove = button("✕", () => drawing.remove(kind, shape), { className: "small", ariaLabel: `Delete this ${noun}`, title: "Delete" });
+    const item = element("li", {}, name, kind === "zones" ? element("label", { className: "check" }, rest, "Rest") : "", remove);
+    item.addEventListener("focusin", () => drawing.choose(shape));
+    return item;
+  });
+  const add = button(`Draw a ${noun}`, () => drawing.begin(kind), { className: "small", id: `draw-${noun}` });
+  const made = panel(kind[0].toUpperCase() + kind.slice(1), add, hint(PURPOSES[kind]), element("ul", {}, ...items));
+  made.classList.add("shapes", kind);
+  return made;
+}
