@@ -257,8 +257,8 @@ func FuzzRestore(f *testing.F) {
 	})
 }
 
-// BenchmarkHour is all the work of adapting to an hour of one person in view, with full
-// shelves: 45,000 windows, a candidate, and encoding both it and the state.
+// BenchmarkHour is the work of an hour of one person in view that ends in a candidate, with
+// full shelves: 45,000 windows, the candidate, and encoding both it and the state.
 func BenchmarkHour(b *testing.B) {
 	base, err := recognize.Default()
 	if err != nil {

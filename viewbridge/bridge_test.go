@@ -6,8 +6,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"strings"
+	"syscall"
 	"testing"
-	"time"
 
 	"watchd/flow"
 	"watchd/recognize"
@@ -192,12 +192,22 @@ func fullTask(windows int) viewbridge.Task {
 	return newTask(source, target, windows/50, 50, 5, true)
 }
 
+func cpuSeconds(b *testing.B, since float64) float64 {
+	b.Helper()
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return float64(usage.Utime.Nano()+usage.Stime.Nano())/1e9 - since
+}
+
 // BenchmarkLearn includes the refit. Run it with -cpu 1.
 func BenchmarkLearn(b *testing.B) {
 	for _, windows := range []int{5000, 50_000} {
 		b.Run(fmt.Sprint(windows, " windows a side"), func(b *testing.B) {
 			task := fullTask(windows)
 			var m *recognize.Model
+			began := cpuSeconds(b, 0)
 			for b.Loop() {
 				bridge, err := viewbridge.Learn(b.Context(), task)
 				if err == nil {
@@ -207,12 +217,13 @@ func BenchmarkLearn(b *testing.B) {
 					b.Fatal(err)
 				}
 			}
-			const repeats = 1000
-			began, scores := time.Now(), recognize.Scores{}
+			b.ReportMetric(cpuSeconds(b, began)/float64(b.N), "cpu-s/op")
+			const repeats = 10_000
+			began, scores := cpuSeconds(b, 0), recognize.Scores{}
 			for i := range repeats {
 				scores = m.Score(scores, &task.Target[0].Windows[i%50])
 			}
-			b.ReportMetric(float64(time.Since(began).Microseconds())/repeats, "µs/score")
+			b.ReportMetric(1e6*cpuSeconds(b, began)/repeats, "cpu-µs/score")
 		})
 	}
 }

@@ -79,7 +79,7 @@ func (c *Config) BoxName() string {
 		return c.Name
 	}
 	host, _ := os.Hostname() // empty if unknown
-	if host, _, _ = strings.Cut(host, "."); checkName(host) != nil {
+	if host, _, _ = strings.Cut(host, "."); CheckName(host) != nil {
 		return "watchd"
 	}
 	return host
@@ -113,8 +113,8 @@ func (c *Config) Told(rule string) []string {
 func (c *Config) checkAlerts() (key string, err error) {
 	_, zoneErr := time.LoadLocation(c.TimeZone)
 	switch {
-	case c.Name != "" && checkName(c.Name) != nil:
-		return "name", checkName(c.Name)
+	case c.Name != "" && CheckName(c.Name) != nil:
+		return "name", CheckName(c.Name)
 	case zoneErr != nil:
 		return "time_zone", fmt.Errorf("%q is not a time zone, such as Europe/London or America/New_York", c.TimeZone)
 	case c.PublicURL != "" && checkAddress(c.PublicURL, "https", "http") != nil:

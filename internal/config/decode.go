@@ -188,7 +188,7 @@ func (d *decoder) namedList(n *yaml.Node, v reflect.Value, at place) error {
 	}
 	v.Set(reflect.MakeSlice(v.Type(), len(entries), len(entries)))
 	for i, e := range entries {
-		if err := checkName(e.key.Value); err != nil {
+		if err := CheckName(e.key.Value); err != nil {
 			return d.errorf(place{line: e.key.Line, path: at.path}, "%w", err)
 		}
 		v.Index(i).Addr().Interface().(named).setName(e.key.Value)

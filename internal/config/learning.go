@@ -20,9 +20,6 @@ func (n *CameraNames) UnmarshalYAML(node *yaml.Node) error {
 	return node.Decode((*[]string)(n))
 }
 
-// CheckName says why a name may not be used, if it may not.
-func CheckName(name string) error { return checkName(name) }
-
 // Adapts reports whether the camera improves its model from unlabelled video.
 func (c *Camera) Adapts() bool { return c.Adapt == nil || *c.Adapt }
 

@@ -10,8 +10,8 @@ import (
 
 const maxNameLength = 64 // characters
 
-// checkName admits only names that mean the same in a URL, a file name, an MQTT topic and a spreadsheet.
-func checkName(name string) error {
+// CheckName admits only names that mean the same in a URL, a file name, an MQTT topic and a spreadsheet.
+func CheckName(name string) error {
 	if n := utf8.RuneCountInString(name); n == 0 || n > maxNameLength {
 		return fmt.Errorf("a name has from 1 to %d characters", maxNameLength)
 	}

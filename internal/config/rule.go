@@ -83,8 +83,8 @@ func (r *Rule) check() (key string, err error) {
 	switch {
 	case (r.When == "") == (r.Action == ""):
 		return "when", fmt.Errorf(`a rule has either "action", such as wave, or "when", which is one of %s`, strings.Join(triggers, ", "))
-	case r.Action != "" && checkName(r.Action) != nil:
-		return "action", checkName(r.Action)
+	case r.Action != "" && CheckName(r.Action) != nil:
+		return "action", CheckName(r.Action)
 	case r.When != "" && !slices.Contains(triggers, r.When):
 		return "when", fmt.Errorf(`%q is not one of %s; for something that a person does, write "action:"`, r.When, strings.Join(triggers, ", "))
 	case r.Zones == nil && (r.When == Enter || r.When == Leave):

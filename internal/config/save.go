@@ -180,7 +180,7 @@ func fillSection(key, section *yaml.Node, old, wanted []shape) error {
 	blockFor(key, section)
 	section.Content = nil
 	for _, s := range wanted {
-		if err := checkName(s.name); err != nil {
+		if err := CheckName(s.name); err != nil {
 			return fmt.Errorf("%q: %w", s.name, err)
 		}
 		if slices.ContainsFunc(section.Content, func(n *yaml.Node) bool { return strings.EqualFold(n.Value, s.name) }) {

@@ -52,8 +52,7 @@ func TestALessonAndTheHistoryThroughTheAPI(t *testing.T) {
 	d.call(post, "/api/events/1/mark", `{"right": false}`, http.StatusNotFound)
 
 	require.NoError(t, d.stop())
-	state := d.state
-	d = start(t, config, "--state", state)
+	d = start(t, config, "--state", d.state)
 	require.Equal(t, taught, d.call(http.MethodGet, "/api/cameras/hall/model", "", http.StatusOK))
 	d.call(post, "/api/cameras/hall/model/rollback", `{"version": 1}`, http.StatusOK)
 	d.call(post, "/api/cameras/hall/model/freeze", `{"frozen": false}`, http.StatusOK)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -78,6 +79,9 @@ func start(t testing.TB, config string, flags ...string) *daemon {
 	t.Helper()
 	d := &daemon{TB: t, state: t.TempDir(), logFile: filepath.Join(t.TempDir(), "log")}
 	d.config = writeFile(t, "config.yaml", config)
+	if i := slices.Index(flags, "--state"); i >= 0 {
+		d.state = flags[i+1]
+	}
 	args := []string{"run", "--config", d.config, "--listen", "127.0.0.1:0", "--state", d.state}
 	cmd := command(t, append(args, flags...)...)
 	log, err := os.Create(d.logFile)

@@ -21,8 +21,8 @@ const (
 	followSource = time.Hour
 	// One in heldOutShare labelled pairs is kept back to judge the bridge, if that makes leastHeldOut.
 	heldOutShare, leastHeldOut = 4, 3
-	// leastGain in agreement is worth a change of model.
-	leastGain = 0.02
+	// A bridge is worth a change of model if it removes leastGain of the disagreements.
+	leastGain = 0.1
 )
 
 const (
@@ -146,8 +146,8 @@ func (b *bridge) candidate(ctx context.Context, task viewbridge.Task, heldOut []
 	}
 	if heldOut != nil {
 		status.AgreementBefore, status.AgreementAfter = accuracy(task.Own, heldOut), accuracy(model, heldOut)
-		if err == nil && status.AgreementAfter < status.AgreementBefore+leastGain {
-			err = errors.New("it agrees with the sources no better than the camera's own model does")
+		if err == nil && status.AgreementAfter-status.AgreementBefore <= leastGain*(1-status.AgreementBefore) {
+			err = errors.New("it agrees with the sources little or no better than the camera's own model does")
 		}
 	}
 	return model, err
@@ -229,7 +229,7 @@ func (b *bridge) labelledPairs(source *Camera) (clips []viewbridge.Clip, targets
 			continue
 		}
 		clip, target := viewbridge.Clip{Windows: b.pairs.windows(i, viewbridge.SourceSide)}, b.pairs.windows(i, viewbridge.TargetSide)
-		theirs, probability := opinion(source.Model(), rows(source.Model().Widen(rowsOf(clip.Windows))).windows())
+		theirs, probability := opinion(source.Model(), clip.Windows)
 		if ours, rival := opinion(b.target.taught, target); probability >= sure && (ours == theirs || probability > rival) {
 			clip.Label = theirs
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -116,14 +117,20 @@ func (c *Camera) catchUp(ctx context.Context) {
 	if c.record.Frozen || time.Now().Before(c.notBefore) {
 		return
 	}
+	stale := c.record.Inputs != c.inputs(c.all.current())
+	if !stale && !c.bridgeDue() && !c.adaptDue() {
+		return
+	}
+	// A job takes some tens of megabytes, which a small box should get back at once.
+	defer debug.FreeOSMemory()
 	var err error
-	if c.record.Inputs != c.inputs(c.all.current()) {
+	if stale {
 		err = c.rebuild(ctx, c.causeOfChange())
 	}
-	if err == nil && c.bridge != nil && c.bridge.due() {
+	if err == nil && c.bridgeDue() {
 		err = c.bridge.learn(ctx)
 	}
-	if err == nil && c.settings.Adapt && (c.readapt || c.learner.Due()) {
+	if err == nil && c.adaptDue() {
 		err = c.adapt()
 	}
 	if err != nil && ctx.Err() == nil {
@@ -131,6 +138,9 @@ func (c *Camera) catchUp(ctx context.Context) {
 		c.log.Error("keeping the model in use: " + err.Error())
 	}
 }
+
+func (c *Camera) bridgeDue() bool { return c.bridge != nil && c.bridge.due() }
+func (c *Camera) adaptDue() bool  { return c.settings.Adapt && (c.readapt || c.learner.Due()) }
 
 func (c *Camera) causeOfChange() string {
 	switch was, now := c.record.Inputs, c.inputs(c.all.current()); {

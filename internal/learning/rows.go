@@ -44,7 +44,7 @@ func opinion(m *recognize.Model, windows []flow.Window) (action string, probabil
 	mean, n := make([]float64, len(m.Classes)), float64((len(windows)+stride-1)/stride)
 	var scores recognize.Scores
 	for i := len(windows) - 1; i >= 0; i -= stride {
-		scores = m.Score(scores, &windows[i])
+		scores = m.Score(scores, (*flow.Window)(m.Widen(windows[i][:])))
 		for c := range mean {
 			mean[c] += m.Probability(scores, c) / n
 		}

@@ -93,7 +93,7 @@ func withActions(ctx context.Context, base *recognize.Model, lessons []*lesson) 
 			}
 		}
 		for _, r := range l.Usual {
-			action, _ := opinion(base, rows(base.Widen(r)).windows())
+			action, _ := opinion(base, r.windows())
 			usual[l.Action] = append(usual[l.Action], examplesOf(r.windows(), action, usualWeight)...)
 		}
 	}
