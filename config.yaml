@@ -24,6 +24,7 @@ cameras:
   #   source: rtsp://192.0.2.10/stream
   #   username: admin
   #   password: 'p@ss #1'
+  #   privacy: true  # show and store only outlines of people
 
   # A second view of a room learns from the first, and gets what it is taught.
   # landing:

@@ -9,11 +9,11 @@ const (
 	outlineSide    = 1.25 // of the box's Size, so that the cells at the edge stay empty
 	outlineMargin  = 0.05 // of the box's Size: how far beyond the box foreground still counts
 	outlineSamples = 3    // along each side of a cell
-	outlineShare   = 0.4  // of the samples about a cell that must be foreground
+	outlineShare   = 0.3  // of the samples about a cell that must be foreground
 )
 
 // Outline says which cells of a square about a person they cover, by row and column.
-// It has no shades and no holes, so it shows nothing of what is inside.
+// It is one piece, with no shades and no holes, so it shows nothing of what is inside.
 type Outline [OutlineCells][OutlineCells]bool
 
 // OutlineArea returns the square that the Outline of a box covers.
@@ -34,7 +34,7 @@ func (t *Tracker) Outline(box Box) (o Outline) {
 	for row := range OutlineCells * outlineSamples {
 		y := pixel(area.Y, row)
 		for column := range OutlineCells * outlineSamples {
-			if x := pixel(area.X, column); image.Pt(x, y).In(near) && b.foreground.Pix[b.foreground.PixOffset(x, y)] > clearChange/2 {
+			if x := pixel(area.X, column); image.Pt(x, y).In(near) && b.foreground.Pix[b.foreground.PixOffset(x, y)] > clearChange {
 				counts[row/outlineSamples][column/outlineSamples]++
 			}
 		}
@@ -45,30 +45,44 @@ func (t *Tracker) Outline(box Box) (o Outline) {
 			o[y][x] = float64(around) > outlineShare*8*outlineSamples*outlineSamples
 		}
 	}
-	o.fillHoles()
-	return o
+	o = o.largestPiece()
+	var outside Outline
+	o.flood(&outside, 0, 0, false)
+	return outside.inverse()
 }
 
-// fillHoles covers every cell that cannot be reached from the edge.
-func (o *Outline) fillHoles() {
-	var outside Outline
-	var spread func(x, y int)
-	spread = func(x, y int) {
-		if min(x, y) < 0 || max(x, y) >= OutlineCells || o[y][x] || outside[y][x] {
-			return
-		}
-		outside[y][x] = true
-		spread(x-1, y)
-		spread(x+1, y)
-		spread(x, y-1)
-		spread(x, y+1)
-	}
-	spread(0, 0)
+// largestPiece leaves out the specks about a body.
+func (o *Outline) largestPiece() (piece Outline) {
+	var seen Outline
+	var start image.Point
+	most := 0
 	for y := range o {
 		for x := range o[y] {
-			o[y][x] = !outside[y][x]
+			if size := o.flood(&seen, x, y, true); size > most {
+				most, start = size, image.Pt(x, y)
+			}
 		}
 	}
+	o.flood(&piece, start.X, start.Y, true)
+	return piece
+}
+
+// flood marks the cells that can be reached from one through cells of a value, and counts them.
+func (o *Outline) flood(marks *Outline, x, y int, value bool) int {
+	if min(x, y) < 0 || max(x, y) >= OutlineCells || o[y][x] != value || marks[y][x] {
+		return 0
+	}
+	marks[y][x] = true
+	return 1 + o.flood(marks, x-1, y, value) + o.flood(marks, x+1, y, value) + o.flood(marks, x, y-1, value) + o.flood(marks, x, y+1, value)
+}
+
+func (o *Outline) inverse() (inverse Outline) {
+	for y := range o {
+		for x := range o[y] {
+			inverse[y][x] = !o[y][x]
+		}
+	}
+	return inverse
 }
 
 // Scaled returns the box in a picture that is so many times as large.

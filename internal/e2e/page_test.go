@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
@@ -207,7 +208,12 @@ func (v *visit) drawAZone() {
 		v.activate("#news button")
 	}
 	v.enter("#zones-0", "rug")
-	require.Regexp(v, `(?s)hall: # by the stairs.*rug:\s+points: \[\[0\.(5|49).*Mum's room:`, v.savedConfiguration())
+	board := evaluate[struct{ X, Y, Width, Height float64 }](v.browser, one(".board")+".getBoundingClientRect().toJSON()")
+	for i, kind := range []input.DispatchMouseEventType{chromedp.MousePressed, chromedp.MouseMoved, chromedp.MouseReleased} {
+		y := []float64{0.5, 0.3, 0.3}[i] // the first corner is dragged up
+		run(v.browser, chromedp.MouseEvent(kind, board.X+board.Width/2, board.Y+y*board.Height, chromedp.ButtonLeft))
+	}
+	require.Regexp(v, `(?s)hall: # by the stairs.*rug:\s+points: \[\[0\.(5|49)\d*, 0\.(3|29).*Mum's room:`, v.savedConfiguration())
 }
 
 func (v *visit) drawByKeyboard() {
@@ -234,6 +240,12 @@ func (v *visit) reviewAnEvent() {
 	v.awaitText(".lanes", "walk")
 	v.look("events")
 
+	// With pages of one event, the fall is on a later one.
+	evaluate[any](v.browser, `window.realFetch = fetch; fetch = (path, options) => realFetch(path.replace("limit=24", "limit=1"), options); null`)
+	v.choose("[name=camera]", "")
+	v.activate(".more:not([hidden])")
+	v.await(`document.activeElement === document.querySelectorAll(".event")[1] && (fetch = realFetch)`)
+
 	v.choose("[name=camera]", "hall")
 	v.await(`document.querySelectorAll(".event").length === 1`)
 	csv := evaluate[string](v.browser, "fetch("+one(".filters a")+".href).then((reply) => reply.text())")
@@ -258,6 +270,8 @@ func (v *visit) reviewAnEvent() {
 	v.activate("#wrong")
 	v.awaitText("#news", "Marked wrong, and learned")
 	v.look("event")
+	v.activate("#close")
+	v.awaitText(".facts", "closed from the page")
 }
 
 func (v *visit) teach() {

@@ -17,7 +17,7 @@ const (
 	cells      = detect.OutlineCells
 
 	// The picture has one tint, and these shades of it, in video range.
-	groundLuma, bodyLuma, edgeLuma = 46, 112, 222
+	groundLuma, bodyLuma, edgeLuma = 32, 108, 222
 	tintCb, tintCr                 = 135, 122
 
 	// fresh is the newest outline's weight. The rest is the earlier ones', which steadies the edge.

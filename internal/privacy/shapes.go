@@ -51,9 +51,9 @@ func inCells(box detect.Box) detect.Box {
 // showsABody reports whether an outline reaches along most of its box, and neither leaves it empty nor fills it
 // as a change of light does. It asks less of one that did so before, so that a figure does not flicker.
 func showsABody(o *detect.Outline, box detect.Box, before bool) bool {
-	leastArea, leastLength, mostArea := 0.22, 0.75, 1.1
+	leastArea, leastLength, mostArea := 0.28, 0.8, 1.1
 	if before {
-		leastArea, leastLength = 0.14, 0.55
+		leastArea, leastLength = 0.2, 0.65
 	}
 	var rows, columns [cells]float64
 	var area, length float64

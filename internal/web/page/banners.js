@@ -49,7 +49,7 @@ function banner(event) {
   return element(
     "div",
     { className: "banner fall", role: "alert" },
-    element("p", {}, `${event.camera}: ${event.message}`, element("time", { dateTime: event.time }, clock(event.time))),
+    element("p", {}, `${event.camera}: ${event.message} `, element("time", { dateTime: event.time }, clock(event.time))),
     element("a", { href: `#live/${encodeURIComponent(event.camera)}` }, "Watch live"),
     element("a", { href: `#events/${event.id}` }, "Clip"),
     button("Acknowledge", acknowledge, { id: `acknowledge-${event.incident}` }),

@@ -42,8 +42,8 @@ export class ModelPanel {
 
     redraw(this.root, [version, frozen, history, bridge, refused], () => [
       row(element("h3", {}, `Model, version ${version}`), state),
-      accuracyPlot(history),
-      refused > 0 && hint(sentence(`The guard has refused ${count(refused, "candidate")}, the last because ${last_refusal}`)),
+      history.length > 1 ? accuracyPlot(history) : hint("This is the first model. Each change will be plotted here."),
+      refused > 0 && hint(sentence(`The guard has refused ${count(refused, "candidate")}. The last: ${last_refusal}`)),
       ...(bridge ? bridgeParts(bridge) : []),
       this.#versions(learning, rollBack),
       row(
@@ -79,7 +79,7 @@ function accuracyPlot(history) {
     values,
     range: [Math.max(0, Math.floor(10 * Math.min(...values, 1) - 0.5) / 10), 1],
     word: percent,
-    ends: [history.length > 1 ? `version ${history[0].version}` : "", `version ${history.at(-1)?.version}`],
+    ends: [`version ${history[0].version}`, `version ${history.at(-1)?.version}`],
     notes: history.map(({ version, cause, reference }) => `${version}. ${CAUSES[cause] ?? cause}: ${percent(reference)}`),
   });
 }

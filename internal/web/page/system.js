@@ -122,14 +122,14 @@ class Health {
       camera.error ? element("p", { className: "problem" }, sentence(camera.error)) : "",
       facts([
         ["Picture", camera.width > 0 ? `${camera.width} × ${camera.height}` : "None yet"],
-        ["Frames analysed", camera.frames_analyzed.toLocaleString()],
+        ["Analysed", camera.frames_analyzed.toLocaleString()],
         ["Dropped", camera.frames_dropped.toLocaleString()],
         ["Viewers", String(camera.viewers)],
       ]),
       element(
         "div",
         { className: "plots" },
-        plot("Frames analysed a second", rates("frames_analyzed"), 15, (rate) => rate.toFixed(1)),
+        plot("Frames analysed a second", rates("frames_analyzed"), 20, (rate) => rate.toFixed(1)),
         plot("CPU, of one core", rates("cpu_seconds"), 0.1, percent),
       ),
     );

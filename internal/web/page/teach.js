@@ -108,7 +108,7 @@ function lessonForm(camera, cue, taught, signal) {
   update();
   return panel(
     "Teach an action",
-    hint("Stand in full view. Perform it from the high beep to the low one, a little differently in each take."),
+    hint("Stand in full view. Perform it from the high beep to the low one, a little differently in each take. For a new action, first move about for half a minute, so that watchd can tell it from the rest."),
     field("Name", name),
     row(field("Time to get ready", wait), field("Length of a take", length)),
     takes,

@@ -11,7 +11,7 @@ export class Tile {
   #notice = element("p", { className: "notice" });
   #people = element("ul", { className: "people", ariaLabel: "People in view" });
   #private = element("span", { className: "badge", hidden: true, title: "Privacy mode: only outlines are shown and stored" }, "Private");
-  #fall = element("span", { className: "badge bad", hidden: true }, "Fall");
+  #fall = element("a", { className: "badge bad", hidden: true, title: "Show the fall that is still open" }, "Fall");
   #closed = new AbortController();
   #player;
   /** @type {import("./types.js").Camera | undefined} */
@@ -29,6 +29,7 @@ export class Tile {
     screen.append(this.#notice);
     screen.addEventListener("click", () => link.click());
     const header = element("header", {}, element("h2", {}, link), this.#fall, this.#private, this.#state);
+    this.#fall.href = `#events?${new URLSearchParams({ camera: name, open: "true" })}`;
     const pause = new PauseControl(name);
     const footer = element("footer", {}, this.#people, pause.button);
     this.root = element("section", { className: "tile card", ariaLabel: name }, header, screen, footer, pause.root);

@@ -13,6 +13,9 @@ const SLOT_MS = 300_000;
 const HOUR_MS = 3_600_000;
 const EVERY_MS = 60_000;
 
+/** How many actions show until the user asks for all: the commonest. */
+const FEW = 5;
+
 export class Timeline {
   #title = element("h2", { ariaLive: "polite" });
   #lanes = element("div", { className: "lanes" });
@@ -20,6 +23,7 @@ export class Timeline {
   /** "" follows today. */
   #day = "";
   #shown = "";
+  #all = element("input", { type: "checkbox" });
 
   /** @param {AbortSignal} signal */
   constructor(signal) {
@@ -29,12 +33,14 @@ export class Timeline {
       "header",
       { className: "row" },
       this.#title,
+      element("label", { className: "check" }, this.#all, "All actions"),
       go("‹", "The day before", () => daysAfter(this.#shown, -1)),
       go("Today", "Today", () => ""),
       go("›", "The day after", () => daysAfter(this.#shown, 1)),
     );
     this.root = element("section", { className: "card panel timeline", ariaLabel: "Activity" }, header, this.#lanes);
     const refresh = () => this.show(this.#camera, this.#day).catch(() => {});
+    this.#all.onchange = refresh;
     const timer = setInterval(refresh, EVERY_MS);
     signal.addEventListener("abort", () => clearInterval(timer));
     onEvent(signal, (event) => event && !document.getElementById(`mark-${event.id}`) && refresh());
@@ -53,16 +59,18 @@ export class Timeline {
     if (camera !== this.#camera || day !== this.#day) return;
     this.#shown = activity.start.slice(0, 10);
     this.#title.textContent = longDay(activity.start);
-    redraw(this.#lanes, [activity, events], () => lanes(activity, events));
+    const most = this.#all.checked ? Infinity : FEW;
+    redraw(this.#lanes, [activity, events, most], () => lanes(activity, events, most));
   }
 }
 
 /**
  * @param {Activity} activity
  * @param {Event[]} events
+ * @param {number} most How many actions.
  * @returns {HTMLElement[]}
  */
-function lanes(activity, events) {
+function lanes(activity, events, most) {
   if (activity.slots.length + events.length === 0) return [hint("Nobody was seen, and nothing happened.")];
   const start = Date.parse(activity.start);
   const length = Date.parse(activity.end) - start;
@@ -102,6 +110,7 @@ function lanes(activity, events) {
     ...[...actions]
       .filter(([, { total }]) => total >= 1)
       .sort(([, a], [, b]) => b.total - a.total)
+      .slice(0, most)
       .flatMap(([action, { total, slots }]) => lane(action, duration(total), vector("svg", view, ...[...slots].map(bar)))),
     element("div", { className: "hours quiet", ariaHidden: "true" }, ...hours),
   ];

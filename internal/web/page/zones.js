@@ -55,9 +55,10 @@ export async function showZones(root, { subject }, signal) {
     lists.querySelectorAll("li").forEach((item, i) => item.classList.toggle("chosen", shapes[i] === drawing.chosen));
   }
 
-  const rules = hint("A zone or a line raises events once a rule in the configuration names it. Rest zones and masks need no rule.");
+  const example = element("code", {}, "{when: enter, zones: [door]}");
+  const rules = hint("A zone or a line raises events once a rule in the configuration names it, such as ", example, ". Rest zones and masks need no rule.");
   const saving = element("div", { className: "card panel" }, row(save, discard, unsaved), rules);
-  root.append(element("div", { className: "split" }, drawing.root, element("div", { className: "view" }, lists, saving)));
+  root.append(element("div", { className: "split" }, element("div", { className: "view" }, drawing.root, saving), lists));
   update();
 
   // Each picture is shown only once it has loaded, and needs an address of its own to be fetched at all.
