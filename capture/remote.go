@@ -45,6 +45,23 @@ func (r remote) dial(ctx context.Context, network, address string) (net.Conn, er
 	return (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
 }
 
+// dialTLS finishes the handshake within ctx. Left to gortsplib, that has no deadline and cannot be
+// interrupted, so a hung camera would never be tried again, and would hold up a stop.
+func (r remote) dialTLS(ctx context.Context, network, address string) (net.Conn, error) {
+	plain, err := r.dial(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	config := r.tls.Clone()
+	config.ServerName = r.url.Hostname()
+	conn := tls.Client(plain, config)
+	if err := conn.HandshakeContext(ctx); err != nil {
+		_ = plain.Close()
+		return nil, err
+	}
+	return conn, nil
+}
+
 // errorf returns an error whose sentence begins with the camera.
 func (r remote) errorf(format string, args ...any) error {
 	return fmt.Errorf("the camera at %s %w", r.url.Host, fmt.Errorf(format, args...))

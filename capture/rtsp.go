@@ -94,7 +94,7 @@ func (f *rtspFeed) client(udp bool, sign *signIn) *gortsplib.Client {
 		protocol = gortsplib.ProtocolUDP
 	}
 	return &gortsplib.Client{
-		Scheme: f.url.Scheme, Host: f.url.Host, Protocol: &protocol, TLSConfig: f.tls, DialContext: f.dial,
+		Scheme: f.url.Scheme, Host: f.url.Host, Protocol: &protocol, DialContext: f.dial, DialTLSContext: f.dialTLS,
 		ReadTimeout: answerTimeout, WriteTimeout: dialTimeout, UserAgent: "watchd",
 		OnRequest: func(request *base.Request) {
 			if header := sign.authorization(string(request.Method), request.URL.String()); header != "" {

@@ -2,7 +2,9 @@ package capture_test
 
 import (
 	"bytes"
+	"context"
 	"math"
+	"net"
 	"regexp"
 	"slices"
 	"sync/atomic"
@@ -228,6 +230,30 @@ func TestACameraWhoseVideoStopsGoesOfflineAndComesBack(t *testing.T) {
 	p := w.resumes(func() { server.Freeze(false) })
 	if !p.Key || p.Time < w.last.Time+400*time.Millisecond || server.Plays() < 2 {
 		t.Errorf("came back at %v after %v, key: %v, after %d plays", p.Time, w.last.Time, p.Key, server.Plays())
+	}
+}
+
+func TestACameraThatAcceptsAndHangsDoesNotHoldUpAStop(t *testing.T) {
+	t.Parallel()
+	for _, scheme := range []string{"rtsp", "rtsps", "http", "https"} {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		must(t, err)
+		t.Cleanup(func() { _ = listener.Close() })
+		camera, err := capture.NewCamera(capture.Source{URL: scheme + "://" + listener.Addr().String()})
+		must(t, err)
+		ctx, stop := context.WithCancel(t.Context())
+		stopped := make(chan struct{})
+		go func() {
+			camera.Run(ctx, capture.Handler{})
+			close(stopped)
+		}()
+		conn, err := listener.Accept()
+		must(t, err)
+		t.Cleanup(func() { _ = conn.Close() })
+		_, err = conn.Read(make([]byte, 1))
+		stop()
+		must(t, err)
+		next(t, stopped)
 	}
 }
 
