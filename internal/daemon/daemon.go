@@ -36,6 +36,7 @@ type Daemon struct {
 	log      *zap.Logger
 	secrets  logging.Secrets
 	access   *web.Access
+	state    io.Closer // the claim on the state folder
 	listener net.Listener
 	webrtc   *stream.WebRTC
 	cameras  []*camera.Camera
@@ -61,11 +62,14 @@ func New(cfg config.Config, logTo io.Writer) (_ *Daemon, err error) {
 	if d.listener, d.webrtc, err = listen(cfg.Listen); err != nil {
 		return nil, err
 	}
-	if d.cameras, err = d.openCameras(cfg); err != nil {
+	if d.state, err = claimState(cfg.StateDir); err != nil {
 		return nil, errors.Join(err, d.listener.Close(), d.webrtc.Close())
 	}
-	if err := d.openAlerts(cfg); err != nil {
-		return nil, errors.Join(err, d.listener.Close(), d.webrtc.Close())
+	if d.cameras, err = d.openCameras(cfg); err == nil {
+		err = d.openAlerts(cfg)
+	}
+	if err != nil {
+		return nil, errors.Join(err, d.listener.Close(), d.webrtc.Close(), d.state.Close())
 	}
 	d.learning.Open()
 	return d, nil
@@ -109,7 +113,7 @@ func (d *Daemon) Run(ctx context.Context) error {
 	stop()
 	err = errors.Join(err, d.webrtc.Close())
 	running.Wait()
-	err = errors.Join(err, stopAlerts())
+	err = errors.Join(err, stopAlerts(), d.state.Close())
 	d.log.Info("stopped")
 	return err
 }

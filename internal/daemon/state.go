@@ -1,0 +1,24 @@
+package daemon
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"syscall"
+)
+
+// claimState keeps other daemons out of a state folder until it is closed or the process ends.
+// Two would send each other's alerts, and overwrite each other's models.
+func claimState(folder string) (io.Closer, error) {
+	claim, err := os.Open(folder)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the state folder: %w", err)
+	}
+	// A file system without locks is no reason to leave a room unwatched.
+	if err := syscall.Flock(int(claim.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+		_ = claim.Close()
+		return nil, fmt.Errorf("another watchd is using the state folder %s; stop it, or choose another with --state or state_dir", folder)
+	}
+	return claim, nil
+}
