@@ -43,6 +43,8 @@ type Handler struct {
 	Packet func(Packet)
 	// Offline, if set, gets the cause of each failure and the time until the next try.
 	Offline func(err error, retry time.Duration)
+	// Waiting, if set, is told once a connection that video comes, but no key frame to start from yet.
+	Waiting func()
 }
 
 // NewCamera checks a source's form. It does not connect.
@@ -75,7 +77,7 @@ func (c *Camera) Run(ctx context.Context, handler Handler) {
 				c.online.Store(true)
 			}
 			handler.Packet(p)
-		})
+		}, handler.Waiting)
 		c.online.Store(false)
 		if ctx.Err() != nil {
 			return
@@ -98,7 +100,7 @@ func (c *Camera) Run(ctx context.Context, handler Handler) {
 }
 
 // connect delivers the packets of one connection, from its first key frame, and returns why it ended.
-func (c *Camera) connect(ctx context.Context, clock *clock, deliver func(Packet)) error {
+func (c *Camera) connect(ctx context.Context, clock *clock, deliver func(Packet), waiting func()) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	// Only video counts as a sign of life. A file may hold a frame for as long as it likes.
@@ -117,6 +119,9 @@ func (c *Camera) connect(ctx context.Context, clock *clock, deliver func(Packet)
 		p.Received = time.Now()
 		if ctx.Err() != nil || !inspector.complete(&p) {
 			return
+		}
+		if !flowing && !p.Key && waiting != nil {
+			waiting()
 		}
 		flowing = true
 		if silence.Reset(c.patience.stall); file {

@@ -35,7 +35,7 @@ func (c *Camera) Check(ctx context.Context) (Info, error) {
 			info = Info{p.Format.Codec, frame.Image.Rect.Dx(), frame.Image.Rect.Dy(), p.Playable}
 			stop(nil)
 		}
-	})
+	}, nil)
 	switch {
 	case info != Info{}:
 		return info, nil

@@ -24,6 +24,9 @@ func (f fileFeed) play(ctx context.Context, emit func(Packet)) error {
 			err = p.playOnce(ctx, input)
 			input.Close()
 		}
+		if errors.Is(err, errNoFrames) {
+			err = whyNoFrames(string(f), err)
+		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", f, err)
 		}

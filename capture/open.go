@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"strings"
 
 	"watchd/internal/av"
 )
@@ -15,6 +16,8 @@ var errNoFrames = errors.New("holds no frame that can be decoded")
 func openFile(path string) (*av.Input, error) {
 	info, err := os.Stat(path)
 	switch {
+	case err != nil && strings.Contains(path, "://"):
+		return nil, errors.New("is an address, not a video file")
 	case err != nil:
 		return nil, withoutPath(err)
 	case info.IsDir():
@@ -25,18 +28,23 @@ func openFile(path string) (*av.Input, error) {
 		return nil, errors.New("the file is empty")
 	}
 	input, err := av.OpenFile(path)
-	if err == nil {
-		return input, nil
+	if err != nil {
+		return nil, whyNoFrames(path, err)
 	}
-	file, openErr := os.Open(path)
-	if openErr != nil {
-		return nil, withoutPath(openErr)
+	return input, nil
+}
+
+// whyNoFrames returns the cause that a file's own state shows, or else otherwise.
+func whyNoFrames(path string, otherwise error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return withoutPath(err)
 	}
 	defer func() { _ = file.Close() }()
-	if lacksIndex(file, info.Size()) {
-		return nil, errors.New("the video is cut off or still being written: its index is missing, so no frame can be read")
+	if info, err := file.Stat(); err == nil && lacksIndex(file, info.Size()) {
+		return errors.New("the video is cut off or still being written: this MP4 keeps its index at the end, and no frame can be read without it")
 	}
-	return nil, err
+	return otherwise
 }
 
 func withoutPath(err error) error {

@@ -84,7 +84,7 @@ func (v *Video) ending() error {
 	whole := errors.Is(v.end, io.EOF)
 	switch {
 	case v.frame.Number == 0 && whole:
-		return fmt.Errorf("%s: %w", v.path, errNoFrames)
+		return fmt.Errorf("%s: %w", v.path, whyNoFrames(v.path, errNoFrames))
 	case v.frame.Number == 0:
 		// Not ErrCutOff, which tells callers that there are frames to use.
 		return fmt.Errorf("%s: %s before its first frame", v.path, v.end.Error())

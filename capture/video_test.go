@@ -138,6 +138,16 @@ func TestUnreadableFilesAreNamedWithTheCause(t *testing.T) {
 	}
 }
 
+func TestAnMP4CutAnywhereInItsIndexIsReadWholeOrCalledCutOff(t *testing.T) {
+	t.Parallel()
+	whole := contents(t, convert(t, film(t, 10), "late.mp4", "-c copy"))
+	for size := bytes.LastIndex(whole, []byte("moov")); size < len(whole); size += 7 {
+		if frames, err := read(save(t, "cut.mp4", whole[:size])); len(frames) != 10 {
+			wantError(t, err, "cut off")
+		}
+	}
+}
+
 func TestDamagedFilesAreReadToAnEndAlikeOnEveryRun(t *testing.T) {
 	t.Parallel()
 	whole := contents(t, film(t, 10))

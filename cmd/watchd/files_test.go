@@ -155,6 +155,8 @@ func testFileMistakes(t *testing.T) {
 		"analyze --model m --annotate ./walk.mp4 walk.mp4": "is also an input",
 		"analyze --model m --mot walk.gt.txt walk.mp4":     "is also an input",
 		"analyze --model m --mot a.txt walk.mp4 wave.mp4":  "would both be written",
+		"analyze --model m --mot tracks.csv walk.mp4":      "tracks.csv: name a .txt file",
+		"analyze --model m --annotate boxed.avi walk.mp4":  "boxed.avi: name a .mp4 file",
 		"train --labels labels.csv --out labels.csv":       "is also an input",
 		"train --labels labels.csv --out nowhere/m":        "there is no folder nowhere",
 		"eval --model m --labels labels.csv --split spare": `no row has the split "spare"`,

@@ -5,6 +5,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -20,7 +21,9 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if err := rootCommand().ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "watchd:", new(logging.Secrets).Line(strings.ReplaceAll(err.Error(), "\n", "; ")))
+		for cause := range strings.SplitSeq(err.Error(), "\n") {
+			fmt.Fprintln(os.Stderr, "watchd:", new(logging.Secrets).Line(cause))
+		}
 		os.Exit(1)
 	}
 }
@@ -32,6 +35,10 @@ func rootCommand() *cobra.Command {
 		Short:         "Watch cameras, and say what each person is doing",
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		Args:          knownCommand,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+
+		SuggestionsMinimumDistance: 2,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
@@ -47,4 +54,15 @@ func rootCommand() *cobra.Command {
 		bridgeCommand(),
 	)
 	return root
+}
+
+// knownCommand refuses in one line, where cobra would take four.
+func knownCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if likely := root.SuggestionsFor(args[0]); len(likely) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %q?", args[0], likely[0])
+	}
+	return errors.New("unknown command; see watchd --help")
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"watchd/capture"
@@ -16,6 +17,9 @@ import (
 	"watchd/stream"
 )
 
+// namesAFile matches a path with an extension, such as tracks.csv, which nobody means as a new folder.
+var namesAFile = regexp.MustCompile(`[^/]\.[[:alpha:]][[:alnum:]]{1,3}$`)
+
 // destinations returns the path of each video's output. where is a file if it has suffix's
 // extension, and otherwise a folder, which is made. No input is ever overwritten.
 func destinations(where string, videos []string, suffix string) ([]string, error) {
@@ -24,6 +28,9 @@ func destinations(where string, videos []string, suffix string) ([]string, error
 		return paths, nil
 	}
 	isFile, owners := strings.EqualFold(filepath.Ext(where), filepath.Ext(suffix)), map[string]string{}
+	if info, err := os.Stat(where); !isFile && (err == nil && !info.IsDir() || err != nil && namesAFile.MatchString(where)) {
+		return nil, fmt.Errorf("%s: name a %s file, or a folder with a / at its end", where, filepath.Ext(suffix))
+	}
 	var inputs []string
 	for i, video := range videos {
 		stem := strings.TrimSuffix(video, filepath.Ext(video))

@@ -108,6 +108,7 @@ func (c *Camera) Run(ctx context.Context) {
 			c.outlet.packet(packet)
 			c.queue.put(packet)
 		},
+		Waiting: c.setWaiting,
 		Offline: func(err error, retry time.Duration) {
 			c.setFault(err, fmt.Sprintf("; trying again in %.0f s", max(1, retry.Seconds())))
 		},

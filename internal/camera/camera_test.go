@@ -40,7 +40,11 @@ type rig struct {
 }
 
 func start(t *testing.T) *rig {
-	r := &rig{t: t, device: testcam.Start(t, testcam.Options{Clip: testcam.Generate(t, capture.H264, 20, 96, 64), Speed: 8})}
+	return startWith(t, testcam.Generate(t, capture.H264, 20, 96, 64))
+}
+
+func startWith(t *testing.T, clip []capture.Packet) *rig {
+	r := &rig{t: t, device: testcam.Start(t, testcam.Options{Clip: clip, Speed: 8})}
 	source, err := capture.NewCamera(capture.Source{URL: r.device.URL()})
 	require.NoError(t, err)
 	core, logged := observer.New(zap.DebugLevel)
@@ -107,4 +111,10 @@ func TestAnUnpluggedCameraShowsWhyAndComesBack(t *testing.T) {
 	require.Equal(t, 1, r.logged.FilterLevelExact(zap.WarnLevel).FilterMessageSnippet(away.Error).Len(), "a fault that repeats is one warning")
 	r.device.Plug()
 	require.Empty(t, r.await(func(s camera.Status) bool { return s.Online }).Error)
+}
+
+func TestACameraJoinedBetweenKeyFramesSaysWhatItWaitsFor(t *testing.T) {
+	r := startWith(t, testcam.Generate(t, capture.H264, 20, 96, 64)[3:])
+	require.Equal(t, 1, r.logged.FilterMessageSnippet("waiting for the camera's next key frame").Len())
+	require.Empty(t, r.Status().Error)
 }

@@ -75,6 +75,15 @@ func (c *Camera) setView(v view) {
 	}
 }
 
+// setWaiting replaces the last fault, which is over, with what still keeps the camera offline.
+func (c *Camera) setWaiting() {
+	const waiting = "connected, and waiting for the camera's next key frame"
+	c.mu.Lock()
+	c.fault = waiting
+	c.mu.Unlock()
+	c.log.Info(waiting)
+}
+
 // setFault marks the camera offline. A fault that repeats is logged once.
 func (c *Camera) setFault(err error, outlook string) {
 	fault := c.mask(err.Error())

@@ -13,8 +13,8 @@ import (
 	"watchd/internal/config"
 )
 
-// checkPatience is how long a camera may take to give a picture.
-const checkPatience = 30 * time.Second
+// checkPatience is how long a camera may take to give a picture: as long as run waits for a key frame.
+const checkPatience = 90 * time.Second
 
 // Check opens the models and video files that a configuration names, and with connect
 // its cameras too. It opens no port, and writes nothing.

@@ -42,6 +42,9 @@ func TestWhatStopsAStartIsOneLineThatNamesTheCause(t *testing.T) {
 		{"absent.mp4: no such file", "run --source absent.mp4"},
 		{"empty.mp4: .*empty", "run --source " + writeFile(t, "empty.mp4", "")},
 		{"text.mp4: .*not a video", "run --source " + writeFile(t, "text.mp4", "Dear diary")},
+		{`unknown command "analyse"; did you mean "analyze"`, "analyse hall.mp4"},
+		{"is an address, not a video file", "analyze rtsp://admin:hunter2@127.0.0.1/"},
+		{"another watchd is using the state folder", "run --config " + good + " --state " + start(t, hall).state},
 		{"takes only flags", "run rtsp://admin:hunter2@127.0.0.1/"},
 	} {
 		args := strings.Fields(c.args)
@@ -78,7 +81,7 @@ cameras:
 
 	checked, err := command(t, "check", "--connect", "--config", writeFile(t, "config.yaml", config)).CombinedOutput()
 	require.Error(t, err)
-	require.Equal(t, "watchd: wrong: "+wrong+"; absent: "+unreachable+"\n", string(checked))
+	require.Equal(t, "watchd: wrong: "+wrong+"\nwatchd: absent: "+unreachable+"\n", string(checked))
 	require.NotContains(t, d.log()+string(checked), "hunter")
 	require.NotContains(t, d.log(), d.token)
 }
