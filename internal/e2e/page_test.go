@@ -222,7 +222,8 @@ func (v *visit) drawByKeyboard() {
 	v.press(kb.Enter + strings.Repeat(kb.ArrowLeft, 10) + " " + strings.Repeat(kb.ArrowDown, 20) + " door")
 	v.tabTo("#draw-mask")
 	v.press(kb.Enter + strings.Repeat(kb.ArrowUp, 30) + " " + strings.Repeat(kb.ArrowUp, 12) + " " + strings.Repeat(kb.ArrowRight, 20) + " " + kb.Enter + "picture")
-	v.await(one(".handles .midpoint:last-child") + ".focus(), true")
+	v.press(kb.Enter)
+	v.tabTo(".handles .midpoint:last-child")
 	v.press(kb.Enter + strings.Repeat(kb.ArrowRight, 10) + strings.Repeat(kb.ArrowDown, 6))
 	v.look("zones")
 

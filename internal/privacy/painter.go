@@ -21,7 +21,8 @@ const (
 	tintCb, tintCr                 = 135, 122
 
 	// fresh is the newest outline's weight. The rest is the earlier ones', which steadies the edge.
-	fresh = 0.7
+	// Below edgeAt+edgeWidth, all that moves would be drawn as edge.
+	fresh = 0.8
 )
 
 // Person is all that is drawn of someone.
@@ -123,7 +124,7 @@ func (p *Painter) draw(f *figure, area detect.Box) {
 }
 
 // The edge is where the blurred outline has this cover, and fades over this much to either side.
-const edgeAt, edgeWidth = 0.42, 0.2
+const edgeAt, edgeWidth = 0.55, 0.2
 
 func shade(cover float32, under byte) byte {
 	beside, distance := float32(bodyLuma), cover-edgeAt

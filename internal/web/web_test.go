@@ -69,7 +69,7 @@ func TestOnlyHealthAndSignInAreOpen(t *testing.T) {
 func TestCamerasAreListed(t *testing.T) {
 	s := newSite(token)
 	require.JSONEq(t,
-		`[{"name":"hall","online":false,"width":0,"height":0,"frames_analyzed":0,"frames_dropped":0,"viewers":0,"encoders":0,"tracks":[]}]`,
+		`[{"name":"hall","online":false,"width":0,"height":0,"frames_analyzed":0,"frames_dropped":0,"cpu_seconds":0,"privacy":false,"viewers":0,"encoders":0,"tracks":[]}]`,
 		s.ask("GET /api/cameras", "", bearer...).Body.String())
 	require.Equal(t, http.StatusNotFound, s.ask("GET /api/cameras/attic", "", bearer...).Code)
 }

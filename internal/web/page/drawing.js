@@ -18,7 +18,7 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 
 const HELP = {
   idle: "Draw a shape, or choose one to change it.",
-  chosen: "Drag a corner, or move it with the arrow keys. A small dot adds a corner; Delete or a double click removes one.",
+  chosen: "Drag a corner, or press Enter on the name and use the arrow keys. A small dot adds a corner; Delete or a double click removes one.",
   area: "Click each corner, then Finish. By keyboard: arrows move, Space adds a corner, Enter finishes.",
   line: "Click both ends. By keyboard: arrows move, and Space places an end.",
 };
@@ -207,7 +207,7 @@ export class Drawing {
     const remove = () => {
       if (points.length <= 3) return;
       points.splice(i, 1);
-      this.#focusCorner(i % points.length);
+      this.focusCorner(i % points.length);
     };
     handle.onpointerdown = (event) => handle.setPointerCapture(event.pointerId);
     handle.onpointermove = (event) => handle.hasPointerCapture(event.pointerId) && move(this.#pointOf(event));
@@ -228,15 +228,15 @@ export class Drawing {
   #midpoint({ points }, i) {
     const onclick = () => {
       points.splice(i + 1, 0, onPicture(middle([points[i], points[(i + 1) % points.length]])));
-      this.#focusCorner(i + 1);
+      this.focusCorner(i + 1);
     };
     return element("button", { className: "midpoint", ariaLabel: `Add a corner after corner ${i + 1}`, onclick });
   }
 
-  /** @param {number} i */
-  #focusCorner(i) {
+  /** @param {number} i Among those of the chosen shape. */
+  focusCorner(i) {
     this.#update();
-    /** @type {NodeListOf<HTMLElement>} */ (this.#handles.querySelectorAll(".corner"))[i].focus();
+    /** @type {NodeListOf<HTMLElement>} */ (this.#handles.querySelectorAll(".corner"))[i]?.focus();
   }
 
   /** Shows all as it now is. The handles only move, so that one being dragged stays in hand. */

@@ -81,6 +81,12 @@ function shapeList(drawing, kind) {
   const items = drawing.layout[kind].map((shape, i) => {
     const name = element("input", { id: `${kind}-${i}`, value: shape.name, maxLength: 64, ariaLabel: `The ${noun}'s name` });
     name.oninput = () => drawing.edit(shape, { name: name.value.trim() });
+    // Tabbing to the corners would choose each shape on the way.
+    name.onkeydown = (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault();
+      drawing.focusCorner(0);
+    };
     const rest = element("input", { type: "checkbox", checked: shape.rest, onchange: () => drawing.edit(shape, { rest: rest.checked }) });
     const remove = button("✕", () => drawing.remove(kind, shape), { className: "small", ariaLabel: `Delete this ${noun}`, title: "Delete" });
     const item = element("li", {}, name, kind === "zones" ? element("label", { className: "check" }, rest, "Rest") : "", remove);
