@@ -14,7 +14,6 @@ type detection struct {
 	// The tracker fills these in.
 	looks      appearance
 	foreground float64
-	unknown    bool // the background there is
 	taken      bool // a track has claimed it
 }
 

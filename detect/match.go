@@ -6,13 +6,15 @@ import (
 	"slices"
 )
 
-var (
-	leastOverlap  = tune("leastOverlap", 0.2)  // between a prediction and a sure detection
-	faintOverlap  = tune("faintOverlap", 0.35) // and a faint one
-	faintCover    = tune("faintCover", 0.5)    // behind someone, a faint detection is of parts of both
-	looksWeight   = tune("looksWeight", 0.3)   // overlap that one unit of difference in appearance costs
-	sameLooks     = tune("sameLooks", 0.9)     // the most that a person found again may differ
-	returningPace = tune("returningPace", 0.5) // body sizes a second that they may have strayed
+const (
+	leastOverlap  = 0.2  // between a prediction and a sure detection
+	faintOverlap  = 0.35 // and a faint one
+	faintCover    = 0.25 // behind someone, a faint detection is of parts of both
+	crowded       = 0.3  // the cover from which a detection must have the track's height,
+	sameHeight    = 0.15 // to within this share
+	looksWeight   = 0.3  // overlap that one unit of difference in appearance costs
+	sameLooks     = 0.9  // the most that a person found again may differ
+	returningPace = 0.5  // body sizes a second that they may have strayed
 )
 
 // pairing is a possible match, by index.
@@ -52,11 +54,12 @@ func (p *person) fit(d *detection) (float64, bool) {
 	if overlap < leastOverlap || d.score < sureScore && (overlap < faintOverlap || p.Covered > faintCover || !p.shown && p.ID != 0) {
 		return 0, false
 	}
-	if d.foreground < absorbedShare && d.score < 0.72 && (p.Travelled && !d.unknown || d.score < sureScore && overlap < 0.7) {
-		return 0, false // a likeness in the background would lead the track astray
+	// Where two people overlap, the detector often boxes both as one, or half of one.
+	if p.likeness(d, overlap) || p.Covered > crowded && math.Abs(math.Log(d.box.H/p.motion.box.H)) > sameHeight {
+		return 0, false
 	}
 	difference := p.looks.distance(&d.looks)
-	if p.ID != 0 && !p.shown && difference > sameLooks {
+	if p.ID != 0 && !p.shown && (difference > sameLooks || d.score < movingDoubt) {
 		return 0, false
 	}
 	fit := overlap - looksWeight*difference - 0.1*min(p.unseen, 2)
@@ -64,6 +67,16 @@ func (p *person) fit(d *detection) (float64, bool) {
 		fit -= 0.25 // a candidate must not rob the track that it doubles
 	}
 	return fit, true
+}
+
+// likeness reports whether a detection is more likely a shape in the background, which would lead the track
+// astray. Someone who walked in is foreground, and most shapes that fool the detector seem to lie.
+func (p *person) likeness(d *detection, overlap float64) bool {
+	if p.absorbed {
+		return d.foreground < absorbedShare && d.score < sureScore && overlap < 0.7
+	}
+	lying := float64(d.posture[Lying])
+	return d.foreground < absorbedShare*(1+lying) && d.score < 0.72+0.2*lying
 }
 
 // lostTwin returns the lost person whom a newly confirmed one most likely is, or nil.

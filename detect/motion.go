@@ -3,15 +3,15 @@ package detect
 import "math"
 
 // In body sizes and seconds, so that they hold at any distance and frame rate.
-var (
-	boxError     = tune("boxError", 0.035)   // the error of a sure detection's centre
-	acceleration = tune("acceleration", 0.3) // how much speed wanders in a second
-	tumbling     = tune("tumbling", 5)       // and how many times more for someone who is not upright
-	walkingDepth = 0.4                       // the speed up or down the picture that walking stays under
-	firstSpeed   = 0.8                       // how fast someone just seen may be going
-	slowing      = tune("slowing", 2.5)      // the time in which an unseen person is taken to come to rest
-	striding     = tune("striding", 0.3)     // and longer by this for the width of someone upright
-	resizing     = tune("resizing", 0.07)    // the time in which the box takes on a new shape
+const (
+	boxError     = 0.035 // the error of a sure detection's centre
+	acceleration = 0.3   // how much speed wanders in a second
+	tumbling     = 5     // and how many times more for someone who is not upright
+	walkingDepth = 0.4   // the speed up or down the picture that walking stays under
+	firstSpeed   = 0.8   // how fast someone just seen may be going
+	slowing      = 6     // the time in which an unseen person is taken to come to rest
+	striding     = 0.1   // and longer by this for the width of someone upright
+	resizing     = 0.07  // the time in which the box takes on a new shape
 )
 
 // motion is a constant-velocity Kalman filter on a box's centre. Both axes have the same

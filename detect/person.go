@@ -5,29 +5,30 @@ import (
 	"time"
 )
 
-var (
-	birthScore = tune("birthScore", 0.45) // a detection that no track claims starts one from here
-	sureScore  = tune("sureScore", 0.4)   // detections from here are matched first
+const (
+	birthScore = 0.55 // a detection that no track claims starts one from here
+	sureScore  = 0.5  // detections from here are matched first
 
 	// A candidate gathers evidence: each look adds its score, less what a look at nobody may reach.
-	movingDoubt = tune("movingDoubt", 0.55) // for what moves across the background,
-	oddDoubt    = tune("oddDoubt", 0.8)     // up to this if it has an odd shape,
-	stillDoubt  = tune("stillDoubt", 0.78)  // and for what could be furniture,
-	mostDoubt   = tune("mostDoubt", 0.86)   // likewise
-	largeEnough = tune("largeEnough", 64)   // source pixels under which that is too little to judge it by
-	enough      = tune("enough", 0.45)      // the evidence that confirms a track
+	movingDoubt = 0.65 // for what moves across the background,
+	oddDoubt    = 0.83 // up to this if it has an odd shape,
+	stillDoubt  = 0.74 // and for what could be furniture,
+	mostDoubt   = 0.86 // likewise
+	largeEnough = 64   // source pixels under which that is too little to judge it by
+	enough      = 0.4  // the evidence that confirms a track
 
-	edgeOddity, smallOddity = tune("edgeOddity", 0.25), tune("smallOddity", 0.5) // how odd it is to be cut off, or tiny
+	edgeOddity, smallOddity = 0.25, 0.5 // how odd it is to be cut off, or tiny
 
-	presentShare  = tune("presentShare", 0.22) // a person is foreground if more than this share of their box is,
-	absorbedShare = 0.06                       // and part of the background under this
-	stillShare    = 0.004                      // they move if more than this share changed
+	presentShare  = 0.22  // a person is foreground if more than this share of their box is,
+	absorbedShare = 0.06  // and part of the background under this
+	stillShare    = 0.004 // they move if more than this share changed
 
-	coverDistrust = tune("coverDistrust", 0.8) // how much less a detection counts behind someone else
+	coverDistrust = 0.3 // how much less a detection counts behind someone else
 )
 
 const (
 	stillLookEvery = 500 * time.Millisecond // how often a person who does not move is looked at
+	settledVisits  = 8                      // looks after which a track's width is known, and follows more slowly
 	scoreMemory    = 0.25                   // the weight of the latest look in a track's score
 )
 
@@ -40,6 +41,7 @@ type person struct {
 	evidence float64 // toward confirmation
 	visits   int     // times looked for
 
+	absorbed   bool    // the background holds their picture, so they need not be foreground
 	unseen     float64 // seconds of looking for them in vain
 	doubted    float64 // seconds since the last sure detection
 	contained  float64 // seconds for which they have seemed a part of someone else
@@ -53,7 +55,7 @@ func newPerson(d *detection, frame Box, at time.Duration) person {
 	p := person{
 		Track:  Track{Box: d.box, Score: d.score, Posture: d.posture},
 		motion: motionAt(d.box), looks: d.looks, origin: d.box, foreground: d.foreground,
-		lookedAt: at, visits: 1, stirring: d.foreground > presentShare, moving: true, matched: true,
+		absorbed: d.foreground < presentShare, lookedAt: at, visits: 1, stirring: d.foreground > presentShare, moving: true, matched: true,
 	}
 	p.evidence = max(d.score-p.doubt(frame), 0)
 	return p
@@ -105,7 +107,7 @@ func (p *person) update(d *detection, frame Box, at time.Duration, dt float64) {
 		if !p.moving {
 			trust /= 3 // what does not move has not changed shape
 		}
-		p.motion.correct(d.box, trust, dt, float64(d.posture[Upright]))
+		p.motion.correct(d.box, trust, dt, float64(d.posture[Upright])*min(float64(p.visits)/settledVisits, 1))
 		blend(p.Posture[:], d.posture[:], float32(0.7*max(score, 0.3)))
 		p.looks.blend(&d.looks, float32(0.15*score*(1-p.Covered)))
 	}

@@ -3,17 +3,18 @@ package detect
 import "slices"
 
 // For how many seconds someone whom the detector does not see is still reported.
-var (
-	coastTime   = tune("coastTime", 0.35)  // anywhere,
-	stillTime   = tune("stillTime", 1.2)   // where nothing moves,
-	coveredTime = tune("coveredTime", 1.5) // behind someone else,
-	holdTime    = tune("holdTime", 3)      // while moving foreground stays under their box,
-	restTime    = 60.0                     // and while still foreground does
-	memoryTime  = tune("memoryTime", 6)    // after that they may get their ID back for this long
+const (
+	coastTime   = 0.35 // anywhere,
+	stillTime   = 1.2  // where nothing moves,
+	coveredTime = 0.9  // behind someone else,
+	holdTime    = 1.5  // while moving foreground stays under their box,
+	restTime    = 60.0 // and while still foreground does
+	memoryTime  = 6    // after that they may get their ID back for this long
 
-	followScore  = tune("followScore", 0.1)   // the foreground leads a lost track until its score has sunk to this
-	fixtureScore = tune("fixtureScore", 0.55) // what has never moved from its place must keep up this score
-	partOf       = tune("partOf", 0.7)        // the share of a box within another that makes it a part of the same person
+	followScore  = 0.1  // the foreground leads a lost track until its score has sunk to this
+	fixtureScore = 0.55 // what has never moved from its place must keep up this score
+	sliver       = 0.2  // the width, over its height, under which a box at the frame's side holds too little of anyone
+	partOf       = 0.7  // the share of a box within another that makes it a part of the same person
 )
 
 // present reports whether to say that a confirmed person is there.
@@ -21,12 +22,14 @@ func (t *Tracker) present(p *person) bool {
 	switch {
 	case p.fixture():
 		return false
+	case p.motion.box.touches(t.frame) && p.motion.box.Intersect(t.frame).W < sliver*p.motion.box.H:
+		return false
 	case p.doubted == 0:
 		return true
 	case p.Travelled && p.foreground > presentShare && !t.doubles(p.motion.box, p):
 		// Someone walked here, and something is here still. People do not vanish.
 		return p.doubted < holdTime || p.shown && (p.Score > 0.15 || !p.moving && p.doubted < restTime)
-	case (p.motion.box.touches(t.frame) && p.foreground < presentShare || p.foreground < absorbedShare && p.doubted > coastTime) && !t.unknownUnder(p.motion.box):
+	case (p.motion.box.touches(t.frame) && p.foreground < presentShare || p.foreground < absorbedShare && p.doubted > coastTime) && !p.absorbed:
 		return false // they have left
 	case p.moving:
 		return p.shown && (p.doubted < coastTime || p.doubted < coveredTime && (p.Covered > 0.3 || p.unseen == 0))

@@ -1,8 +1,6 @@
 package detect
 
 import (
-	"fmt"
-	"os"
 	"slices"
 	"time"
 )
@@ -73,7 +71,6 @@ func (t *Tracker) Step(pic *Picture, at time.Duration) []Track {
 		d := &t.detections[i]
 		d.looks = appearanceOf(pic, &t.background, d.box)
 		d.foreground, _ = t.background.activity(d.box)
-		d.unknown = t.unknownUnder(d.box)
 	}
 
 	t.findCover()
@@ -103,14 +100,22 @@ func (t *Tracker) learnBackground(pic *Picture) {
 	}
 	if t.background.update(pic, t.held, t.unknown) {
 		t.unknown = append(t.unknown[:0], t.held...)
+		for i := range t.people {
+			t.people[i].absorbed = true
+		}
 	}
 	t.unknown = slices.DeleteFunc(t.unknown, func(place Box) bool {
 		return !slices.ContainsFunc(t.held, func(box Box) bool { return box.within(place) > 0.1 })
 	})
+	for i := range t.people {
+		if p := &t.people[i]; p.foreground > presentShare && !t.unknownUnder(p.motion.box) {
+			p.absorbed = false
+		}
+	}
 }
 
 func (t *Tracker) unknownUnder(box Box) bool {
-	return slices.ContainsFunc(t.unknown, func(place Box) bool { return box.within(place) > 0.4 })
+	return slices.ContainsFunc(t.unknown, func(place Box) bool { return box.within(place) > 0.3 })
 }
 
 // resize keeps people in place when the resolution changes.
@@ -134,7 +139,7 @@ func (t *Tracker) admit() {
 		d := &t.detections[i]
 		if !d.taken && d.score >= birthScore && d.box.Size() >= smallestPerson && len(t.people) < MaxTracks && !t.doubles(d.box, nil) {
 			t.people = append(t.people, newPerson(d, t.frame, t.now))
-			if d.foreground < absorbedShare && !d.unknown {
+			if d.foreground < absorbedShare && !t.unknownUnder(d.box) {
 				t.unknown = append(t.unknown, d.box.grown(0.08*d.box.Size()))
 			}
 		}
@@ -166,11 +171,6 @@ func (t *Tracker) report() {
 				p.Box = p.motion.box.Intersect(t.frame)
 				t.tracks = append(t.tracks, p.Track)
 			}
-		}
-	}
-	if debug > 0 {
-		for _, p := range t.people {
-			fmt.Fprintf(os.Stderr, "%.2f id%d %.0f s%.2f fg%.2f unseen%.1f doubt%.1f mv%v shown%v trav%v %.1f\n", t.now.Seconds(), p.ID, p.motion.box, p.Score, p.foreground, p.unseen, p.doubted, p.moving, p.shown, p.Travelled, p.Posture)
 		}
 	}
 	slices.SortFunc(t.tracks, func(a, b Track) int { return a.ID - b.ID })

@@ -2,31 +2,23 @@ package falls
 
 import (
 	"math"
-	"os"
-	"strconv"
 	"time"
 
 	"watchd/detect"
 )
 
-func tune(name string, v float64) float64 {
-	if x, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil {
-		return x
-	}
-	return v
-}
-
 // A fall is a strike, which the model and the geometry must both see, and then a body that stays down.
-var (
-	strikeTime     = 2.5                    // seconds over which a strike is judged
-	strikeEvidence = tune("EVID", 0.35)     // seconds of certain falling within them
-	strikeCollapse = tune("COLLAPSE", 0.25) // see collapse
-	sureScore      = tune("SURE", 0.65)     // the detector's score before it
-	strikeSpeed    = tune("SPEED", 0.0)     // body sizes a second that the head must reach, downward
-	settleTime     = tune("SETTLE", 0.5)    // seconds of lying that confirm it,
-	settleWithin   = 3.0                    // at most this long after
-	vanishTime     = 1.5                    // or seconds out of sight, as behind a sofa,
-	vanishEvidence = tune("VANISH", 0.6)    // after this much falling
+const (
+	strikeTime     = 2.5  // seconds over which a strike is judged
+	strikeEvidence = 0.35 // seconds of certain falling within them
+	strikeCollapse = 0.3  // see collapse
+	strikeSpeed    = 0.5  // the collapse in a second that it must reach at its fastest,
+	ontoFurniture  = 1    // and how much more, if it seems to end on a bed
+	sureScore      = 0.65 // the detector's score for the person before it
+	settleTime     = 0.5  // seconds of lying that confirm it,
+	settleWithin   = 3    // at most this long after;
+	vanishTime     = 1.5  // or seconds out of sight, as behind a sofa,
+	vanishEvidence = 0.6  // after this much falling
 )
 
 const (
@@ -36,7 +28,7 @@ const (
 	riseTime     = 1.5  // seconds on their feet after which someone is up
 	reseatTime   = 10   // or seconds on a seat, as when helped into a chair
 	riseCollapse = 0.25 // by which they must also stand taller than they lay
-	onFurniture  = 0.7  // the probability from which someone lies on a bed or sofa
+	onFurniture  = 0.45  // the probability from which someone lies on a bed or sofa
 	judgeSurface = 2    // seconds of lying over which that is judged
 
 	forgetUpright = 5 * time.Second // how long a body outlasts its track,
@@ -89,6 +81,7 @@ func collapse(from, to detect.Box) float64 {
 
 func (b *body) observe(s *Sighting, at time.Duration, dt float64) {
 	b.box, b.lastSeen = s.Box, at
+	lying := s.surelyLying()
 	old := 0
 	for old < len(b.recent) && b.recent[old].at < at.Seconds()-strikeTime {
 		old++
@@ -104,16 +97,16 @@ func (b *body) observe(s *Sighting, at time.Duration, dt float64) {
 			speed = max(speed, collapse(b.recent[j].box, m.box)/max(m.at-b.recent[j].at, 0.4))
 		}
 	}
-	if evidence >= strikeEvidence && collapsed >= strikeCollapse && speed >= strikeSpeed && s.falling > 0.2 {
+	if evidence >= strikeEvidence && collapsed >= strikeCollapse && speed >= strikeSpeed+ontoFurniture*s.Raised && s.falling > 0.2 {
 		b.struck, b.strength = settleWithin, evidence
 	}
 	if s.Covered > hidden {
 		b.strength = 0 // to vanish behind someone else is not to fall
 	} else if b.struck > 0 {
-		b.settled = max(b.settled+dt*(s.lying*min(s.Score/believable, 1)-s.onFeet), 0)
+		b.settled = max(b.settled+dt*(lying*min(s.Score/believable, 1)-s.onFeet), 0)
 	}
 
-	b.lies = s.lying > 0.5 && (s.Travelled || s.Score >= sureScore)
+	b.lies = lying > 0.5 && (s.Travelled || s.Score >= sureScore)
 	switch {
 	case b.lies:
 		if b.lying += dt; b.lying <= judgeSurface {

@@ -47,3 +47,13 @@ func (s *Sighting) Add(action string, probability float64) {
 		s.onFeet += probability
 	}
 }
+
+// surelyLying is the model's probability of lying, less where the detector sees another posture.
+// The model goes partly by how a person got there, and takes some who drop into a sofa for fallen.
+func (s *Sighting) surelyLying() float64 {
+	const lyingPosture = 0.6 // the detector's probability from which it agrees
+	if s.Posture == [detect.Postures]float32{} {
+		return s.lying
+	}
+	return s.lying * min(float64(s.Posture[detect.Lying])/lyingPosture, 1)
+}

@@ -32,8 +32,11 @@ CLASSES = [
     "other",
     "lie_down",
 ]
-FALL, LIE, UNLABELLED, HARMLESS = CLASSES.index("fall"), CLASSES.index("lie"), -1, -2
+STRIKING = [CLASSES.index(name) for name in ("fall", "lie", "run", "jump", "wave")]
+UNLABELLED, HARMLESS = -1, -2
 LENGTH, BATCH = 64, 96  # rows in a training sequence; sequences in a step
+# How much more an action matters in use than its share of the rows suggests.
+EXPECTED = {"stand": 1.4, "walk": 1.2, "run": 0.5, "jump": 0.7, "wave": 1.3}
 SET_WEIGHTS = {"generated": 0.5}  # drawn figures count for less than people
 
 
@@ -61,11 +64,12 @@ class Context(nn.Module):
 
 
 def labels_of(rows: list[dict[str, Any]]) -> Tensor:
-    """Unlabelled rows well before a track's fall, or in a track without one, are known to be neither fall nor lie."""
+    """Unlabelled rows well before a track's fall, or in a track without one, are known to be nothing striking."""
     labels = torch.tensor([CLASSES.index(r["Label"]) if r["Label"] else UNLABELLED for r in rows])
     down = [i for i, r in enumerate(rows) if r["Label"] in ("fall", "lie", "lie_down")]
     before = labels[: max(down[0] - 8, 0) if down else len(rows)]
-    before[before == UNLABELLED] = HARMLESS
+    if rows[0]["Clip"].startswith(("le2i", "generated")):
+        before[before == UNLABELLED] = HARMLESS
     return labels
 
 
@@ -109,7 +113,7 @@ def class_weights(tracks: list[Track]) -> Tensor:
     counts = sum(
         (t.weight * torch.bincount(t.labels[t.labels >= 0], minlength=len(CLASSES)) for t in tracks), torch.ones(1)
     )
-    return (counts.mean() / counts) ** 0.6
+    return (counts.mean() / counts) ** 0.5 * torch.tensor([EXPECTED.get(name, 1) for name in CLASSES])
 
 
 def loss_of(out: Tensor, labels: Tensor, raised: Tensor, weights: Tensor, balance: Tensor) -> Tensor:
@@ -117,7 +121,7 @@ def loss_of(out: Tensor, labels: Tensor, raised: Tensor, weights: Tensor, balanc
     named = functional.cross_entropy(
         logits.transpose(1, 2), labels.clamp(min=0), reduction="none", label_smoothing=0.02
     )
-    harmless = -torch.log(1.001 - logits.softmax(2)[..., [FALL, LIE]].sum(2))
+    harmless = -torch.log(1.001 - logits.softmax(2)[..., STRIKING].sum(2))
     surface = functional.binary_cross_entropy_with_logits(out[..., -1], raised.clamp(min=0), reduction="none")
     each = (
         named * balance[labels.clamp(min=0)] * (labels >= 0)
@@ -182,7 +186,7 @@ def main() -> None:
     parser.add_argument("--work", type=Path, required=True, help="the folder of recorded rows")
     parser.add_argument("--out", type=Path, required=True, help="flow/context.weights")
     parser.add_argument("--hold-out", default="^$", help="leave out clips whose names match this regular expression")
-    parser.add_argument("--steps", type=int, default=2500)
+    parser.add_argument("--steps", type=int, default=3500)
     args = parser.parse_args()
     torch.set_num_threads(1)
     torch.manual_seed(1)

@@ -8,19 +8,15 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"watchd/flow"
 	"watchd/recognize"
 )
 
-func env(name string, v float64) float64 {
-	if x, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil {
-		return x
-	}
-	return v
-}
+// sharpness is the best that validation finds. Fit's own calibration would be too bold, because
+// the context channels were trained on the rows that it holds out.
+const sharpness = 2.75
 
 // fit trains the default model on the recorded rows.
 func fit(ctx context.Context, work, out, holdOut string) error {
@@ -43,10 +39,10 @@ func fit(ctx context.Context, work, out, holdOut string) error {
 		}
 	}
 	model, err := recognize.Fit(ctx, examplesOf(kept), recognize.Options{
-		Rounds: int(env("ROUNDS", 120)), Shrink: env("SHRINK", 0.3), Spread: env("SPREAD", 1), Sharpness: 3,
-		Trust: map[string]float64{"polar-gradient/1": 0.3, "shape/1": 0.3, "context/1": env("CTX", 1)},
+		Rounds: 120, Shrink: 0.2, Spread: 3, Sharpness: sharpness,
+		Trust: map[string]float64{"polar-gradient/1": 0.3, "shape/1": 0.3},
 		// Most of what a camera sees is one of these, so taking them for something else costs most.
-		ClassWeight: map[string]float64{"stand": 1.5, "walk": 2, "sit": 1.3, "lie": 1.5, "run": 0.6, "jump": 0.6},
+		ClassWeight: map[string]float64{"stand": 2, "wave": 1.2, "walk": 2, "sit": 1.3, "lie": 1.5, "run": 0.6, "jump": 0.6},
 	})
 	if err != nil {
 		return err

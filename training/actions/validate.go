@@ -46,7 +46,23 @@ func validate(w io.Writer, model *recognize.Model, tracks [][]row) {
 		}
 		likelihoods = append(likelihoods, sum)
 	}
-	fmt.Fprintf(w, "mean recall %.1f%%; best sharpness %.2f\n", 100*recall/present, 1+0.25*float64(slices.Index(likelihoods, slices.Max(likelihoods))))
+	best := 1 + 0.25*float64(slices.Index(likelihoods, slices.Max(likelihoods)))
+	fmt.Fprintf(w, "mean recall %.1f%%; calibration error %.1f%%; best sharpness %.2f\n", 100*recall/present, 100*calibrationError(model, examples, scores), best)
+}
+
+// calibrationError is the mean gap between confidence and accuracy, over tenths of confidence.
+func calibrationError(model *recognize.Model, examples []recognize.Example, scores []recognize.Scores) (mean float64) {
+	var gaps [11]float64
+	for i, s := range scores {
+		confidence := model.Probability(s, s.Best())
+		if gaps[int(10*confidence)] += confidence; s.Best() == model.Class(examples[i].Label) {
+			gaps[int(10*confidence)]--
+		}
+	}
+	for _, gap := range gaps {
+		mean += math.Abs(gap) / float64(len(scores))
+	}
+	return mean
 }
 
 // validateFalls replays the tracks through the rule for events, and prints what it catches.
