@@ -9,6 +9,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -61,7 +63,7 @@ func newSpellings() spellings {
 }
 
 func (s spellings) of(label string) string {
-	key := strings.ToLower(label)
+	key := strings.ToLower(norm.NFC.String(label)) // macOS types an accent apart from its letter
 	if _, known := s[key]; !known {
 		s[key] = label
 	}

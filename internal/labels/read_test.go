@@ -86,3 +86,10 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestLabelsThatLookAlikeAreOneLabel(t *testing.T) {
+	rows, err := labels.Parse("l.csv", []byte("video,label\na,Caf\u00e9\nb,cafe\u0301\n"))
+	if err != nil || rows[0].Label != rows[1].Label {
+		t.Errorf("got %+v, %v", rows, err)
+	}
+}
