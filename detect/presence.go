@@ -14,7 +14,7 @@ const (
 	followScore  = 0.1  // the foreground leads a lost track until its score has sunk to this
 	fixtureScore = 0.55 // what has never moved from its place must keep up this score
 	sliver       = 0.2  // the width, over its height, under which a box at the frame's side holds too little of anyone
-	partOf       = 0.7  // the share of a box within another that makes it a part of the same person
+	mostlyWithin = 0.7  // the share of a box within another that makes it a part of the same person
 )
 
 // present reports whether to say that a confirmed person is there.
@@ -55,25 +55,22 @@ func (t *Tracker) gone(p person) bool {
 func (t *Tracker) doubles(box Box, self *person) bool {
 	for i := range t.people {
 		p := &t.people[i]
-		if p != self && p.doubted == 0 && (p.ID != 0 || self == nil) && box.within(p.motion.box) > partOf {
+		if p != self && p.doubted == 0 && (p.ID != 0 || self == nil) && box.within(p.motion.box) > mostlyWithin {
 			return true
 		}
 	}
 	return false
 }
 
-// joinParts makes one of two tracks that have sat on a person and on their upper part for a while.
+// joinParts makes one of two tracks that have sat on one body for a while.
 func (t *Tracker) joinParts(dt float64) {
 	const patience = 0.6 // seconds
 	for i := range t.people {
 		part := &t.people[i]
-		j := slices.IndexFunc(t.people, func(whole person) bool {
-			a, b := part.motion.box, whole.motion.box
-			return part.shown && whole.shown && whole.doubted == 0 && a.Area() < 0.65*b.Area() && a.Y+a.H < b.Y+0.85*b.H && a.within(b) > 0.85
-		})
+		j := slices.IndexFunc(t.people, func(whole person) bool { return part.partOf(&whole) })
 		if j < 0 {
 			part.contained = 0
-		} else if part.matched {
+		} else if part.matched || part.Posture[Lying] > 0.5 {
 			if part.contained += dt; part.contained > patience {
 				if whole := &t.people[j]; part.Box.Area() > 0.2*whole.Box.Area() {
 					whole.ID = min(whole.ID, part.ID)
@@ -82,6 +79,16 @@ func (t *Tracker) joinParts(dt float64) {
 			}
 		}
 	}
+}
+
+// partOf reports whether a track seems to be on the same body as a larger one: on its upper part, or lying where it lies.
+func (p *person) partOf(whole *person) bool {
+	a, b := p.motion.box, whole.motion.box
+	if !p.shown || !whole.shown || a.Area() >= b.Area() || a.within(b) < 0.8 {
+		return false
+	}
+	upper := whole.doubted == 0 && a.Area() < 0.65*b.Area() && a.Y+a.H < b.Y+0.85*b.H
+	return upper || min(p.Posture[Lying], whole.Posture[Lying]) > 0.5
 }
 
 // findCover notes how much of each person is behind another: one whose feet are lower in the picture.
@@ -101,17 +108,21 @@ func (t *Tracker) findCover() {
 // followForeground moves the box of someone whom the detector has just lost, as it may in the
 // middle of a fall, onto the foreground about them. That needs them to be alone there.
 func (t *Tracker) followForeground(p *person, dt float64) {
-	if !p.shown || !p.moving || p.doubted == 0 || p.Score < followScore || p.Covered > 0 {
+	if !p.shown || !p.moving && p.doubted > coastTime || p.doubted == 0 || p.Score < followScore || p.Covered > 0 {
 		return
 	}
 	around := p.motion.box.grown(0.3 * p.motion.box.Size())
+	if side := (Box{p.motion.box.X, t.frame.H / 2, p.motion.box.W, 1}); side.touches(t.frame) && p.Posture[Upright] > 0.5 {
+		return // they are walking out, and what is left is their shadow
+	}
+	around.H += 0.3 * p.motion.box.Size() * float64(p.Posture[Upright]) // a fall toward the camera ends below the feet
 	for i := range t.people {
 		if other := &t.people[i]; other != p && other.shown && (other.Travelled || other.Score > stillDoubt) && other.motion.box.within(around) > 0.2 {
 			return
 		}
 	}
 	box := t.background.extent(around)
-	if share, _ := t.background.activity(box); share > presentShare && box.Size() > p.motion.box.Size()/2 && box.IoU(p.motion.box) > 0.1 {
+	if share, _ := t.background.activity(box); share > presentShare && box.Size() > p.motion.box.Size()/2 && box.IoU(p.motion.box) > 0.03 {
 		p.motion.correct(box, 0.6, dt, 0)
 		p.foreground = share
 	}

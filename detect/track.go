@@ -24,6 +24,8 @@ type Track struct {
 	Covered float64
 	// Travelled says that they have moved from where they were first seen, as furniture does not.
 	Travelled bool
+	// AtEdge says that the box meets an edge of the frame, which may cut it.
+	AtEdge bool
 	// Posture holds the probability of each posture. Boxes that come from a file have zeros.
 	Posture [Postures]float32
 }

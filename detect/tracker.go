@@ -168,7 +168,7 @@ func (t *Tracker) report() {
 	for i := range t.people {
 		if p := &t.people[i]; p.ID != 0 {
 			if p.shown = t.present(p); p.shown {
-				p.Box = p.motion.box.Intersect(t.frame)
+				p.Box, p.AtEdge = p.motion.box.Intersect(t.frame), p.motion.box.touches(t.frame)
 				t.tracks = append(t.tracks, p.Track)
 			}
 		}

@@ -24,11 +24,12 @@ const (
 const (
 	hidden       = 0.4  // the share behind someone else from which a box is a guess
 	longestStep  = 0.16 // seconds that one frame may vouch for, when frames are being dropped
+	fixtureScore = 0.75 // the detector's score that something must keep to count as lying, if it never moved
 	believable   = 0.5  // the detector's score from which it surely sees a person
 	riseTime     = 1.5  // seconds on their feet after which someone is up
 	reseatTime   = 10   // or seconds on a seat, as when helped into a chair
 	riseCollapse = 0.25 // by which they must also stand taller than they lay
-	onFurniture  = 0.45  // the probability from which someone lies on a bed or sofa
+	onFurniture  = 0.45 // the probability from which someone lies on a bed or sofa
 	judgeSurface = 2    // seconds of lying over which that is judged
 
 	forgetUpright = 5 * time.Second // how long a body outlasts its track,
@@ -100,13 +101,14 @@ func (b *body) observe(s *Sighting, at time.Duration, dt float64) {
 	if evidence >= strikeEvidence && collapsed >= strikeCollapse && speed >= strikeSpeed+ontoFurniture*s.Raised && s.falling > 0.2 {
 		b.struck, b.strength = settleWithin, evidence
 	}
-	if s.Covered > hidden {
-		b.strength = 0 // to vanish behind someone else is not to fall
-	} else if b.struck > 0 {
+	if s.Covered > hidden || s.AtEdge {
+		b.strength = 0 // to vanish behind someone else, or out of the picture, is not to fall
+	}
+	if b.struck > 0 && s.Covered <= hidden {
 		b.settled = max(b.settled+dt*(lying*min(s.Score/believable, 1)-s.onFeet), 0)
 	}
 
-	b.lies = lying > 0.5 && (s.Travelled || s.Score >= sureScore)
+	b.lies = lying > 0.5 && (s.Travelled || s.Score >= fixtureScore)
 	switch {
 	case b.lies:
 		if b.lying += dt; b.lying <= judgeSurface {

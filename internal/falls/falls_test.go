@@ -66,6 +66,11 @@ func TestScriptsRaiseTheirEvents(t *testing.T) {
 			r.fall().show(2, down).show(600).show(1, person(7, "lie", lying)).show(3, person(7, "stand", standing))
 		}},
 		{"a fall out of sight is raised", "fall:1@4", func(r *room) { r.fall().show(5) }},
+		{"but not one out of the picture", "", func(r *room) {
+			leaving := person(1, "fall", lying)
+			leaving.AtEdge = true
+			r.fall().show(0.1, leaving).show(5)
+		}},
 		{"a wrong label on a body that has not risen ends nothing", "fall:1@3", func(r *room) {
 			r.fall().show(2, down).show(20, person(1, "stand", lying))
 		}},

@@ -32,9 +32,9 @@ var sets = []set{
 	{name: "le2i", variants: 8},
 	{name: "upfall", variants: 10},
 	{name: "utd", variants: 8},
-	{name: "kth", variants: 8},
+	{name: "kth", variants: 12},
 	{name: "weizmann-colour", variants: 8, names: weizmannNames},
-	{name: "weizmann-silhouettes", variants: 4, names: weizmannNames, silhouettes: true},
+	{name: "weizmann-silhouettes", variants: 6, names: weizmannNames, silhouettes: true},
 	{name: "generated", variants: 1},
 }
 

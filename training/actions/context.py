@@ -36,7 +36,7 @@ STRIKING = [CLASSES.index(name) for name in ("fall", "lie", "run", "jump", "wave
 UNLABELLED, HARMLESS = -1, -2
 LENGTH, BATCH = 64, 96  # rows in a training sequence; sequences in a step
 # How much more an action matters in use than its share of the rows suggests.
-EXPECTED = {"stand": 1.4, "walk": 1.2, "run": 0.5, "jump": 0.7, "wave": 1.3}
+EXPECTED = {"stand": 1.4, "walk": 1.2, "bend": 1.4, "run": 0.35, "jump": 0.7, "wave": 1.3}
 SET_WEIGHTS = {"generated": 0.5}  # drawn figures count for less than people
 
 

@@ -97,7 +97,7 @@ func (c *clip) record(variant int, rooms []*image.YCbCr) ([]row, error) {
 	if !plain {
 		finder = &jittery{Finder: finder, dice: d, amount: d.in(0, 0.12) * d.in(0, 0.12)}
 	}
-	p, collector, tracks := pipeline.New(finder, nil), labels.NewCollector(t.rows, false), map[int][]row{}
+	p, tracks := pipeline.New(finder, nil), map[int][]row{}
 	defer p.Close()
 	for i, moment := range t.moments {
 		frame := &capture.Frame{Image: c.at(moment), Number: i + 1, Time: duration(float64(i) / t.rate)}
@@ -112,37 +112,59 @@ func (c *clip) record(variant int, rooms []*image.YCbCr) ([]row, error) {
 				return nil, fmt.Errorf("%s: frame %d did not survive compression: %w", c.name(), i+1, err)
 			}
 		}
-		result := p.Step(frame)
-		collector.Add(result)
-		for _, person := range result.People {
+		for _, person := range p.Step(frame).People {
 			for k := person.Fresh; k > 0 && person.Window != nil; k-- {
 				values := slices.Clone(person.Window[len(person.Window)-k])
 				tracks[person.ID] = append(tracks[person.ID], row{Clip: c.name(), Variant: variant, Time: frame.Time, Track: person.Track, values: values})
 			}
 		}
 	}
-	return labelled(tracks, collector.Spans()), nil
+	return labelled(tracks, t.rows), nil
 }
 
-// labelled gives rows the labels of their spans, and returns the tracks that got any.
-func labelled(tracks map[int][]row, spans []labels.Span) (rows []row) {
-	used := map[int]bool{}
+// labelled gives each span's label to its performer's rows, and returns the tracks that got any.
+func labelled(tracks map[int][]row, spans []labels.Row) (rows []row) {
+	ids, used := slices.Sorted(maps.Keys(tracks)), map[int]bool{}
 	for _, span := range spans {
-		if len(span.Sightings) == 0 {
-			continue
+		during := func(r row) bool { return r.Time >= span.Start+labels.Lag && r.Time <= span.End+labels.Lag }
+		performer, most := 0, 0.0
+		for _, id := range ids {
+			var area, fitting float64
+			for _, r := range tracks[id] {
+				if during(r) {
+					area, fitting = area+r.Box.Area(), fitting+r.Box.Area()*suits(span.Label, r.Posture)
+				}
+			}
+			if fitting > most && fitting > 0.15*area {
+				performer, most = id, fitting
+			}
 		}
-		first, last := span.Sightings[0], span.Sightings[len(span.Sightings)-1]
-		used[first.ID] = true
-		for i := range tracks[first.ID] {
-			if r := &tracks[first.ID][i]; r.Time >= first.Time && r.Time <= last.Time {
-				r.Label, r.Surface = span.Label, span.Columns["surface"]
+		for i, r := range tracks[performer] {
+			if during(r) {
+				tracks[performer][i].Label, tracks[performer][i].Surface, used[performer] = span.Label, span.Columns["surface"], true
 			}
 		}
 	}
-	for _, id := range slices.Sorted(maps.Keys(used)) {
-		rows = append(rows, tracks[id]...)
+	for _, id := range ids {
+		if used[id] {
+			rows = append(rows, tracks[id]...)
+		}
 	}
 	return rows
+}
+
+// suits says how well a posture goes with a label. Size alone would often pick a seated bystander.
+func suits(label string, posture [detect.Postures]float32) float64 {
+	switch label {
+	case "sit":
+		return 0.2 + float64(posture[detect.Sitting])
+	case "lie":
+		return float64(posture[detect.Lying])
+	case "sit_down", "get_up", "lie_down":
+		return 1
+	default:
+		return 1 - float64(posture[detect.Sitting])
+	}
 }
 
 // jittery shakes the tracker's boxes, as a harder room would.

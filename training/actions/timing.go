@@ -49,7 +49,16 @@ func newTiming(c *clip, d dice, plain bool) timing {
 	}
 	rate := []float64{12.5, 12.5, 12.5, 15, 10, 7}[d.IntN(6)]
 	speed, names := d.in(0.8, 1.2), map[string]string(nil)
-	pace := func(float64) float64 { return speed }
+	brisk := 1.0 // the sets' people stroll, and those in a hurry must not count as running
+	if d.chance(0.4) {
+		brisk = d.in(1.1, 1.6)
+	}
+	pace := func(t float64) float64 {
+		if slices.ContainsFunc(c.rows, func(r labels.Row) bool { return r.Label == "walk" && t >= r.Start.Seconds() && t <= r.End.Seconds() }) {
+			return speed * brisk
+		}
+		return speed
+	}
 	fall := slices.IndexFunc(c.rows, func(r labels.Row) bool { return r.Label == "fall" })
 	smooth := float64(len(c.frames))/c.seconds() > 20 // slowing down needs frames to spare
 	backward := smooth && c.set.names == nil && d.chance(0.25)
