@@ -34,6 +34,9 @@ func describe(e rules.Event) string {
 	case config.Nobody:
 		return "Nobody has been seen" + in + " for " + held
 	case config.Offline, config.Covered, config.Frozen, config.Dark:
+		if e.Action == config.Covered && e.Dark {
+			return "The camera has been covered, or without light, for " + held
+		}
 		return "The camera has been " + e.Action + " for " + held
 	}
 	return "Seen" + in + ": " + e.Action

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"watchd/internal/region"
 )
@@ -26,12 +27,16 @@ type Zone struct {
 	Points region.Polygon `yaml:"points" json:"points" want:"a list of corners, such as [[0.1, 0.5], [0.6, 0.5], [0.6, 0.9]]"`
 	// Rest marks a bed or a sofa, where lying down is no fall.
 	Rest bool `yaml:"rest" json:"rest" want:"true or false"`
+	// Alert is the trigger that the zone raises without a rule, if any.
+	Alert string `yaml:"alert" json:"alert,omitempty"`
 }
 
 // Line is something to cross.
 type Line struct {
 	Name   string         `yaml:"-" json:"name"`
 	Points region.Polygon `yaml:"points" json:"points" want:"two ends, such as [[0.5, 0.2], [0.5, 1]]"`
+	// Alert is Cross for a line that raises it without a rule.
+	Alert string `yaml:"alert" json:"alert,omitempty"`
 }
 
 // Mask is an area that analysis does not see.
@@ -44,10 +49,19 @@ func (z *Zone) setName(name string) { z.Name = name }
 func (l *Line) setName(name string) { l.Name = name }
 func (m *Mask) setName(name string) { m.Name = name }
 
-func (z *Zone) check() (key string, err error) { return "points", checkArea(z.Points) }
 func (m *Mask) check() (key string, err error) { return "points", checkArea(m.Points) }
 
+func (z *Zone) check() (key string, err error) {
+	if z.Alert = strings.ToLower(z.Alert); !slices.Contains([]string{"", Enter, Leave, Loiter}, z.Alert) {
+		return "alert", errors.New("must be enter, leave or loiter; leave the key out for none")
+	}
+	return "points", checkArea(z.Points)
+}
+
 func (l *Line) check() (key string, err error) {
+	if l.Alert = strings.ToLower(l.Alert); l.Alert != "" && l.Alert != Cross {
+		return "alert", errors.New("must be cross; for one direction, write a rule")
+	}
 	if len(l.Points) != 2 || l.Points[0] == l.Points[1] {
 		return "points", errors.New("a line has two different points")
 	}

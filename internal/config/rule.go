@@ -114,7 +114,8 @@ func (r *Rule) covers(c *Camera) bool {
 		(r.Lines == nil || slices.ContainsFunc(c.Lines, func(l Line) bool { return slices.Contains(r.Lines, l.Name) }))
 }
 
-// RulesFor returns the rules in force on a camera, with the built-in ones, which have no name.
+// RulesFor returns the rules in force on a camera, with the built-in ones and the alerts of its
+// zones and lines. Those have no name, and give way to a written rule for the same thing.
 func (c *Config) RulesFor(camera *Camera) []Rule {
 	var rules []Rule
 	for _, r := range c.Rules {
@@ -125,6 +126,16 @@ func (c *Config) RulesFor(camera *Camera) []Rule {
 	for _, when := range builtIn {
 		if !slices.ContainsFunc(rules, func(r Rule) bool { return r.When == when }) {
 			rules = append(rules, Rule{When: when})
+		}
+	}
+	for _, z := range camera.Zones {
+		if z.Alert != "" && !slices.ContainsFunc(rules, func(r Rule) bool { return r.When == z.Alert && slices.Contains(r.Zones, z.Name) }) {
+			rules = append(rules, Rule{When: z.Alert, Zones: Names{z.Name}})
+		}
+	}
+	for _, l := range camera.Lines {
+		if l.Alert != "" && !slices.ContainsFunc(rules, func(r Rule) bool { return slices.Contains(r.Lines, l.Name) }) {
+			rules = append(rules, Rule{When: l.Alert, Lines: Names{l.Name}})
 		}
 	}
 	return slices.DeleteFunc(rules, func(r Rule) bool { return r.Enabled != nil && !*r.Enabled })

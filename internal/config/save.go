@@ -25,16 +25,17 @@ type shape struct {
 	name   string
 	points region.Polygon
 	rest   bool
+	alert  string
 }
 
 // sections returns the layout by its keys in the file.
 func (l Layout) sections() map[string][]shape {
 	s := map[string][]shape{}
 	for _, z := range l.Zones {
-		s["zones"] = append(s["zones"], shape{z.Name, z.Points, z.Rest})
+		s["zones"] = append(s["zones"], shape{z.Name, z.Points, z.Rest, strings.ToLower(z.Alert)})
 	}
 	for _, line := range l.Lines {
-		s["lines"] = append(s["lines"], shape{name: line.Name, points: line.Points})
+		s["lines"] = append(s["lines"], shape{name: line.Name, points: line.Points, alert: strings.ToLower(line.Alert)})
 	}
 	for _, m := range l.Masks {
 		s["masks"] = append(s["masks"], shape{name: m.Name, points: m.Points})
@@ -200,6 +201,13 @@ func fillSection(key, section *yaml.Node, old, wanted []shape) error {
 		if was.rest != s.rest {
 			setEntry(value, "rest", yaml.Node{Kind: yaml.ScalarNode, Value: strconv.FormatBool(s.rest)})
 		}
+		switch s.alert {
+		case was.alert:
+		case "":
+			removeEntry(name, value, "alert")
+		default:
+			setEntry(value, "alert", yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s.alert})
+		}
 	}
 	if len(wanted) == 0 {
 		section.Style, section.LineComment, key.LineComment = yaml.FlowStyle, key.LineComment, ""
@@ -221,12 +229,25 @@ func setEntry(mapping *yaml.Node, key string, to yaml.Node) {
 	}
 	to.Anchor, to.LineComment = value.Anchor, strings.TrimSpace(name.LineComment+" "+value.LineComment)
 	name.LineComment, value.LineComment = "", ""
-	walk(value, func(n *yaml.Node) {
+	gatherComments(name, value)
+	*value = to
+}
+
+// removeEntry gathers the entry's comments above the mapping's own key.
+func removeEntry(owner, mapping *yaml.Node, key string) {
+	name, value := lookUp(mapping, key)
+	if name != nil {
+		gatherComments(owner, &yaml.Node{Content: []*yaml.Node{name, value}})
+		mapping.Content = slices.DeleteFunc(mapping.Content, func(n *yaml.Node) bool { return n == name || n == value })
+	}
+}
+
+func gatherComments(above, from *yaml.Node) {
+	walk(from, func(n *yaml.Node) {
 		for _, comment := range []string{n.HeadComment, n.LineComment, n.FootComment} {
-			name.HeadComment = strings.TrimSpace(name.HeadComment + "\n" + comment)
+			above.HeadComment = strings.TrimSpace(above.HeadComment + "\n" + comment)
 		}
 	})
-	*value = to
 }
 
 func pointsNode(points region.Polygon) yaml.Node {

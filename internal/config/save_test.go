@@ -27,6 +27,8 @@ cameras:
                     - [0, 0]  # top left
                     - [1, 0]
                     - [1, 1]
+                # she wanders
+                alert: leave # at night
                 rest: true # she naps
             chair: {points: [[0, 0], [1, 0], [1, 1]]} # red
         # end of the zones
@@ -41,8 +43,8 @@ cameras:
 var (
 	triangle = region.Polygon{{0, 0}, {1, 0}, {1, 1}}
 	moved    = config.Layout{
-		Zones: []config.Zone{{Name: "bed", Points: region.Polygon{{0.1, 0.25}, {1, 0}, {1, 1}}}, {Name: "chair", Points: triangle, Rest: true}, {Name: "123", Points: triangle}},
-		Lines: []config.Line{{Name: "null", Points: triangle[:2]}},
+		Zones: []config.Zone{{Name: "bed", Points: region.Polygon{{0.1, 0.25}, {1, 0}, {1, 1}}}, {Name: "chair", Points: triangle, Rest: true, Alert: config.Leave}, {Name: "123", Points: triangle, Alert: config.Enter}},
+		Lines: []config.Line{{Name: "null", Points: triangle[:2], Alert: config.Cross}},
 		Masks: []config.Mask{},
 	}
 )

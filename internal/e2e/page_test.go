@@ -22,7 +22,6 @@ import (
 )
 
 // In the hall someone walks to and fro. In Mum's room she falls, and stays down.
-// The rule needs a rug from the start, so her room has one where nobody goes.
 const house = `name: flat 2
 time_zone: Pacific/Auckland
 cameras:
@@ -32,10 +31,6 @@ cameras:
     source: %s
     privacy: true
     learn_from: hall
-    zones:
-      rug: {points: [[0, 0], [0.1, 0], [0, 0.1]]}
-rules:
-  on the rug: {when: enter, zones: [rug], cooldown: 1h}
 receivers:
   nurse: {webhook: '%s'}
 events: {clip_before: 2s, clip_after: 1s}
@@ -213,7 +208,7 @@ func (v *visit) drawAZone() {
 		y := []float64{0.5, 0.3, 0.3}[i] // the first corner is dragged up
 		run(v.browser, chromedp.MouseEvent(kind, board.X+board.Width/2, board.Y+y*board.Height, chromedp.ButtonLeft))
 	}
-	require.Regexp(v, `(?s)hall: # by the stairs.*rug:\s+points: \[\[0\.(5|49)\d*, 0\.(3|29).*Mum's room:`, v.savedConfiguration())
+	require.Regexp(v, `(?s)hall: # by the stairs.*rug:\s+points: \[\[0\.(5|49)\d*, 0\.(3|29).*alert: enter.*Mum's room:`, v.savedConfiguration())
 }
 
 func (v *visit) drawByKeyboard() {
@@ -237,6 +232,7 @@ func (v *visit) drawByKeyboard() {
 func (v *visit) reviewAnEvent() {
 	v.show("#events")
 	v.awaitText(".events", "Someone has entered rug")
+	v.d.call(http.MethodPut, "/api/cameras/hall/zones", `{"zones": [], "lines": []}`, http.StatusOK) // no more of them
 	v.await(`[...document.querySelectorAll(".event img")].every((img) => img.naturalWidth > 0)`)
 	v.awaitText(".lanes", "walk")
 	v.look("events")
@@ -248,9 +244,9 @@ func (v *visit) reviewAnEvent() {
 	v.await(`document.activeElement === document.querySelectorAll(".event")[1] && (fetch = realFetch)`)
 
 	v.choose("[name=camera]", "hall")
-	v.await(`document.querySelectorAll(".event").length === 1`)
+	v.await(`!` + one(".events") + `.innerText.includes("fallen")`)
 	csv := evaluate[string](v.browser, "fetch("+one(".filters a")+".href).then((reply) => reply.text())")
-	require.Contains(v, csv, "on the rug")
+	require.Contains(v, csv, "Someone has entered rug")
 	require.NotContains(v, csv, "Mum")
 	v.choose("[name=to]", "2001-01-01")
 	v.awaitText(".events", "No event matches")
@@ -262,7 +258,7 @@ func (v *visit) reviewAnEvent() {
 	require.True(v, slices.ContainsFunc(frames, func(f struct{ Boxes []any }) bool { return len(f.Boxes) > 0 }), "the clip has no boxes")
 	v.click("#wrong")
 	v.await(one("#wrong") + `.ariaPressed === "true" && document.activeElement.id === "wrong"`)
-	require.Equal(v, "wrong", v.oldest("camera=hall&zone=rug").Verdict)
+	require.Equal(v, "wrong", v.oldest("camera=hall&verdict=wrong").Verdict)
 	v.press(kb.Escape)
 	v.await(one("[name=camera]") + `.value === "hall"`)
 	v.awaitText(".event", "Marked wrong")

@@ -37,6 +37,8 @@ type Event struct {
 	Held time.Duration
 	// Incident is not 0 for what stays open. A person's fall and down share one.
 	Incident int64
+	// Dark says that the picture was dark, so that a covered camera may only have lost its light.
+	Dark bool
 	// Ends says that the incident is over.
 	Ends bool
 }
@@ -158,7 +160,7 @@ func (e *Engine) Step(r *pipeline.Result, now Moment) []Event {
 func (e *Engine) Tick(now Moment, online bool) []Event {
 	e.begin(now, online)
 	if !online {
-		e.people, e.picture = nil, picture{usualDetail: e.picture.usualDetail}
+		e.people, e.picture = nil, picture{usualDetail: e.picture.usualDetail, sighted: e.picture.sighted}
 	}
 	return e.judge(true)
 }
@@ -208,7 +210,7 @@ func (e *Engine) raise(w *watch, event Event) bool {
 
 // open raises an incident that is about no person.
 func (e *Engine) open(w *watch, held time.Duration) {
-	if w.incident == 0 && e.raise(w, Event{Held: held, Incident: e.incidents + 1}) {
+	if w.incident == 0 && e.raise(w, Event{Held: held, Incident: e.incidents + 1, Dark: e.picture.fault == config.Dark}) {
 		e.incidents++
 		w.incident = e.incidents
 	}

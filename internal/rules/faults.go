@@ -25,6 +25,10 @@ const (
 	leastDetail = 0.02
 	// recovery is how long a camera must be well for a fault to end.
 	recovery = 3 * time.Second
+	// An opaque cover and an unlit room give the same picture. But a camera that has seen for wholeDay,
+	// by infrared or a night light, has no dark nights, so darkness there is a fault. Darkness that lasts
+	// for nightfall starts the count again, so a room that is dark each night never raises it.
+	wholeDay, nightfall = 24 * time.Hour, 5 * time.Minute
 )
 
 // picture keeps a camera's picture under watch for faults.
@@ -32,6 +36,8 @@ type picture struct {
 	looked      bool
 	next        time.Duration
 	usualDetail float64
+	sighted     time.Duration // how long it has seen since its last night
+	blinded     bool          // it had seen for wholeDay when fault last changed
 	fault       string        // covered, dark, frozen or empty
 	since       time.Duration // when fault last changed
 	// recent holds the last different pictures' checksums. A frozen picture that is encoded anew
@@ -42,6 +48,11 @@ type picture struct {
 func (p *picture) look(img *image.YCbCr, now time.Duration) {
 	if now < p.next {
 		return
+	}
+	if p.looked && p.fault != config.Dark {
+		p.sighted += min(now-p.next+lookEvery, nightfall)
+	} else if p.looked && now-p.since >= nightfall {
+		p.sighted = 0
 	}
 	p.next = now + lookEvery
 	cells, sum := sample(img)
@@ -66,7 +77,7 @@ func (p *picture) look(img *image.YCbCr, now time.Duration) {
 		p.usualDetail = max(detail, p.usualDetail*(1-1.0/memory))
 	}
 	if fault != p.fault || !p.looked {
-		p.fault, p.since, p.looked = fault, now, true
+		p.fault, p.since, p.looked, p.blinded = fault, now, true, p.sighted >= wholeDay
 	}
 }
 
@@ -112,6 +123,7 @@ func (e *Engine) judgeFault(w *watch) {
 		}
 		// Only pictures count, not ticks: nothing is known of a picture that was not decoded.
 		faulty, since, until = e.picture.fault == w.When, e.picture.since, e.picture.next-lookEvery
+		faulty = faulty || w.When == config.Covered && e.unexpectedlyDark()
 		if w.incident != 0 && e.picture.fault != "" && e.picture.fault != config.Frozen {
 			return // a covered lens is not mended by nightfall
 		}
@@ -122,4 +134,9 @@ func (e *Engine) judgeFault(w *watch) {
 	case !faulty && lasted >= recovery:
 		e.end(w, Recovered)
 	}
+}
+
+// unexpectedlyDark reports darkness on a camera that has no dark nights, unless a rule for dark says what to do then.
+func (e *Engine) unexpectedlyDark() bool {
+	return e.picture.fault == config.Dark && e.picture.blinded && !slices.ContainsFunc(e.watches, func(w *watch) bool { return w.When == config.Dark })
 }

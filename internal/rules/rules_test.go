@@ -304,6 +304,42 @@ func TestPictureFaults(t *testing.T) {
 	newStage(t, "  a: {when: dark}").film(3, live).film(40, func(int, int) int { return 16 }).expect("dark")
 }
 
+func TestDarknessIsACoverOnlyWhereNightsAreNotDark(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	lit := func(x, y int) int { return 80 + (x/8+y/8)%2*60 + random.IntN(2) }
+	dark := func(int, int) int { return 16 }
+	pass := func(s *stage, hours int, luma func(x, y int) int) *stage {
+		for range hours * 12 {
+			s.advance(5*time.Minute - time.Second)
+			s.film(1, luma)
+		}
+		return s
+	}
+	s := newStage(t, "")
+	for range 3 {
+		pass(pass(s, 20, lit), 4, dark).expect()
+	}
+	pass(s, 25, lit).film(5, dark).film(5, lit).expect() // the switch to infrared
+	s.wait(10*time.Second, false).film(40, dark).expect("covered")
+	pass(s, 8, dark).film(5, lit).expect("recovered")
+	pass(pass(s, 16, lit), 8, dark).expect() // the night light has gone for good
+
+	pass(newStage(t, "  a: {when: dark}"), 25, lit).film(40, dark).expect("dark")
+}
+
+func TestAZoneOrALineAlertsByItselfUnlessARuleTakesOver(t *testing.T) {
+	walk := func(ruleLines string) *stage {
+		text := strings.NewReplacer("[0.7, 1]]", "[0.7, 1]], alert: Enter", "[0.6, 1]]", "[0.6, 1]], alert: cross").Replace(house)
+		cfg, err := config.Parse("c.yaml", []byte(text+ruleLines))
+		require.NoError(t, err)
+		s := newStage(t, "")
+		s.Configure(cfg.RulesFor(&cfg.Cameras[0]), cfg.Cameras[0].Layout())
+		return s.show(1, upright(1, "walk", 0.5, 0.9)).show(3, upright(1, "walk", 0.8, 0.9))
+	}
+	walk("").expect("cross door right", "enter porch")
+	walk("  a: {when: enter, zones: porch, for: 1m}\n  b: {when: cross, lines: door, direction: left}").expect()
+}
+
 func BenchmarkStep(b *testing.B) {
 	s := newStage(b, "  a: {when: leave, zones: bed}\n  b: {action: wave}\n  c: {when: cross, lines: door}\n  d: {when: nobody, for: 12h}")
 	s.resize(1280, 720)

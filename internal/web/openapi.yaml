@@ -600,6 +600,7 @@ components:
           type: array
           items: {type: array, minItems: 2, maxItems: 2, items: {type: number, minimum: 0, maximum: 1}}
         rest: {type: boolean, description: "Zones only: lying here is no fall"}
+        alert: {type: string, enum: [enter, leave, loiter, cross], description: "What it raises without a rule: cross for a line, the others for a zone"}
     Layout:
       type: object
       additionalProperties: false

@@ -10,6 +10,9 @@ import { element, place, vector } from "./dom.js";
 /** @type {Kind[]} */
 export const KINDS = ["zones", "lines", "masks"];
 
+/** What a new shape starts with: whoever draws a zone or a line expects to hear of it. */
+const FRESH = { zones: { rest: false, alert: "enter" }, lines: { alert: "cross" }, masks: {} };
+
 /** A click this near a corner, in pixels, is on it. */
 const NEAR_PX = 12;
 
@@ -168,7 +171,7 @@ export class Drawing {
     let number = 1;
     const name = () => `${kind.slice(0, -1)} ${number}`;
     while (shapes.some((shape) => shape.name === name())) number++;
-    shapes.push({ name: name(), points, ...(kind === "zones" && { rest: false }) });
+    shapes.push({ name: name(), points, ...FRESH[kind] });
     this.load(this.layout);
     const input = document.getElementById(`${kind}-${shapes.length - 1}`);
     input?.focus();

@@ -55,7 +55,7 @@
 
 /** @typedef {{start: string, end: string, slots: {start: string, action: string, seconds: number}[]}} Activity */
 
-/** @typedef {{name: string, points: number[][], rest?: boolean}} Shape Points are fractions of the picture. */
+/** @typedef {{name: string, points: number[][], rest?: boolean, alert?: string}} Shape Points are fractions of the picture. */
 /** @typedef {"zones" | "lines" | "masks"} Kind */
 /** @typedef {Record<Kind, Shape[]>} Layout */
 

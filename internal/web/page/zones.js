@@ -1,7 +1,7 @@
 /** The zones view: one camera's zones, lines and masks, drawn on its picture. */
 
 import { cameraPath, change, pause, read } from "./api.js";
-import { badge, button, cameraTabs, hint, panel, row, say } from "./controls.js";
+import { badge, button, cameraTabs, hint, panel, row, say, select } from "./controls.js";
 import { element, redraw } from "./dom.js";
 import { Drawing, KINDS } from "./drawing.js";
 import { cameraNames } from "./house.js";
@@ -14,9 +14,15 @@ const PICTURE_EVERY_MS = 2000;
 
 /** @type {Record<Kind, string>} */
 const PURPOSES = {
-  zones: "An area for rules to name. A person is where their feet are. In a rest zone, such as a bed, lying down is no fall.",
-  lines: "For a rule about crossing it, such as at a door.",
+  zones: "A person is where their feet are, so draw it on the floor. In a rest zone, such as a bed, lying down is no fall.",
+  lines: "Crossed by the feet, such as at a door.",
   masks: "Hidden from analysis, such as a television. Falls there go unseen.",
+};
+
+/** @type {Partial<Record<Kind, string[][]>>} */
+const ALERTS = {
+  zones: [["enter", "Alert when someone enters"], ["leave", "Alert when someone leaves"], ["loiter", "Alert when someone stays a minute"]],
+  lines: [["cross", "Alert when someone crosses"]],
 };
 
 /** @type {Map<string, Layout>} Unsaved work by camera, which outlasts a look at another view. */
@@ -55,8 +61,8 @@ export async function showZones(root, { subject }, signal) {
     lists.querySelectorAll("li").forEach((item, i) => item.classList.toggle("chosen", shapes[i] === drawing.chosen));
   }
 
-  const example = element("code", {}, "{when: enter, zones: [door]}");
-  const rules = hint("A zone or a line raises events once a rule in the configuration names it, such as ", example, ". Rest zones and masks need no rule.");
+  const example = element("code", {}, "{when: leave, zones: [bed], hours: 22:00-06:30}");
+  const rules = hint("For certain hours, one direction or certain receivers, write a rule in the configuration, such as ", example, ", and restart watchd.");
   const saving = element("div", { className: "card panel" }, row(save, discard, unsaved), rules);
   root.append(element("div", { className: "split" }, element("div", { className: "view" }, drawing.root, saving), lists));
   update();
@@ -87,9 +93,15 @@ function shapeList(drawing, kind) {
       event.preventDefault();
       drawing.focusCorner(0);
     };
-    const rest = element("input", { type: "checkbox", checked: shape.rest, onchange: () => drawing.edit(shape, { rest: rest.checked }) });
+    const alert = select([["", "No alert but by a rule"], ...(ALERTS[kind] ?? [])], shape.alert ?? "", { ariaLabel: `The ${noun}'s alert` });
+    alert.onchange = () => drawing.edit(shape, { alert: alert.value || undefined });
+    const rest = element("input", { type: "checkbox", checked: shape.rest });
+    rest.onchange = () => {
+      if (rest.checked && alert.value === "enter") alert.value = ""; // going to bed is no news
+      drawing.edit(shape, { rest: rest.checked, alert: alert.value || undefined });
+    };
     const remove = button("✕", () => drawing.remove(kind, shape), { className: "small", ariaLabel: `Delete this ${noun}`, title: "Delete" });
-    const item = element("li", {}, name, kind === "zones" ? element("label", { className: "check" }, rest, "Rest") : "", remove);
+    const item = element("li", {}, name, kind === "zones" ? element("label", { className: "check" }, rest, "Rest") : "", remove, kind in ALERTS ? alert : "");
     item.addEventListener("focusin", () => drawing.choose(shape));
     return item;
   });
