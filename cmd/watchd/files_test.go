@@ -83,6 +83,12 @@ func TestFileCommands(t *testing.T) {
 			t.Error(out)
 		}
 	})
+	t.Run("analyze --config uses the camera's own model", func(t *testing.T) {
+		writeFile(t, "c.yaml", "cameras: {hall: {source: walk.mp4, model: m}}")
+		if out := mustExecute(t, "analyze --config c.yaml --boxes file walk.mp4"); !strings.Contains(out, "stroll") {
+			t.Error(out)
+		}
+	})
 	t.Run("analyze prints videos in order, with nothing carried over", testAnalyzeLines)
 	t.Run("analyze writes annotated video and tracks", testAnalyzeOutputs)
 	t.Run("adapt writes a model by either rule", func(t *testing.T) {

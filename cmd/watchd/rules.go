@@ -48,6 +48,6 @@ func (f *ruleFlags) load(files *fileFlags) (*analyze.Rules, error) {
 			return nil, fmt.Errorf("--start: %w", err)
 		}
 	}
-	files.model, files.detect.Detector = cmp.Or(files.model, cfg.Model), cmp.Or(files.detect.Detector, rules.Camera.Detector)
+	files.model, files.detect.Detector = cmp.Or(files.model, rules.Camera.Model, cfg.Model), cmp.Or(files.detect.Detector, rules.Camera.Detector)
 	return rules, nil
 }

@@ -97,7 +97,10 @@ func (h *Hub) alert(kind string, e store.Event) notify.Alert {
 		a.Code = h.code(e.ID)
 	}
 	if page := strings.TrimRight(h.cfg.PublicURL, "/"); page != "" {
-		if a.URL = page + "/"; a.Code != "" {
+		if a.URL = page + "/"; kind != notify.Test {
+			a.URL += fmt.Sprint("#events/", e.ID)
+		}
+		if a.Code != "" {
 			a.AcknowledgeURL = page + "/acknowledge/" + a.Code
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"watchd/internal/alerts"
+	"watchd/internal/config"
 	"watchd/internal/notify"
 	"watchd/internal/store"
 )
@@ -94,6 +95,21 @@ func TestTheTestAlertAndTheStatusSayWhoIsReachedAndShowNoAddress(t *testing.T) {
 	require.Equal(t, []alerts.Outcome{{Receiver: "a", Error: "answered 404 Not Found"}}, b.Test(t.Context()))
 	require.True(t, b.Status().ReachesNobody)
 	require.NotContains(t, fmt.Sprint(b.Status()), "secret-path")
+}
+
+func TestWarningsNameTheFallsAndRulesThatWouldGoUntold(t *testing.T) {
+	for rules, want := range map[string]string{
+		"a: {when: fall, hours: 22:00-06:00}":           "only in the zones or hours",
+		"a: {when: fall, days: [sun]}":                  "only in the zones or hours",
+		"a: {when: fall, notify: []}":                   "would reach nobody",
+		"a: {when: fall, days: [sun]}, b: {when: fall}": "^$",
+		"a: {action: loiter}":                           `write "when: loiter"`,
+		"a: {action: kick}, b: {action: Wave}":          `^the rule "a" never fires unless "kick" is taught; the model knows wave$`,
+	} {
+		cfg, err := config.Parse("c.yaml", []byte("cameras: {hall: {source: a.mp4}}\nreceivers: {a: {webhook: 'http://127.0.0.1'}}\nrules: {"+rules+"}"))
+		require.NoError(t, err)
+		require.Regexp(t, want, strings.Join(append(alerts.Warnings(&cfg), alerts.UnknownActions(&cfg, []string{"wave"})...), "\n"), rules)
+	}
 }
 
 func TestNtfyTakesWordsWhenItRefusesPicturesAndItsButtonAcknowledges(t *testing.T) {

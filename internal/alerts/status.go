@@ -46,8 +46,12 @@ func Warnings(cfg *config.Config) (warnings []string) {
 		return []string{`alerts reach nobody: events show only on the page until you add one under "receivers"`}
 	}
 	for _, camera := range cfg.Cameras {
-		if !slices.ContainsFunc(cfg.RulesFor(&camera), func(r config.Rule) bool { return r.When == config.Fall && len(cfg.Told(r.Name)) > 0 }) {
+		told := slices.DeleteFunc(cfg.RulesFor(&camera), func(r config.Rule) bool { return r.When != config.Fall || len(cfg.Told(r.Name)) == 0 })
+		switch {
+		case len(told) == 0:
 			warnings = append(warnings, fmt.Sprintf("a fall on %s would reach nobody", camera.Name))
+		case !slices.ContainsFunc(told, func(r config.Rule) bool { return r.Zones == nil && r.Always() }):
+			warnings = append(warnings, fmt.Sprintf("a fall on %s reaches someone only in the zones or hours of its rules, such as %q, which replace the built-in one", camera.Name, told[0].Name))
 		}
 	}
 	return warnings
@@ -56,7 +60,11 @@ func Warnings(cfg *config.Config) (warnings []string) {
 // UnknownActions returns a sentence for each rule whose action is not among those given.
 func UnknownActions(cfg *config.Config, actions []string) (warnings []string) {
 	for _, r := range cfg.Rules {
-		if r.Action != "" && !slices.ContainsFunc(actions, func(a string) bool { return strings.EqualFold(a, r.Action) }) {
+		switch {
+		case r.Action == "" || slices.ContainsFunc(actions, func(a string) bool { return strings.EqualFold(a, r.Action) }):
+		case config.IsTrigger(r.Action):
+			warnings = append(warnings, fmt.Sprintf(`the rule %q never fires; write "when: %s" in place of "action"`, r.Name, r.Action))
+		default:
 			warnings = append(warnings, fmt.Sprintf("the rule %q never fires unless %q is taught; the model knows %s", r.Name, r.Action, strings.Join(actions, ", ")))
 		}
 	}

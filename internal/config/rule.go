@@ -34,6 +34,9 @@ var (
 	builtIn = []string{Fall, Down, Offline, Covered, Frozen}
 )
 
+// IsTrigger reports whether a name is one that "when" takes, in any letter case.
+func IsTrigger(name string) bool { return slices.Contains(triggers, strings.ToLower(name)) }
+
 // Rule says what raises an event, and who is told.
 type Rule struct {
 	Name      string    `yaml:"-"`
@@ -55,6 +58,9 @@ func (r *Rule) setName(name string) { r.Name = name }
 
 // Urgent reports whether the rule is about someone on the floor.
 func (r *Rule) Urgent() bool { return r.When == Fall || r.When == Down }
+
+// Always reports whether the rule has neither hours nor days.
+func (r *Rule) Always() bool { return len(r.Hours) == 0 && r.Days == 0 }
 
 // During reports whether a local time is within the rule's hours and days.
 // The part of a span after midnight belongs to the day on which the span began.

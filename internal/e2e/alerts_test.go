@@ -47,6 +47,7 @@ func TestAFallOverRTSPReachesAWebhookAndItsClipPlays(t *testing.T) {
 		t.Fatal("no alert came")
 	}
 	require.Equal(t, "fall", alert.Event.Action)
+	require.Equal(t, fmt.Sprint("http://box/#events/", alert.Event.ID), alert.URL)
 	reply, err := http.Post(strings.Replace(alert.AcknowledgeURL, "http://box", d.url, 1), "", nil)
 	require.NoError(t, err)
 	require.NoError(t, reply.Body.Close())

@@ -172,7 +172,7 @@ func TestBadLessonsAreRefusedAndLeaveNothing(t *testing.T) {
 		takes  []int
 		want   error
 	}{
-		{"<b>x", takes, ErrInvalid}, {"Down", takes, ErrInvalid}, {"kick", nil, ErrInvalid}, {"kick", []int{77}, ErrInvalid},
+		{"<b>x", takes, ErrInvalid}, {"Down", takes, ErrInvalid}, {"Covered", takes, ErrInvalid}, {"kick", nil, ErrInvalid}, {"kick", []int{77}, ErrInvalid},
 		{"kick", takes, ErrRefused}, // the camera has seen nothing else
 	} {
 		if _, err := c.Teach(t.Context(), bad.action, bad.takes); !errors.Is(err, bad.want) {

@@ -113,6 +113,7 @@ function lessonForm(camera, cue, taught, signal) {
     row(field("Time to get ready", wait), field("Length of a take", length)),
     takes,
     row(button("Record a take", record, { id: "record" }), teach),
+    hint("It then shows on the live picture. For an alert too, write a rule in the configuration, such as ", element("code", {}, "{action: kick, for: 0.4s}"), "."),
   );
 }
 
