@@ -298,3 +298,33 @@ func TestCamerasThatShareNoViewFindNoPairsAndLoseNothing(t *testing.T) {
 		t.Errorf("%+v", s)
 	}
 }
+
+func TestALessonIsBentRoundADoubtfulFallInsteadOfRefused(t *testing.T) {
+	blend := func(seed uint64, n int, fall float32) rows {
+		r, falling := newPerson(seed).do("sit", n), newPerson(seed).do("fall", n)
+		for i, row := range r {
+			for j := range row {
+				row[j] += fall * (falling[i][j] - row[j])
+			}
+		}
+		return r
+	}
+	base, doubtful := baseModel().Clone(), float32(0)
+	for answer(base, &blend(1, flow.T, doubtful).windows()[0]) != "fall" {
+		doubtful += 0.01
+	}
+	base.Bank = slices.Clone(base.Bank)
+	base.Bank[base.Class("fall")] = append(slices.Clone(base.Bank[base.Class("fall")]), base.Pack(blend(1, flow.T, doubtful+0.01)))
+	b := start(t, t.TempDir(), base, false, "hall")
+	var ids []int
+	for seed := range uint64(5) {
+		ids = append(ids, b.cameras[0].takes.add(blend(2+seed, 25, 0.45)).ID)
+	}
+	_, err := b.cameras[0].Teach(t.Context(), "sit", ids)
+	b.must(err)
+	slump := examplesOf(blend(9, 200, 0.45).windows(), "sit", 1)
+	if before, after := accuracy(base, slump), accuracy(b.using["hall"], slump); after < before {
+		t.Errorf("the lesson took its action from %.2f to %.2f", before, after)
+	}
+	b.expect("hall", "fall", 0.99)
+}

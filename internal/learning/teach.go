@@ -3,6 +3,7 @@ package learning
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"watchd/adapt"
@@ -17,6 +18,8 @@ const lying = "lie"
 const (
 	// takeWeight is what one take weighs beside the training data's 1.
 	takeWeight = 0.02
+	// fallWeight is what one reference fall first weighs: about as much as one window of a take.
+	fallWeight = 0.001
 	// usualWeight is what a stretch that the camera saw weighs, beside 1 for a reference window.
 	usualWeight = 4
 	// A mark starts at markWeight, which doubles up to markRounds times until the mark holds.
@@ -98,7 +101,7 @@ func withActions(ctx context.Context, base *recognize.Model, lessons []*lesson) 
 		}
 	}
 	if model = base; len(shown) > 0 {
-		model = updated(base, shown, func(action string) bool { return slices.Contains(known, action) })
+		model = keepingFalls(base, shown, func(action string) bool { return slices.Contains(known, action) })
 	}
 	for _, action := range added {
 		if model, err = model.Relearn(ctx, slices.Concat(takes, usual[action], base.References()), []string{action}); err != nil {
@@ -106,6 +109,24 @@ func withActions(ctx context.Context, base *recognize.Model, lessons []*lesson) 
 		}
 	}
 	return model, nil
+}
+
+// keepingFalls updates a model, and adds as examples the reference falls that the update would
+// lose, ever heavier until they stay. The guard would refuse the whole lesson for one of them.
+func keepingFalls(base *recognize.Model, examples []recognize.Example, learns func(action string) bool) (model *recognize.Model) {
+	kept := slices.DeleteFunc(base.References(), func(e recognize.Example) bool {
+		return e.Label != falls.Fall || answer(base, &e.Window) != falls.Fall
+	})
+	for round, unmet := 0, true; unmet && round <= markRounds; round++ {
+		model, unmet = updated(base, examples, learns), false
+		for _, e := range kept {
+			if answer(model, &e.Window) != falls.Fall {
+				e.Weight = float32(math.Ldexp(fallWeight, round))
+				examples, unmet = append(examples, e), true
+			}
+		}
+	}
+	return model
 }
 
 // usual returns a copy of some of what the camera sees when people do anything but an action.
