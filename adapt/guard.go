@@ -2,6 +2,7 @@ package adapt
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"watchd/flow"
@@ -28,8 +29,8 @@ type Guard struct {
 	Reference *recognize.Model
 	// Labelled are windows that the user labelled. No action may lose any of them.
 	Labelled []recognize.Example
-	// Recent are unlabelled windows from the camera, for the checks that need no labels.
-	Recent []flow.Window
+	// Recent are unlabelled windows from the camera, for the checks that need no labels. It may be nil.
+	Recent iter.Seq[flow.Window]
 }
 
 // Check returns nil if the candidate passes, and otherwise the reason.
@@ -50,8 +51,8 @@ func (g Guard) checkBank(candidate *recognize.Model) error {
 	if len(candidate.Mean) > len(g.Reference.Mean) {
 		return fmt.Errorf("the candidate reads %d channels, and the reference windows have %d", len(candidate.Mean), len(g.Reference.Mean))
 	}
-	references := g.Reference.References()
-	before, after := countRight(g.Reference, references), countRight(candidate, references)
+	references := g.Reference.ReferenceRuns()
+	before, after := referencesRight(g.Reference, references), referencesRight(candidate, references)
 	if lost := before[vital] - after[vital]; lost > 0 {
 		return fmt.Errorf("the candidate misses %d more of the reference windows of %q", lost, vital)
 	}
@@ -59,7 +60,7 @@ func (g Guard) checkBank(candidate *recognize.Model) error {
 		// A model for a camera with an offset may be judged on the windows as that camera would see them.
 		moved := *g.Reference
 		moved.Mean = candidate.Mean
-		for action, right := range countRight(candidate, moved.References()) {
+		for action, right := range referencesRight(candidate, moved.ReferenceRuns()) {
 			after[action] = max(after[action], right)
 		}
 	}
@@ -78,21 +79,25 @@ func (g Guard) checkBank(candidate *recognize.Model) error {
 }
 
 func (g Guard) checkRecent(candidate *recognize.Model) error {
-	gained, changed, windows := map[string]int{}, 0, float64(len(g.Recent))
-	for i := range g.Recent {
-		if before, after := answer(g.Reference, &g.Recent[i]), answer(candidate, &g.Recent[i]); before != after {
+	if g.Recent == nil {
+		return nil
+	}
+	gained, changed, windows := map[string]int{}, 0, 0
+	for w := range g.Recent {
+		windows++
+		if before, after := answer(g.Reference, &w), answer(candidate, &w); before != after {
 			gained[before]--
 			gained[after]++
 			changed++
 		}
 	}
 	for _, action := range candidate.Classes {
-		if n := float64(gained[action]); n > mostGained*windows || action == vital && n > vitalGained*windows {
-			return fmt.Errorf("the candidate calls %d more of the camera's %d recent windows %q", gained[action], len(g.Recent), action)
+		if n := float64(gained[action]); n > mostGained*float64(windows) || action == vital && n > vitalGained*float64(windows) {
+			return fmt.Errorf("the candidate calls %d more of the camera's %d recent windows %q", gained[action], windows, action)
 		}
 	}
-	if float64(changed) > mostChanged*windows {
-		return fmt.Errorf("the candidate changes the answer for %d of the camera's %d recent windows", changed, len(g.Recent))
+	if float64(changed) > mostChanged*float64(windows) {
+		return fmt.Errorf("the candidate changes the answer for %d of the camera's %d recent windows", changed, windows)
 	}
 	return nil
 }
@@ -102,6 +107,17 @@ func countRight(m *recognize.Model, examples []recognize.Example) map[string]int
 	right := map[string]int{}
 	for i := range examples {
 		if action := recognize.ActionOf(examples[i].Label); answer(m, &examples[i].Window) == action {
+			right[action]++
+		}
+	}
+	return right
+}
+
+// referencesRight is countRight for runs of one window each.
+func referencesRight(m *recognize.Model, references []recognize.Run) map[string]int {
+	right := map[string]int{}
+	for i, scores := range m.ScoreRuns(references) {
+		if action := references[i].Label; m.Classes[scores[0].Best()] == action {
 			right[action]++
 		}
 	}

@@ -14,8 +14,9 @@ const (
 	maxOpen = 16
 	// idleWindows of other tracks end a track's stretch: some seconds in a crowd.
 	idleWindows = 4 * maxOpen * flow.T
-	// Candidates fall due after a minute of a person in view, then at doubling intervals up to four hours' worth.
-	firstInterval, longestInterval = 750, 180_000
+	// Candidates fall due after a minute of a person in view, then each time that growth times
+	// as much has been seen, but at least every four hours' worth. Less changes the sample little.
+	firstInterval, growth, longestInterval = 750, 4, 180_000
 )
 
 // Learner adapts a model to one camera, in constant memory. It keeps a small sample of each
@@ -104,11 +105,11 @@ func (l *Learner) shelve(s *openStretch) {
 	l.spare, s.rows = append(l.spare, s.rows...), s.rows[:0]
 }
 
-// Sample returns a copy of the kept stretches. Each is a run of one track's rows, at least a window long.
-func (l *Learner) Sample() [][][]float32 {
-	sample := make([][][]float32, len(l.memory.Stretches))
+// Sample returns the kept stretches, which must not be changed. Each is at least a window long.
+func (l *Learner) Sample() []recognize.Run {
+	sample := make([]recognize.Run, len(l.memory.Stretches))
 	for i, s := range l.memory.Stretches {
-		sample[i] = l.base.Unpack(s.Rows)
+		sample[i] = l.base.Whole(s.Rows)
 	}
 	return sample
 }
@@ -121,7 +122,7 @@ func (l *Learner) Due() bool { return l.memory.Changed && l.memory.Rows >= l.mem
 // The error is ErrTooLittle, or the guard's reason for refusing even a small step.
 func (l *Learner) Candidate(guard Guard) (*recognize.Model, error) {
 	l.memory.Changed = false
-	l.memory.Due = l.memory.Rows + min(max(l.memory.Rows, firstInterval), longestInterval)
+	l.memory.Due = l.memory.Rows + min(max((growth-1)*l.memory.Rows, firstInterval), longestInterval)
 	sample := l.Sample()
 	lesson := study(l.base, sample)
 	if lesson == nil {
@@ -131,9 +132,13 @@ func (l *Learner) Candidate(guard Guard) (*recognize.Model, error) {
 		guard.Reference = l.base
 	}
 	if guard.Recent == nil {
-		for _, rows := range sample {
-			for end := len(rows); end >= flow.T; end -= flow.T / 2 {
-				guard.Recent = append(guard.Recent, flow.Window(rows[end-flow.T:]))
+		guard.Recent = func(yield func(flow.Window) bool) {
+			for _, rows := range recognize.UnpackEach(sample) {
+				for end := len(rows); end >= flow.T; end -= flow.T / 2 {
+					if !yield(flow.Window(rows[end-flow.T:])) {
+						return
+					}
+				}
 			}
 		}
 	}

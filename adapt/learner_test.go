@@ -1,7 +1,9 @@
 package adapt_test
 
 import (
+	"bytes"
 	"errors"
+	"io"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -56,13 +58,13 @@ func candidate(t testing.TB, l *adapt.Learner) *recognize.Model {
 	return m
 }
 
-func encode(t testing.TB, v interface{ Encode() ([]byte, error) }) []byte {
+func encode(t testing.TB, v interface{ Write(io.Writer) error }) []byte {
 	t.Helper()
-	data, err := v.Encode()
-	if err != nil {
+	var data bytes.Buffer
+	if err := v.Write(&data); err != nil {
 		t.Fatal(err)
 	}
-	return data
+	return data.Bytes()
 }
 
 func TestNewCameraLosesErrors(t *testing.T) {
@@ -167,14 +169,14 @@ func TestSleeperAndLoopCountOnlyALittle(t *testing.T) {
 func TestCandidatesFallDueLessAndLessOften(t *testing.T) {
 	learner, camera := adapt.New(train(t, actions...)), elsewhere(5, "light", 0.3)
 	var due []int
-	for track := 1; track <= 150; track++ {
+	for track := 1; track <= 300; track++ {
 		if show(learner, camera.Track(actions[track%4], 36)).Due() {
 			due = append(due, track)
 			candidate(t, learner)
 		}
 	}
-	if len(due) != 4 || due[0] != 17 || due[3] < 8*17 {
-		t.Errorf("due after tracks %v, want 17 (a minute) and then doubling", due)
+	if len(due) != 3 || due[0] != 17 || due[2] < 16*17 {
+		t.Errorf("due after tracks %v, want 17 (a minute) and then four times as many", due)
 	}
 }
 
@@ -232,13 +234,13 @@ func TestGuardGivesItsReason(t *testing.T) {
 		candidate *recognize.Model
 		want      string
 	}{
-		{adapt.Guard{Labelled: labelled, Recent: doubtful}, base, ""},
+		{adapt.Guard{Labelled: labelled, Recent: slices.Values(doubtful)}, base, ""},
 		{adapt.Guard{}, biased(base, "fall", 0.1), ""},
 		{adapt.Guard{}, biased(base, "fall", -1), `reference windows of "fall"`},
 		{adapt.Guard{}, biased(base, "wave", -2), `reference windows of "wave"`},
 		{adapt.Guard{}, train(t, "walk", "sit", "lie", "fall"), `reference windows of "wave"`},
 		{adapt.Guard{Labelled: labelled}, biased(biased(base, "lie", 0.1), "fall", 0.1), `you labelled "walk"`},
-		{adapt.Guard{Recent: doubtful}, biased(base, "fall", 0.1), `recent windows "fall"`},
+		{adapt.Guard{Recent: slices.Values(doubtful)}, biased(base, "fall", 0.1), `recent windows "fall"`},
 	} {
 		c.guard.Reference = base
 		if err := c.guard.Check(c.candidate); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {

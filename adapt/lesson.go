@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"watchd/flow"
 	"watchd/recognize"
 )
 
@@ -33,7 +32,7 @@ type lesson struct {
 }
 
 // study labels a sample and estimates the camera's offset, by turns. It returns nil if there is too little.
-func study(base *recognize.Model, sample [][][]float32) *lesson {
+func study(base *recognize.Model, sample []recognize.Run) *lesson {
 	if len(sample) < leastStretches {
 		return nil
 	}
@@ -41,15 +40,16 @@ func study(base *recognize.Model, sample [][][]float32) *lesson {
 	for c, windows := range base.Bank {
 		centres[c] = make([]float32, len(base.Mean))
 		for _, packed := range windows {
-			addRows(centres[c], base.Unpack(packed), 1/float32(len(windows)))
+			reference := base.Whole(packed)
+			reference.AddMean(centres[c], 1/float32(len(windows)))
 		}
 	}
 	l := &lesson{base: base, offset: make([]float32, len(base.Mean)), evidence: make([]float32, len(base.Classes))}
 	for range passes {
 		model := l.shifted(1)
 		l.runs = l.runs[:0]
-		for _, rows := range sample {
-			l.runs = appendRuns(l.runs, model, rows)
+		for i, scores := range model.ScoreRuns(sample) {
+			l.runs = appendRuns(l.runs, model, sample[i], scores)
 		}
 		l.estimateOffset(centres)
 	}
@@ -72,7 +72,7 @@ func (l *lesson) estimateOffset(centres [][]float32) {
 	for _, r := range l.runs {
 		if len(l.base.Bank[r.class]) > 0 {
 			share := r.weight / (l.evidence[r.class] + offsetPrior) / classes
-			addRows(l.offset, r.rows, share)
+			r.AddMean(l.offset, share)
 			addRows(l.offset, centres[r.class:r.class+1], -share)
 		}
 	}
@@ -100,19 +100,16 @@ func (l *lesson) protect(m *recognize.Model) *recognize.Model {
 func (l *lesson) apply(step float32) *recognize.Model {
 	model := l.shifted(step)
 	each := step * cameraWeight / float32(len(model.Classes))
-	examples := model.References()
-	for i := range examples {
-		c := model.Class(examples[i].Label)
-		examples[i].Weight = each * updatePrior / (l.evidence[c] + updatePrior) / float32(len(model.Bank[c]))
+	runs := model.ReferenceRuns()
+	for i := range runs {
+		c := model.Class(runs[i].Label)
+		runs[i].Weight = each * updatePrior / (l.evidence[c] + updatePrior) / float32(len(model.Bank[c]))
 	}
 	for _, r := range l.runs {
-		windows := len(r.rows) - flow.T + 1
-		weight := each * r.weight / (l.evidence[r.class] + updatePrior) / float32(windows)
-		for i := range windows {
-			examples = append(examples, recognize.Example{Window: flow.Window(r.rows[i:]), Label: model.Classes[r.class], Weight: weight})
-		}
+		r.Label, r.Weight = model.Classes[r.class], each*r.weight/(l.evidence[r.class]+updatePrior)/float32(r.Windows())
+		runs = append(runs, r.Run)
 	}
-	model = l.protect(model.Update(examples))
+	model = l.protect(model.UpdateRuns(runs))
 	model.Anchor = anchorOf(l.base)
 	return model
 }

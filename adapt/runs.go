@@ -20,18 +20,18 @@ const (
 
 // run is a part of a stretch that shows one action.
 type run struct {
-	rows  [][]float32
+	recognize.Run
 	class int
 	// weight is the label's probability, times the run's length as a share of a full say.
 	weight float32
 }
 
 // appendRuns labels a stretch's windows together, which is right far more often than one by one.
-func appendRuns(runs []run, m *recognize.Model, rows [][]float32) []run {
-	first := (len(rows) - flow.T) % labelStride
+func appendRuns(runs []run, m *recognize.Model, stretch recognize.Run, all []recognize.Scores) []run {
+	first := (len(all) - 1) % labelStride
 	var scores []recognize.Scores
-	for start := first; start+flow.T <= len(rows); start += labelStride {
-		s := m.Score(nil, (*flow.Window)(rows[start:]))
+	for start := first; start < len(all); start += labelStride {
+		s := all[start]
 		if c := m.Class(vital); c >= 0 && m.Probability(s, c) >= vitalDoubt {
 			return runs
 		}
@@ -50,7 +50,8 @@ func appendRuns(runs []run, m *recognize.Model, rows [][]float32) []run {
 		}
 		const fullSay = 6 // scored windows: about 2 s
 		weight := float32(m.Probability(mean, path[from])) * min(float32(to-from)/fullSay, 1)
-		runs = append(runs, run{rows[first+from*labelStride : first+(to-1)*labelStride+flow.T], path[from], weight})
+		stretch.From, stretch.To = first+from*labelStride, first+(to-1)*labelStride+flow.T
+		runs = append(runs, run{stretch, path[from], weight})
 		from = to
 	}
 	return runs

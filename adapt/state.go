@@ -2,6 +2,7 @@ package adapt
 
 import (
 	"errors"
+	"io"
 	"slices"
 
 	"watchd/flow"
@@ -11,25 +12,29 @@ import (
 
 var stateFormat = datafile.Format{Name: "watchd learner state", Version: 1}
 
-// state is a learner's memory, with what is needed to read it once its base model is gone.
+// state is a learner's memory, less the stretches that follow it in the file, with what is needed to read it once its base model is gone.
 type state struct {
 	Descriptor  []flow.Group
 	Mean, Scale []float32
 	Memory      memory
 }
 
-// Encode returns what the learner has kept, for Restore: about 1 MB for each action seen.
+// Write writes what the learner has kept, for Restore: about 1 MB for each action seen.
 // Stretches that are still open are left out.
-func (l *Learner) Encode() ([]byte, error) {
-	return stateFormat.Encode(state{l.base.Descriptor, l.base.Mean, l.base.Scale, l.memory})
+func (l *Learner) Write(w io.Writer) error {
+	head := state{l.base.Descriptor, l.base.Mean, l.base.Scale, l.memory}
+	head.Memory.Stretches = nil
+	return datafile.WriteList(stateFormat, w, head, l.memory.Stretches)
 }
 
-// Restore returns the learner that Encode saved. base may differ from the one that it had, as with Rebase.
+// Restore returns the learner that Write wrote. base may differ from the one that it had, as with Rebase.
 func Restore(base *recognize.Model, data []byte) (*Learner, error) {
 	var s state
-	if err := stateFormat.Decode(data, &s); err != nil {
+	stretches, err := datafile.DecodeList[stretch](stateFormat, data, &s)
+	if err != nil {
 		return nil, err
 	}
+	s.Memory.Stretches = stretches
 	channels := 0
 	for _, g := range s.Descriptor {
 		channels += g.Channels

@@ -3,7 +3,6 @@ package recognize
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"watchd/flow"
 )
@@ -36,24 +35,26 @@ func (m *Model) Pack(rows [][]float32) Packed {
 
 // Unpack restores packed rows about the model's Mean.
 func (m *Model) Unpack(packed Packed) [][]float32 {
-	values := make([]float32, len(packed))
-	rows := slices.Collect(slices.Chunk(values, len(m.Mean)))
-	for j, mean := range m.Mean {
-		step := 1 / (m.Scale[j] * packSteps)
-		for t, v := range packed[j*len(rows):][:len(rows)] {
-			rows[t][j] = mean + float32(int8(v))*step
-		}
-	}
-	return rows
+	run := m.Whole(packed)
+	return run.Unpack()
 }
 
-// References returns the bank as examples.
-func (m *Model) References() []Example {
-	var examples []Example
+// ReferenceRuns returns the bank's windows, still packed, with their labels.
+func (m *Model) ReferenceRuns() (runs []Run) {
 	for c, windows := range m.Bank {
 		for _, packed := range windows {
-			examples = append(examples, Example{Window: flow.Window(m.Unpack(packed)), Label: m.Classes[c], Group: len(examples)})
+			run := m.Whole(packed)
+			run.Label = m.Classes[c]
+			runs = append(runs, run)
 		}
+	}
+	return runs
+}
+
+// References returns the bank as examples, which take four times its memory.
+func (m *Model) References() (examples []Example) {
+	for i, run := range m.ReferenceRuns() {
+		examples = append(examples, Example{Window: flow.Window(run.Unpack()), Label: run.Label, Group: i})
 	}
 	return examples
 }

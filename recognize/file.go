@@ -3,6 +3,7 @@ package recognize
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"watchd/flow"
@@ -13,6 +14,9 @@ var modelFormat = datafile.Format{Name: "watchd model", Version: 1}
 
 // Encode returns the model as its file holds it.
 func (m *Model) Encode() ([]byte, error) { return modelFormat.Encode(m) }
+
+// Write is Encode to a writer.
+func (m *Model) Write(w io.Writer) error { return modelFormat.Write(w, m) }
 
 // Decode reads what Encode wrote.
 func Decode(data []byte) (*Model, error) {
@@ -27,13 +31,10 @@ func Decode(data []byte) (*Model, error) {
 }
 
 // Save writes the model's file. A power cut leaves either the old file or the new one.
-func (m *Model) Save(path string) error {
-	data, err := m.Encode()
-	if err != nil {
-		return err
-	}
-	return datafile.Write(path, data)
-}
+func (m *Model) Save(path string) error { return datafile.WriteFrom(path, m.Write) }
+
+// CheckOutput finds, before a long job starts, why Save to a path would fail or destroy something.
+func CheckOutput(path string, inputs []string) error { return modelFormat.CheckOutput(path, inputs) }
 
 // Load reads a model's file, and checks that package flow makes the rows that it needs.
 // An empty path gives the default model.

@@ -24,13 +24,19 @@ func (t *table) start(class int) *residual {
 
 // add takes one more learner into F.
 func (r *residual) add(m *Model, l *Learner) {
-	beta := l.Weights // restated for the standardised series
+	beta := m.standardised(l)
+	boost(r.f, r.table.channel(l.Channel), &beta)
+	r.weigh()
+}
+
+// standardised returns a learner's weights, restated for the standardised series.
+func (m *Model) standardised(l *Learner) [Inputs]float32 {
+	beta := l.Weights
 	for t := range flow.T {
 		beta[flow.T] += beta[t] * m.Mean[l.Channel]
 		beta[t] /= m.Scale[l.Channel]
 	}
-	boost(r.f, r.table.series[l.Channel], &beta)
-	r.weigh()
+	return beta
 }
 
 func (r *residual) weigh() {

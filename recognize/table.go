@@ -18,12 +18,30 @@ type table struct {
 	class   []int32     // by position
 	scratch []float32   // by position
 	total   float32     // of weight
+	// fill stands in for series where each channel is needed only once or twice: it makes one on demand.
+	fill   func(series []float32, channel int)
+	loaded []float32
+	holds  int // the channel in loaded
 }
 
-// newTable takes each example's class and final weight.
-func newTable(examples []Example, class []int32, weight []float32, channels int) *table {
-	t := &table{}
-	var rows [][]float32
+// channel returns a channel's series, which lasts until the next call.
+func (t *table) channel(j int) []float32 {
+	if t.fill == nil {
+		return t.series[j]
+	}
+	if t.loaded == nil {
+		t.loaded, t.holds = make([]float32, len(t.weight)+flow.T-1), -1
+	}
+	if t.holds != j {
+		t.holds = j
+		t.fill(t.loaded, j)
+	}
+	return t.loaded
+}
+
+// layOut places the examples, given each one's class and final weight, and returns the row at each position.
+func layOut(examples []Example, class []int32, weight []float32) (t *table, rows [][]float32) {
+	t = &table{}
 	var total float64
 	for i := range examples {
 		w := &examples[i].Window
@@ -32,8 +50,18 @@ func newTable(examples []Example, class []int32, weight []float32, channels int)
 		t.weight[len(t.weight)-1], t.class[len(t.class)-1] = weight[i], class[i]
 		total += float64(weight[i])
 	}
-	t.extend((len(t.weight) + lanes - 1) / lanes * lanes)
+	t.finish(total)
+	return t, rows
+}
 
+func (t *table) finish(total float64) {
+	t.extend((len(t.weight) + lanes - 1) / lanes * lanes)
+	t.scratch, t.total = make([]float32, len(t.weight)), float32(total)
+}
+
+// newTable returns a table that holds every channel.
+func newTable(examples []Example, class []int32, weight []float32, channels int) *table {
+	t, rows := layOut(examples, class, weight)
 	t.series = make([][]float32, channels)
 	for j := range t.series {
 		t.series[j] = make([]float32, len(t.weight)+flow.T-1)
@@ -46,7 +74,6 @@ func newTable(examples []Example, class []int32, weight []float32, channels int)
 			}
 		}
 	}
-	t.scratch, t.total = make([]float32, len(t.weight)), float32(total)
 	return t
 }
 
@@ -96,7 +123,7 @@ func (t *table) standardise(mean, scale []float32) {
 // addProducts adds Xᵀu, less its constant term, for the block of positions from start.
 func (t *table) addProducts(dst *[Inputs]float32, channel int, u []float32, start int) {
 	var part [flow.T]float32
-	correlate(&part, u[start:min(start+block, len(u))], t.series[channel][start:])
+	correlate(&part, u[start:min(start+block, len(u))], t.channel(channel)[start:])
 	for i, v := range part {
 		dst[i] += v
 	}
@@ -109,7 +136,7 @@ func (t *table) gram(channel int) *Sums {
 	for start := 0; start < len(u); start += block {
 		weight := t.weight[start:min(start+block, len(u))]
 		for lag := range flow.T {
-			x, weighted := t.series[channel][start+lag:][:len(weight)], u[start:][:len(weight)]
+			x, weighted := t.channel(channel)[start+lag:][:len(weight)], u[start:][:len(weight)]
 			for i, w := range weight {
 				weighted[i] = w * x[i]
 			}

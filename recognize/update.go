@@ -8,15 +8,22 @@ func (m *Model) Update(examples []Example) *Model {
 	if len(examples) == 0 {
 		return m
 	}
-	class, weight, added := make([]int32, len(examples)), make([]float32, len(examples)), float32(0)
+	class, weight := make([]int32, len(examples)), make([]float32, len(examples))
 	for i := range examples {
 		class[i], weight[i] = int32(m.Class(examples[i].Label)), examples[i].Weight
-		added += weight[i]
 	}
-	t := newTable(examples, class, weight, len(m.Mean))
-	t.standardise(m.Mean, m.Scale)
+	t, rows := layOut(examples, class, weight)
+	t.fill = func(series []float32, j int) {
+		mean, scale := m.Mean[j], m.Scale[j]
+		for i, row := range rows {
+			series[i] = (row[j] - mean) * scale
+		}
+	}
+	return m.update(t)
+}
 
-	updated, grams := m.Clone(), map[int]*Sums{}
+func (m *Model) update(t *table) *Model {
+	updated, grams, added := m.Clone(), map[int]*Sums{}, t.total
 	for c, learners := range updated.Learners {
 		fit := t.start(c)
 		for i, l := range learners {

@@ -71,11 +71,14 @@ func newSample(t Task, classes []string) *sample {
 		floats.Mul(x, weights)
 	}
 	basis := principal(evenly(all[:views], sampleWindows), min(dimensions, len(weights)))
-	reduced := product(matrixOf(all), basis)
-	for i, x := range all {
-		copy(x, reduced.RawRowView(i))
+	const atOnce = 128 // rows: a copy of them all would take 20 MB
+	for some := range slices.Chunk(all, atOnce) {
+		reduced := product(matrixOf(some), basis)
+		for i, x := range some {
+			copy(x, reduced.RawRowView(i))
+		}
 	}
-	s.truncate(reduced.RawMatrix().Cols)
+	s.truncate(basis.RawMatrix().Cols)
 	return s
 }
 
@@ -135,11 +138,13 @@ func pool(w *flow.Window, channels int) []float64 {
 // variance that lies between the sources' classes. Most channels say little of the action.
 func channelWeights(labelled points, all [][]float64, classes int) []float64 {
 	variance := func(rows [][]float64) []float64 {
-		squares := less(rows, meanOf(rows))
-		for _, row := range squares {
-			floats.Mul(row, row)
+		mean := meanOf(rows)
+		squares, row := make([]float64, len(mean)), make([]float64, len(mean))
+		for _, x := range rows {
+			floats.Mul(floats.SubTo(row, x, mean), row)
+			floats.AddScaled(squares, 1/float64(len(rows)), row)
 		}
-		return meanOf(squares)
+		return squares
 	}
 	var means [][]float64
 	within := make([]float64, len(all[0]))

@@ -8,7 +8,6 @@ import (
 	"watchd/adapt"
 	"watchd/flow"
 	"watchd/internal/analyze"
-	"watchd/internal/datafile"
 	"watchd/recognize"
 )
 
@@ -42,7 +41,7 @@ func adaptModel(cmd *cobra.Command, flags *fileFlags, rule string, videos []stri
 	if err != nil {
 		return err
 	}
-	if err := datafile.CheckOutputs([]string{flags.out}, append([]string{flags.model}, videos...)); err != nil {
+	if err := recognize.CheckOutput(flags.out, append([]string{flags.model}, videos...)); err != nil {
 		return err
 	}
 	files, bar := flags.start(cmd, nil, len(videos))

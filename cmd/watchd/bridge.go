@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"watchd/internal/bridging"
-	"watchd/internal/datafile"
 	"watchd/internal/progress"
 	"watchd/recognize"
 	"watchd/viewbridge"
@@ -43,7 +42,7 @@ func bridge(cmd *cobra.Command, flags *fileFlags, sources []string, target strin
 	if err != nil {
 		return err
 	}
-	if err := datafile.CheckOutputs([]string{flags.out}, files.Inputs); err != nil {
+	if err := recognize.CheckOutput(flags.out, files.Inputs); err != nil {
 		return err
 	}
 	spans, err := flags.windows(cmd, files.Rows())

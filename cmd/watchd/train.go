@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"watchd/internal/datafile"
 	"watchd/internal/labels"
 	"watchd/internal/progress"
 	"watchd/recognize"
@@ -36,7 +35,7 @@ func train(cmd *cobra.Command, flags *fileFlags) error {
 	if err != nil {
 		return err
 	}
-	if err := datafile.CheckOutputs([]string{flags.out}, append(labels.Videos(rows), flags.labels)); err != nil {
+	if err := recognize.CheckOutput(flags.out, append(labels.Videos(rows), flags.labels)); err != nil {
 		return err
 	}
 	if rows = labels.ForTraining(rows); len(rows) == 0 {

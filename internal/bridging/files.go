@@ -29,6 +29,7 @@ type Files struct {
 func Read(sources []string, target string) (*Files, error) {
 	f := &Files{Inputs: append(slices.Clone(sources), target)}
 	var actions []string
+	sourceVideos := map[string]bool{}
 	spell := func(label string) (string, bool) {
 		i := slices.IndexFunc(actions, func(a string) bool { return strings.EqualFold(recognize.ActionOf(a), recognize.ActionOf(label)) })
 		if i < 0 {
@@ -43,6 +44,7 @@ func Read(sources []string, target string) (*Files, error) {
 		}
 		rows = labels.ForTraining(rows)
 		for i := range rows {
+			sourceVideos[rows[i].Video] = true
 			var known bool
 			if rows[i].Label, known = spell(rows[i].Label); !known {
 				actions = append(actions, rows[i].Label)
@@ -65,6 +67,9 @@ func Read(sources []string, target string) (*Files, error) {
 		}
 		if row.Pair == row.Video {
 			return nil, fmt.Errorf("%s: the pair is the row's own video; name the source camera's video of the same moment", row.Place)
+		}
+		if row.Pair != "" && len(sources) > 1 && !sourceVideos[row.Pair] {
+			return nil, fmt.Errorf("%s: no source has a labelled row of the pair %s, so it is not known which camera it is from", row.Place, row.Pair)
 		}
 	}
 	return f, nil

@@ -67,6 +67,15 @@ func TestBadFilesAreNamed(t *testing.T) {
 	}
 }
 
+func TestAPairMustBelongToOneOfSeveralSources(t *testing.T) {
+	if _, err := read(t, source, "side.mp4,,,,back.mp4,\n"); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := bridging.Read([]string{"source.csv", "source.csv"}, "target.csv"); err == nil || !strings.Contains(err.Error(), "target.csv:2: no source has a labelled row") {
+		t.Error(err)
+	}
+}
+
 func TestTheReportSaysWhatEachPartAdded(t *testing.T) {
 	var out strings.Builder
 	parts := []viewbridge.Part{{Name: "own model", Reverse: 0.7, Score: 0.7}, {Name: "virtual views", Reverse: 0.825, Score: 0.825, Chosen: true}}

@@ -3,6 +3,7 @@
 package datafile
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"fmt"
@@ -26,17 +27,39 @@ type Format struct {
 
 // Encode returns a file's contents.
 func (f Format) Encode(value any) ([]byte, error) {
-	out := bytes.NewBufferString(fmt.Sprintf("%s %d\n", f.Name, f.Version))
-	packer, _ := gzip.NewWriterLevel(out, gzip.BestSpeed) // fails only on an invalid level
-	if err := cbor.NewEncoder(packer).Encode(value); err != nil {
-		return nil, err
-	}
-	err := packer.Close()
+	var out bytes.Buffer
+	err := f.Write(&out, value)
 	return out.Bytes(), err
+}
+
+// Write is Encode to a writer.
+func (f Format) Write(w io.Writer, value any) error {
+	return f.write(w, gzip.BestSpeed, func(e *cbor.Encoder) error { return e.Encode(value) })
+}
+
+func (f Format) write(w io.Writer, level int, encode func(*cbor.Encoder) error) error {
+	if _, err := fmt.Fprintf(w, "%s %d\n", f.Name, f.Version); err != nil {
+		return err
+	}
+	packer, _ := gzip.NewWriterLevel(w, level) // fails only on an invalid level
+	if err := encode(cbor.NewEncoder(packer)); err != nil {
+		return err
+	}
+	return packer.Close()
 }
 
 // Decode reads a file's contents into value.
 func (f Format) Decode(data []byte, value any) error {
+	return f.read(data, func(r io.Reader) error {
+		plain, err := readAll(r)
+		if err != nil {
+			return err
+		}
+		return cbor.Unmarshal(plain, value)
+	})
+}
+
+func (f Format) read(data []byte, decode func(plain io.Reader) error) error {
 	line, body, _ := bytes.Cut(data, []byte("\n"))
 	number, named := bytes.CutPrefix(line, []byte(f.Name+" "))
 	version, err := strconv.Atoi(string(number))
@@ -46,22 +69,14 @@ func (f Format) Decode(data []byte, value any) error {
 	if version != f.Version {
 		return fmt.Errorf("this %s has format %d, and this watchd reads format %d; upgrade watchd", f.Name, version, f.Version)
 	}
-	if err := unpack(body, value); err != nil {
+	plain, err := gzip.NewReader(bytes.NewReader(body))
+	if err == nil {
+		err = decode(plain)
+	}
+	if err != nil {
 		return fmt.Errorf("this %s is damaged or cut off (%w); copy or make it again", f.Name, err)
 	}
 	return nil
-}
-
-func unpack(body []byte, value any) error {
-	unpacker, err := gzip.NewReader(bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	plain, err := readAll(unpacker)
-	if err != nil {
-		return err
-	}
-	return cbor.Unmarshal(plain, value)
 }
 
 func readAll(r io.Reader) ([]byte, error) {
@@ -87,7 +102,15 @@ func Read(path string) ([]byte, error) {
 
 // Write replaces a file so that a power cut leaves either the old contents or the new.
 func Write(path string, data []byte) error {
-	if err := renameio.WriteFile(path, data, 0o644, renameio.WithTempDir(filepath.Dir(path))); err != nil {
+	return WriteFrom(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// WriteFrom is Write for contents that need not all be in memory.
+func WriteFrom(path string, contents func(io.Writer) error) error {
+	if err := replace(path, contents); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	folder, err := os.Open(filepath.Dir(path))
@@ -96,4 +119,20 @@ func Write(path string, data []byte) error {
 	}
 	defer folder.Close()
 	return folder.Sync()
+}
+
+func replace(path string, contents func(io.Writer) error) error {
+	file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o644), renameio.WithExistingPermissions(), renameio.WithTempDir(filepath.Dir(path)))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Cleanup() }() // it has nothing to do after a success
+	buffered := bufio.NewWriterSize(file, 1<<16)
+	if err := contents(buffered); err != nil {
+		return err
+	}
+	if err := buffered.Flush(); err != nil {
+		return err
+	}
+	return file.CloseAtomicallyReplace()
 }

@@ -2,7 +2,6 @@ package learning
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -103,14 +102,19 @@ func (b *bridge) learn(ctx context.Context) error {
 	}
 	was := c.record.Bridge
 	if refusal != nil {
-		if status.Reason = "not put to use: " + refusal.Error(); was.InUse {
+		c.refuse(fmt.Errorf("bridge: %w", refusal))
+		status.Reason = "not put to use: " + refusal.Error()
+		if was.InUse && accuracy(c.start, heldOut) >= accuracy(c.taught, heldOut) {
 			status, status.Reason = was, "the last bridge stays, as a newer one was refused: "+refusal.Error()
 		}
-		c.record.Bridge = status
-		c.refuse(fmt.Errorf("bridge: %w", refusal))
-		return c.commit(c.record)
+		if was.InUse == status.InUse {
+			c.record.Bridge = status
+			return c.commit(c.record)
+		}
+		// The bridge in use was judged on less, and has turned out worse than none.
+		model, status.Reason = c.taught, "the last bridge was withdrawn, as it agrees with the sources less than the camera's own model does"
 	}
-	status.InUse = true
+	status.InUse = refusal == nil
 	c.record.Bridge = status
 	err := c.publish(model, "bridged", startLayer)
 	if err != nil {
@@ -131,9 +135,11 @@ func (b *bridge) candidate(ctx context.Context, task viewbridge.Task, heldOut []
 		if status.AgreementBefore, status.AgreementAfter = learned.Parts[0].Score, learned.Parts[chosen].Score; chosen == 0 {
 			return nil, learned.Refusal()
 		}
+		var recent []flow.Window
 		for _, clip := range task.Target {
-			guard.Recent = append(guard.Recent, clip.Windows[0], clip.Windows[len(clip.Windows)-1])
+			recent = append(recent, clip.Windows[0], clip.Windows[len(clip.Windows)-1])
 		}
+		guard.Recent = slices.Values(recent)
 	}
 	var model *recognize.Model
 	for _, step := range []float64{1, 0.3, 0.1} {
@@ -147,7 +153,7 @@ func (b *bridge) candidate(ctx context.Context, task viewbridge.Task, heldOut []
 	if heldOut != nil {
 		status.AgreementBefore, status.AgreementAfter = accuracy(task.Own, heldOut), accuracy(model, heldOut)
 		if err == nil && status.AgreementAfter-status.AgreementBefore <= leastGain*(1-status.AgreementBefore) {
-			err = errors.New("it agrees with the sources little or no better than the camera's own model does")
+			err = fmt.Errorf("it agrees with the sources on %.0f%% of the held-out windows, and the camera's own model on %.0f%%: too small a gain", 100*status.AgreementAfter, 100*status.AgreementBefore)
 		}
 	}
 	return model, err

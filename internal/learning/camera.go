@@ -78,10 +78,7 @@ func (c *Camera) saveMemory() {
 	if !c.unsaved || !c.settings.Adapt && c.bridge == nil {
 		return
 	}
-	data, err := c.learner.Encode()
-	if err == nil {
-		err = write(filepath.Join(c.dir, "memory"), data)
-	}
+	err := writeFrom(filepath.Join(c.dir, "memory"), c.learner.Write)
 	if err == nil && c.bridge != nil {
 		err = c.bridge.save()
 	}

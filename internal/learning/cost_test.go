@@ -33,8 +33,8 @@ func BenchmarkFourHoursOfAPerson(b *testing.B) {
 	l.Open()
 	references, frame := base.References(), 0
 	result := pipeline.Result{Frame: &capture.Frame{}, People: make([]pipeline.Person, 1)}
-	watch := func() {
-		for range 4 * time.Hour / flow.Step {
+	watch := func(hours time.Duration) {
+		for range hours * time.Hour / flow.Step {
 			frame++
 			w := references[frame/50*7%len(references)].Window
 			w = flow.Window(slices.Concat(w[frame%flow.T:], w[:frame%flow.T]))
@@ -48,12 +48,14 @@ func BenchmarkFourHoursOfAPerson(b *testing.B) {
 		}
 	}
 	began := cpuTime()
-	watch()
+	watch(1)
 	first, frames := cpuTime()-began, float64(frame)
+	watch(4)
+	began, skipped := cpuTime(), float64(frame)
 	for b.Loop() {
-		watch()
+		watch(4)
 	}
-	b.ReportMetric(float64(first.Microseconds())/frames, "cpu-µs/frame-at-first")
-	b.ReportMetric(float64((cpuTime()-began-first).Microseconds())/(float64(frame)-frames), "cpu-µs/frame")
+	b.ReportMetric(float64(first.Microseconds())/frames, "cpu-µs/frame-in-hour-1")
+	b.ReportMetric(float64((cpuTime()-began).Microseconds())/(float64(frame)-skipped), "cpu-µs/frame")
 	b.ReportMetric(float64(c.Status().Version), "versions")
 }

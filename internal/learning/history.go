@@ -5,11 +5,13 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/fnv"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -93,7 +95,7 @@ func (c *Camera) restore() {
 	c.load("history", func(data []byte) error { return recordFormat.Decode(data, &c.record) })
 	base := c.settings.Base
 	if len(c.record.Versions) == 0 {
-		c.record = record{Inputs: c.inputs(nil), Versions: []Version{c.newVersion(base, 1, "start")}}
+		c.record = c.firstRecord()
 	}
 	loaded := map[int]*recognize.Model{0: base}
 	read := func(version int) *recognize.Model {
@@ -113,18 +115,38 @@ func (c *Camera) restore() {
 	}
 }
 
+// firstRecord returns the history of a camera that has none. If one was lost, the models that
+// it left can still be rolled back to, and their numbers are not given out again.
+func (c *Camera) firstRecord() record {
+	r := record{Inputs: c.inputs(nil)}
+	files, _ := os.ReadDir(c.dir) // a new camera has no folder
+	for _, file := range files {
+		if number, err := strconv.Atoi(strings.TrimSuffix(file.Name(), modelSuffix)); err == nil && number > 0 {
+			if model, err := recognize.Load(c.modelPath(number)); err == nil {
+				v := c.newVersion(model, number, "repair")
+				v.Kept = true
+				r.Versions = append(r.Versions, v)
+			}
+		}
+	}
+	slices.SortFunc(r.Versions, func(a, b Version) int { return a.Version - b.Version })
+	number, cause := 1, "start"
+	if len(r.Versions) > 0 {
+		number, cause = r.current().Version+1, "repair"
+	}
+	r.Versions = append(r.Versions, c.newVersion(c.settings.Base, number, cause))
+	return r
+}
+
 func (c *Camera) modelPath(version int) string {
 	return filepath.Join(c.dir, strconv.Itoa(version)+modelSuffix)
 }
 
 func (c *Camera) newVersion(model *recognize.Model, number int, cause string) Version {
 	v := Version{Version: number, Time: time.Now().Truncate(time.Second), Cause: cause}
-	// One window at a time, as all together would add 15 MB to the daemon's peak.
-	base, right, all := c.settings.Base, 0.0, 0.0
-	for class, windows := range base.Bank {
-		for _, packed := range windows {
-			right, all = right+accuracy(model, examplesOf(rows(model.Widen(base.Unpack(packed))).windows(), base.Classes[class], 1)), all+1
-		}
+	right, all := 0.0, 0.0
+	for run, window := range recognize.UnpackEach(c.settings.Base.ReferenceRuns()) {
+		right, all = right+accuracy(model, examplesOf(rows(model.Widen(window)).windows(), run.Label, 1)), all+1
 	}
 	v.Reference = right / max(all, 1)
 	return v
@@ -143,11 +165,7 @@ func (c *Camera) withCurrentKept() (record, error) {
 }
 
 func (c *Camera) saveModel(model *recognize.Model, version int) error {
-	data, err := model.Encode()
-	if err != nil {
-		return err
-	}
-	return write(c.modelPath(version), data)
+	return writeFrom(c.modelPath(version), model.Write)
 }
 
 // publish saves a model as the next version, and only then puts it to use.
@@ -221,8 +239,15 @@ func (c *Camera) prune() {
 }
 
 func write(path string, data []byte) error {
+	return writeFrom(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+func writeFrom(path string, contents func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return datafile.Write(path, data)
+	return datafile.WriteFrom(path, contents)
 }

@@ -1,6 +1,7 @@
 package learning
 
 import (
+	"io"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -40,7 +41,7 @@ type pairs struct {
 }
 
 func (p *pairs) windows(i int, side viewbridge.Side) []flow.Window {
-	return rows(p.Basis.Unpack(p.Kept[i].Rows[side])).windows()
+	return unpackMiddle(p.Basis.Whole(p.Kept[i].Rows[side]), 2*len(p.Kept)).windows()
 }
 
 func (p *pairs) offer(source *Camera, m viewbridge.Match) {
@@ -85,8 +86,8 @@ func newBridge(c *Camera) *bridge {
 	b := newEmptyBridge(c)
 	c.load("pairs", func(data []byte) error {
 		var saved pairs
-		err := pairsFormat.Decode(data, &saved)
-		if err == nil && saved.Basis != nil && slices.Equal(saved.Basis.Descriptor, b.pairs.Basis.Descriptor) {
+		kept, err := datafile.DecodeList[pair](pairsFormat, data, &saved)
+		if saved.Kept = kept; err == nil && saved.Basis != nil && slices.Equal(saved.Basis.Descriptor, b.pairs.Basis.Descriptor) {
 			b.pairs = saved
 		}
 		return err
@@ -95,11 +96,9 @@ func newBridge(c *Camera) *bridge {
 }
 
 func (b *bridge) save() error {
-	data, err := pairsFormat.Encode(b.pairs)
-	if err != nil {
-		return err
-	}
-	return write(filepath.Join(b.target.dir, "pairs"), data)
+	return writeFrom(filepath.Join(b.target.dir, "pairs"), func(w io.Writer) error {
+		return datafile.WriteList(pairsFormat, w, pairs{Basis: b.pairs.Basis, Found: b.pairs.Found}, b.pairs.Kept)
+	})
 }
 
 // absorb looks for pairs in any camera's batch.

@@ -29,6 +29,16 @@ func (r rows) windows() (windows []flow.Window) {
 	return windows
 }
 
+// unpackMiddle returns the rows of one of a number of runs. The more there are, the less of
+// each is unpacked, so that together they take about 18 MB.
+func unpackMiddle(r recognize.Run, runs int) rows {
+	const allRows, leastRows = 3000, flow.T + 5
+	length := min(max(allRows/runs, leastRows), r.To-r.From)
+	r.From = (r.From + r.To - length) / 2
+	r.To = r.From + length
+	return r.Unpack()
+}
+
 // examplesOf returns windows that together have a weight.
 func examplesOf(windows []flow.Window, label string, weight float64) []recognize.Example {
 	examples := make([]recognize.Example, len(windows))

@@ -63,8 +63,9 @@ func (c *Camera) teachWhatPasses(ctx context.Context) (*recognize.Model, error) 
 
 // sample returns what the camera usually sees.
 func (c *Camera) sample() (clips [][]flow.Window) {
-	for _, r := range c.learner.Sample() {
-		clips = append(clips, rows(c.settings.Base.Widen(r)).windows())
+	sample := c.learner.Sample()
+	for _, r := range sample {
+		clips = append(clips, rows(c.settings.Base.Widen(unpackMiddle(r, len(sample)))).windows())
 	}
 	return clips
 }
