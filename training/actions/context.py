@@ -36,7 +36,7 @@ STRIKING = [CLASSES.index(name) for name in ("fall", "lie", "run", "jump", "wave
 UNLABELLED, HARMLESS = -1, -2
 LENGTH, BATCH = 64, 96  # rows in a training sequence; sequences in a step
 # How much more an action matters in use than its share of the rows suggests.
-EXPECTED = {"stand": 1.4, "walk": 1.2, "bend": 1.4, "run": 0.35, "jump": 0.7, "wave": 1.3}
+EXPECTED = {"stand": 1.8, "walk": 1.2, "bend": 2, "sit_down": 0.7, "run": 0.35, "jump": 0.7, "wave": 1.3}
 SET_WEIGHTS = {"generated": 0.5}  # drawn figures count for less than people
 
 
@@ -58,9 +58,9 @@ class Context(nn.Module):
         self.head = nn.Linear(WIDTH + MEMORY, len(CLASSES) + 1)
 
     def forward(self, x: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        now = functional.dropout(functional.relu(self.embed(x)), 0.1, self.training)
+        now = functional.dropout(functional.relu(self.embed(x)), 0.15, self.training)
         states, _ = self.memory(now, state)
-        return self.head(functional.dropout(torch.cat([now, states], 2), 0.1, self.training)), states
+        return self.head(functional.dropout(torch.cat([now, states], 2), 0.15, self.training)), states
 
 
 def labels_of(rows: list[dict[str, Any]]) -> Tensor:
@@ -119,7 +119,7 @@ def class_weights(tracks: list[Track]) -> Tensor:
 def loss_of(out: Tensor, labels: Tensor, raised: Tensor, weights: Tensor, balance: Tensor) -> Tensor:
     logits = out[..., : len(CLASSES)]
     named = functional.cross_entropy(
-        logits.transpose(1, 2), labels.clamp(min=0), reduction="none", label_smoothing=0.02
+        logits.transpose(1, 2), labels.clamp(min=0), reduction="none", label_smoothing=0.05
     )
     harmless = -torch.log(1.001 - logits.softmax(2)[..., STRIKING].sum(2))
     surface = functional.binary_cross_entropy_with_logits(out[..., -1], raised.clamp(min=0), reduction="none")
@@ -153,8 +153,8 @@ def train(tracks: list[Track], steps: int) -> Context:
                 state[0, k] = random.choice(earlier)
                 raised[k, : int((raised[k] >= 0).cumprod(0).sum())] = -1  # that state may be of another surface
         # Each sequence gets its own offsets, as another room and camera would give.
-        x += 0.15 * torch.randn(BATCH, 1, x.shape[2])
-        x *= (torch.rand(BATCH, 1, x.shape[2]) > 0.08) * (1 + 0.12 * torch.randn(BATCH, 1, x.shape[2])) / 0.92
+        x += 0.3 * torch.randn(BATCH, 1, x.shape[2])
+        x *= (torch.rand(BATCH, 1, x.shape[2]) > 0.15) * (1 + 0.12 * torch.randn(BATCH, 1, x.shape[2])) / 0.85
         out, states = network(x, state)
         torch.autograd.backward(loss_of(out, labels, raised, torch.tensor([t.weight for t in chosen]), balance))
         nn.utils.clip_grad_norm_(network.parameters(), 1)
@@ -186,7 +186,7 @@ def main() -> None:
     parser.add_argument("--work", type=Path, required=True, help="the folder of recorded rows")
     parser.add_argument("--out", type=Path, required=True, help="flow/context.weights")
     parser.add_argument("--hold-out", default="^$", help="leave out clips whose names match this regular expression")
-    parser.add_argument("--steps", type=int, default=3500)
+    parser.add_argument("--steps", type=int, default=2000)
     args = parser.parse_args()
     torch.set_num_threads(1)
     torch.manual_seed(1)

@@ -39,10 +39,10 @@ func fit(ctx context.Context, work, out, holdOut string) error {
 		}
 	}
 	model, err := recognize.Fit(ctx, examplesOf(kept), recognize.Options{
-		Rounds: 120, Shrink: 0.2, Spread: 3, Sharpness: sharpness,
+		Rounds: 120, Shrink: 0.2, Spread: 8, Sharpness: sharpness,
 		Trust: map[string]float64{"polar-gradient/1": 0.3, "shape/1": 0.3},
 		// Most of what a camera sees is one of these, so taking them for something else costs most.
-		ClassWeight: map[string]float64{"stand": 2, "wave": 1.2, "walk": 2, "sit": 1.3, "lie": 1.5, "run": 0.4, "jump": 0.6},
+		ClassWeight: map[string]float64{"bend": 1.6, "sit_down": 0.7, "stand": 2, "wave": 1.2, "walk": 2, "sit": 1.3, "lie": 1.5, "run": 0.4, "jump": 0.6},
 	})
 	if err != nil {
 		return err
