@@ -251,8 +251,8 @@ func TestGuardGivesItsReason(t *testing.T) {
 
 func FuzzRestore(f *testing.F) {
 	base := train(f, "walk", "sit")
-	f.Add(encode(f, show(adapt.New(base), testrows.New(channels, 2).Tracks(2, 6, "walk", "sit"))))
-	f.Fuzz(func(_ *testing.T, data []byte) {
+	state := encode(f, show(adapt.New(base), testrows.New(channels, 2).Tracks(2, 6, "walk", "sit")))
+	testrows.FuzzInside(f, state, func(data []byte) {
 		if l, err := adapt.Restore(base, data); err == nil {
 			_, _ = l.Candidate(adapt.Guard{})
 		}

@@ -78,8 +78,7 @@ func TestModelFromBeforeNewChannelsStillLoads(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	_, data := smallModel(f)
-	f.Add(data)
-	f.Fuzz(func(_ *testing.T, data []byte) {
+	testrows.FuzzInside(f, data, func(data []byte) {
 		if m, err := recognize.Decode(data); err == nil {
 			testrows.Accuracy(m, m.References())
 		}

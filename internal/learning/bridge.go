@@ -100,7 +100,7 @@ func (b *bridge) learn(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	was := c.record.Bridge
+	was, cause := c.record.Bridge, "bridged"
 	if refusal != nil {
 		c.refuse(fmt.Errorf("bridge: %w", refusal))
 		status.Reason = "not put to use: " + refusal.Error()
@@ -112,11 +112,12 @@ func (b *bridge) learn(ctx context.Context) error {
 			return c.commit(c.record)
 		}
 		// The bridge in use was judged on less, and has turned out worse than none.
-		model, status.Reason = c.taught, "the last bridge was withdrawn, as it agrees with the sources less than the camera's own model does"
+		model, cause = c.taught, "repair"
+		status.Reason = "the last bridge was withdrawn, as it agrees with the sources less than the camera's own model does"
 	}
 	status.InUse = refusal == nil
 	c.record.Bridge = status
-	err := c.publish(model, "bridged", startLayer)
+	err := c.publish(model, cause, startLayer)
 	if err != nil {
 		c.record.Bridge = was
 	}
