@@ -61,7 +61,7 @@ func newTiming(c *clip, d dice, plain bool) timing {
 	}
 	fall := slices.IndexFunc(c.rows, func(r labels.Row) bool { return r.Label == "fall" })
 	smooth := float64(len(c.frames))/c.seconds() > 20 // slowing down needs frames to spare
-	backward := smooth && c.set.names == nil && d.chance(0.25)
+	backward := smooth && c.names == nil && d.chance(0.25)
 	if fall >= 0 && smooth && (backward || d.chance(0.15)) {
 		slow := d.in(0.22, 0.33)
 		pace = func(t float64) float64 {
