@@ -33,8 +33,8 @@ func BenchmarkFourHoursOfAPerson(b *testing.B) {
 	l.Open()
 	references, frame := base.References(), 0
 	result := pipeline.Result{Frame: &capture.Frame{}, People: make([]pipeline.Person, 1)}
-	watch := func(hours time.Duration) {
-		for range hours * time.Hour / flow.Step {
+	watch := func(hours int) {
+		for range time.Duration(hours) * time.Hour / flow.Step {
 			frame++
 			w := references[frame/50*7%len(references)].Window
 			w = flow.Window(slices.Concat(w[frame%flow.T:], w[:frame%flow.T]))

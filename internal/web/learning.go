@@ -19,14 +19,14 @@ func (s *Server) learningRoutes(mux *router) {
 	mux.HandleFunc("POST /api/cameras/{camera}/model/freeze", s.changeModel(func(r *http.Request, c *learning.Camera) error {
 		var body struct{ Frozen *bool }
 		if json.NewDecoder(r.Body).Decode(&body) != nil || body.Frozen == nil {
-			return badBody(`{"frozen": true}`)
+			return badBodyError(`{"frozen": true}`)
 		}
 		return c.Freeze(*body.Frozen)
 	}))
 	mux.HandleFunc("POST /api/cameras/{camera}/model/rollback", s.changeModel(func(r *http.Request, c *learning.Camera) error {
 		var body struct{ Version int }
 		if json.NewDecoder(r.Body).Decode(&body) != nil || body.Version == 0 {
-			return badBody(`{"version": 3}`)
+			return badBodyError(`{"version": 3}`)
 		}
 		return c.RollBack(body.Version)
 	}))
@@ -43,11 +43,11 @@ func (s *Server) learningRoutes(mux *router) {
 	mux.HandleFunc("DELETE /api/lessons/{lesson}", s.undoLesson)
 }
 
-// badBody is an example of the JSON that a request should have held.
-type badBody string
+// badBodyError is an example of the JSON that a request should have held.
+type badBodyError string
 
-func (b badBody) Error() string { return "send JSON such as " + string(b) }
-func (badBody) Unwrap() error   { return learning.ErrInvalid }
+func (b badBodyError) Error() string { return "send JSON such as " + string(b) }
+func (badBodyError) Unwrap() error   { return learning.ErrInvalid }
 
 func failLearning(w http.ResponseWriter, err error) {
 	status := http.StatusInternalServerError
@@ -105,7 +105,7 @@ func (s *Server) exportModel(w http.ResponseWriter, r *http.Request) {
 func (s *Server) recordTake(r *http.Request) (learning.Take, error) {
 	var body struct{ Seconds float64 }
 	if json.NewDecoder(r.Body).Decode(&body) != nil {
-		return learning.Take{}, badBody(`{"seconds": 3}`)
+		return learning.Take{}, badBodyError(`{"seconds": 3}`)
 	}
 	c, err := s.Learning.Camera(r.PathValue("camera"))
 	if err != nil {
@@ -120,7 +120,7 @@ func (s *Server) teach(r *http.Request) (learning.Lesson, error) {
 		Takes          []int
 	}
 	if json.NewDecoder(r.Body).Decode(&body) != nil {
-		return learning.Lesson{}, badBody(`{"camera": "hall", "action": "kick", "takes": [1, 2, 3]}`)
+		return learning.Lesson{}, badBodyError(`{"camera": "hall", "action": "kick", "takes": [1, 2, 3]}`)
 	}
 	c, err := s.Learning.Camera(body.Camera)
 	if err != nil {
@@ -132,7 +132,7 @@ func (s *Server) teach(r *http.Request) (learning.Lesson, error) {
 func (s *Server) mark(r *http.Request) (learning.Lesson, error) {
 	var body struct{ Right *bool }
 	if json.NewDecoder(r.Body).Decode(&body) != nil || body.Right == nil {
-		return learning.Lesson{}, badBody(`{"right": false}`)
+		return learning.Lesson{}, badBodyError(`{"right": false}`)
 	}
 	verdict := "wrong"
 	if *body.Right {
