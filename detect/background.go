@@ -211,7 +211,7 @@ func (b *background) overwrite(boxes []Box) {
 // extent returns the box about the foreground in an area, less stray pixels at its sides.
 func (b *background) extent(area Box) Box {
 	r := b.pixels(area)
-	b.counts = append(b.counts[:0], make([]int, r.Dx()+r.Dy())...)
+	b.counts = zeroed(b.counts, r.Dx()+r.Dy())
 	columns, rows := b.counts[:r.Dx()], b.counts[r.Dx():]
 	for y := range rows {
 		for x, value := range b.foreground.Pix[b.foreground.PixOffset(r.Min.X, r.Min.Y+y):][:r.Dx()] {

@@ -1,6 +1,9 @@
 package detect
 
-import "image"
+import (
+	"image"
+	"slices"
+)
 
 const (
 	blobCell    = 6  // foreground pixels that make a cell part of a blob
@@ -17,7 +20,7 @@ type blobFinder struct {
 
 // find returns the blobs, which are valid until the next call.
 func (f *blobFinder) find(b *background) []Box {
-	f.visited = append(f.visited[:0], make([]bool, len(b.cells))...)
+	f.visited = zeroed(f.visited, len(b.cells))
 	f.blobs = f.blobs[:0]
 	for y := range b.rows {
 		for x := range b.columns {
@@ -58,4 +61,11 @@ func (f *blobFinder) grow(b *background) (blob image.Rectangle, ok bool) {
 	}
 	// On average the foreground ends in the middle of the outer cells.
 	return blob.Inset(cellSide / 4).Intersect(b.foreground.Rect), area >= leastBlob && motion >= leastMotion
+}
+
+// zeroed returns n zeros, in the memory of old if it has room.
+func zeroed[T any](old []T, n int) []T {
+	old = slices.Grow(old[:0], n)[:n]
+	clear(old)
+	return old
 }

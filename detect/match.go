@@ -59,7 +59,7 @@ func (p *person) fit(d *detection) (float64, bool) {
 		return 0, false
 	}
 	difference := p.looks.distance(&d.looks)
-	if p.ID != 0 && !p.shown && (difference > sameLooks || d.score < movingDoubt) {
+	if p.ID != 0 && !p.shown && (difference > sameLooks && !(p.absorbed && overlap > sameBox) || d.score < movingDoubt) {
 		return 0, false
 	}
 	fit := overlap - looksWeight*difference - 0.1*min(p.unseen, 2)
@@ -84,7 +84,7 @@ func (t *Tracker) lostTwin(found *person) (twin *person) {
 	best := math.Inf(1)
 	for i := range t.people {
 		p := &t.people[i]
-		if p.ID == 0 || p.doubted == 0 {
+		if p.ID == 0 || p.doubted == 0 || p.doubted > memoryTime && p.Box.IoU(found.origin) == 0 {
 			continue
 		}
 		far := min(p.motion.box.Distance(found.origin), p.Box.Distance(found.origin)) / min(0.6+returningPace*p.doubted, 2)

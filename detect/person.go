@@ -14,7 +14,8 @@ const (
 	oddDoubt    = 0.83 // up to this if it has an odd shape,
 	stillDoubt  = 0.74 // and for what could be furniture,
 	mostDoubt   = 0.86 // likewise
-	largeEnough = 64   // source pixels under which that is too little to judge it by
+	tinyDoubt   = 0.93 // or this, if it is
+	largeEnough = 64   // under this many source pixels
 	enough      = 0.4  // the evidence that confirms a track
 
 	edgeOddity, smallOddity = 0.25, 0.5 // how odd it is to be cut off, or tiny
@@ -42,6 +43,7 @@ type person struct {
 	visits   int     // times looked for
 
 	absorbed   bool    // the background holds their picture, so they need not be foreground
+	alive      bool    // something in their box has moved, so they are not an empty chair
 	unseen     float64 // seconds of looking for them in vain
 	doubted    float64 // seconds since the last sure detection
 	contained  float64 // seconds for which they have seemed a part of someone else
@@ -66,6 +68,7 @@ func (p *person) predict(back *background, at time.Duration, dt float64) {
 	var moved float64
 	p.foreground, moved = back.activity(p.motion.box)
 	p.moving, p.matched = moved > stillShare, false
+	p.alive = p.alive || moved > 3*stillShare
 	p.stirring = p.moving && p.foreground > presentShare || moved > 0.1 && p.foreground > absorbedShare
 	if !p.moving && (p.unseen == 0 || p.foreground > presentShare) {
 		p.motion.rest()
@@ -134,7 +137,9 @@ func (p *person) doubt(frame Box) float64 {
 	case p.stirring:
 		return movingDoubt + (oddDoubt-movingDoubt)*min(oddity, 1)
 	case box.Size() < largeEnough:
-		return 0.93
+		return tinyDoubt
+	case p.alive && p.Posture[Sitting] > 0.5:
+		return stillDoubt
 	default:
 		return stillDoubt + (mostDoubt-stillDoubt)*min(oddity, 1)
 	}

@@ -11,6 +11,8 @@ const (
 	restTime    = 60.0 // and while still foreground does
 	memoryTime  = 6    // after that they may get their ID back for this long
 
+	restingMemory = 600 // or for this long, if they sat or lay: the light may only have gone out
+
 	followScore  = 0.1  // the foreground leads a lost track until its score has sunk to this
 	fixtureScore = 0.55 // what has never moved from its place must keep up this score
 	sliver       = 0.2  // the width, over its height, under which a box at the frame's side holds too little of anyone
@@ -48,7 +50,11 @@ func (t *Tracker) gone(p person) bool {
 	if p.ID == 0 {
 		return p.evidence < -0.3 || p.visits > longestTrial
 	}
-	return !p.shown && (p.doubted > memoryTime || p.fixture()) || p.motion.box.within(t.frame) < 0.2
+	memory := float64(memoryTime)
+	if p.Travelled && !p.AtEdge && p.Posture[Upright] < 0.3 {
+		memory = restingMemory
+	}
+	return !p.shown && (p.doubted > memory || p.fixture()) || p.motion.box.within(t.frame) < 0.2
 }
 
 // doubles reports whether a box is mostly a part of someone who is seen on this frame, other than self.

@@ -243,3 +243,15 @@ func ExampleTracker() {
 	fmt.Println(len(tracks), "person, with ID", tracks[0].ID)
 	// Output: 1 person, with ID 1
 }
+
+func TestSomeoneLyingIsFoundAgainAfterTheDark(t *testing.T) {
+	w, s := newWatcher(t), scene.New()
+	s.Add(-2, 0, 90).WalkTo(-0.8, 0).Fall(0).Stay(1)
+	view := s.View(0, 320, 180)
+	w.play(view, s.Seconds(), nil)
+	black := image.NewYCbCr(image.Rect(0, 0, 320, 180), image.YCbCrSubsampleRatio420)
+	for end := w.now + 15; w.now < end; {
+		w.show(black, nil)
+	}
+	w.expect(w.play(view, w.now+2, nil))
+}

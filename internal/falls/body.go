@@ -22,15 +22,16 @@ const (
 )
 
 const (
-	hidden       = 0.4  // the share behind someone else from which a box is a guess
-	longestStep  = 0.16 // seconds that one frame may vouch for, when frames are being dropped
-	fixtureScore = 0.75 // the detector's score that something must keep to count as lying, if it never moved
-	believable   = 0.5  // the detector's score from which it surely sees a person
-	riseTime     = 1.5  // seconds on their feet after which someone is up
-	reseatTime   = 10   // or seconds on a seat, as when helped into a chair
-	riseCollapse = 0.25 // by which they must also stand taller than they lay
-	onFurniture  = 0.45 // the probability from which someone lies on a bed or sofa
-	judgeSurface = 2    // seconds of lying over which that is judged
+	hidden        = 0.4  // the share behind someone else from which a box is a guess
+	longestStep   = 0.16 // seconds that one frame may vouch for, when frames are being dropped
+	fixtureScore  = 0.75 // the detector's score that something must keep to count as lying, if it never moved
+	believable    = 0.5  // the detector's score from which it surely sees a person
+	riseTime      = 1.5  // seconds on their feet after which someone is up
+	reseatTime    = 10   // or seconds on a seat, as when helped into a chair
+	riseCollapse  = 0.25 // by which they must also stand taller than they lay
+	onFurniture   = 0.45 // the probability from which someone lies on a bed or sofa
+	surelyFloored = 3    // seconds on the floor after which being lost does not stop the count
+	judgeSurface  = 2    // seconds of lying over which that is judged
 
 	forgetUpright = 5 * time.Second // how long a body outlasts its track,
 	forgetLying   = time.Minute     // if it lay,
@@ -58,6 +59,7 @@ type body struct {
 
 	lying, raised float64 // seconds of lying, and the mean probability in the first of them that it is on furniture
 	floored       float64 // seconds of lying elsewhere than in a bed
+	stays         bool    // when last seen they were not getting up, nor leaving the picture
 	lies          bool    // in this frame
 	lay           detect.Box
 	risen         float64 // from 0 to 1
@@ -82,6 +84,7 @@ func collapse(from, to detect.Box) float64 {
 
 func (b *body) observe(s *Sighting, at time.Duration, dt float64) {
 	b.box, b.lastSeen = s.Box, at
+	b.stays = s.Travelled && !s.AtEdge && b.risen < 0.2
 	lying := s.surelyLying()
 	old := 0
 	for old < len(b.recent) && b.recent[old].at < at.Seconds()-strikeTime {
@@ -146,11 +149,11 @@ func (b *body) judge(at time.Duration, dt float64) string {
 	return ""
 }
 
-// rest counts the time on the floor.
+// rest counts the time on the floor. That goes on when someone who lay there is lost from sight, as in the dark.
 func (b *body) rest(inBed bool, dt float64) {
 	if inBed {
 		b.floored = 0
-	} else if b.seen && b.lies {
+	} else if b.seen && b.lies || !b.seen && b.stays && b.floored > surelyFloored {
 		b.floored += dt
 	}
 }

@@ -62,6 +62,9 @@ func TestScriptsRaiseTheirEvents(t *testing.T) {
 		{"a slow slide to the floor raises down alone", "down:1@37", func(r *room) {
 			r.show(2, person(1, "stand", standing)).show(5.2, person(1, "sit_down", seated)).show(100, down)
 		}},
+		{"and so it does if the light then goes out", "down:1@37", func(r *room) {
+			r.show(2, person(1, "stand", standing)).show(5.2, person(1, "sit_down", seated)).show(5, down).show(100)
+		}},
 		{"a lost track ends nothing, and a new one carries on", "fall:1@3 down:1@32 up:1@607", func(r *room) {
 			r.fall().show(2, down).show(600).show(1, person(7, "lie", lying)).show(3, person(7, "stand", standing))
 		}},

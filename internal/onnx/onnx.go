@@ -49,7 +49,7 @@ func Open(path string) (*Net, error) {
 	}
 	n.c = &C.onnx_net{width: C.int(n.Width), height: C.int(n.Height)}
 	if C.onnx_open(n.c, (*C.char)(unsafe.Pointer(&data[0])), C.long(len(data))) == 0 {
-		return nil, fmt.Errorf("%s: OpenCV cannot run this network (export it with opset 11): %w", path, n.failure())
+		return nil, fmt.Errorf("%s: OpenCV cannot run this as a YOLO network of opset 11: %w", path, n.failure())
 	}
 	n.Rows, n.Columns = int(n.c.rows), int(n.c.columns)
 	n.Input = unsafe.Slice((*float32)(n.c.input), 3*n.Width*n.Height)
