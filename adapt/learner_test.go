@@ -166,6 +166,16 @@ func TestSleeperAndLoopCountOnlyALittle(t *testing.T) {
 	}
 }
 
+func TestFallingAndLyingKeepTheirLearners(t *testing.T) {
+	base := train(t, actions...)
+	adapted := candidate(t, show(adapt.New(base), elsewhere(2, "light", 0.3).Tracks(4, 25, actions[:4]...)))
+	for c, action := range base.Classes {
+		if same := slices.Equal(adapted.Learners[c], base.Learners[c]); same != (action == "fall" || action == "lie") {
+			t.Errorf("the learners of %s are unchanged: %v", action, same)
+		}
+	}
+}
+
 func TestCandidatesFallDueLessAndLessOften(t *testing.T) {
 	learner, camera := adapt.New(train(t, actions...)), elsewhere(5, "light", 0.3)
 	var due []int

@@ -86,10 +86,13 @@ func (l *lesson) shifted(step float32) *recognize.Model {
 	return l.protect(l.base.Shifted(offset))
 }
 
-// protect gives a new model the base model's own learners for falls.
+// protect gives a new model the base model's own learners for falling and lying. Stretches with
+// a fall are left out, so the sample says little of lying, which would then show later after one.
 func (l *lesson) protect(m *recognize.Model) *recognize.Model {
-	if c := m.Class(vital); c >= 0 {
-		m.Learners[c] = l.base.Learners[c]
+	for _, action := range []string{vital, "lie"} {
+		if c := m.Class(action); c >= 0 {
+			m.Learners[c] = l.base.Learners[c]
+		}
 	}
 	return m
 }
