@@ -56,12 +56,17 @@ type Options struct {
 // defaultRounds keeps a dozen classes within the time allowed for scoring a window.
 const defaultRounds = 200
 
+// DefaultTrust returns the Trust that Options has unless given one.
+func DefaultTrust() map[string]float64 {
+	return map[string]float64{"polar-gradient/1": 0.3, "polar-flow/1": 0.7, "shape/1": 0.3}
+}
+
 func (o Options) withDefaults() Options {
 	if o.Descriptor == nil {
 		o.Descriptor = flow.Groups()
 	}
 	if o.Trust == nil {
-		o.Trust = map[string]float64{"polar-gradient/1": 0.3, "polar-flow/1": 0.7, "shape/1": 0.3}
+		o.Trust = DefaultTrust()
 	}
 	if o.Progress == nil {
 		o.Progress = func(float64) {}

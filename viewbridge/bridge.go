@@ -83,7 +83,10 @@ func (b *Bridge) Fit(ctx context.Context) (*recognize.Model, error) {
 	for _, s := range b.task.Sources {
 		examples = append(examples, Examples(s.Clips)...)
 	}
-	return recognize.Fit(ctx, examples, recognize.Options{Descriptor: b.task.Own.Descriptor, Sharpness: b.task.Own.Sharpness})
+	// The context network was trained for other actions. With both views to learn from, the image channels do better.
+	trust := recognize.DefaultTrust()
+	trust["context/1"] = 0.3
+	return recognize.Fit(ctx, examples, recognize.Options{Descriptor: b.task.Own.Descriptor, Sharpness: b.task.Own.Sharpness, Trust: trust})
 }
 
 // Examples returns a bounded number of labelled clips' windows. A clip weighs the root of its length.
