@@ -113,8 +113,8 @@ func (c *Config) check() (key string, err error) {
 	if err := CheckListen(c.Listen); err != nil {
 		return "listen", err
 	}
-	if err := c.checkSources(); err != nil {
-		return "cameras", err
+	if key, err := c.checkSources(); err != nil {
+		return key, err
 	}
 	return c.checkAlerts()
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,7 +25,7 @@ func (n *CameraNames) UnmarshalYAML(node *yaml.Node) error {
 func (c *Camera) Adapts() bool { return c.Adapt == nil || *c.Adapt }
 
 // checkSources finds a camera that learns from itself, even by way of others, or from one that does not exist.
-func (c *Config) checkSources() error {
+func (c *Config) checkSources() (key string, err error) {
 	sources, names := map[string][]string{}, []string{}
 	for _, camera := range c.Cameras {
 		sources[camera.Name], names = camera.LearnFrom, append(names, camera.Name)
@@ -34,13 +35,14 @@ func (c *Config) checkSources() error {
 	follow = func(path []string) error {
 		name := path[len(path)-1]
 		for _, source := range sources[name] {
+			key = "cameras." + name + ".learn_from"
 			switch first := slices.Index(path, source); {
 			case source == name:
-				return fmt.Errorf("%s.learn_from: a camera cannot learn from itself; name another", name)
+				return errors.New("a camera cannot learn from itself; name another")
 			case !slices.Contains(names, source):
-				return fmt.Errorf("%s.learn_from: there is no camera named %q; there are %s", name, source, strings.Join(names, ", "))
+				return fmt.Errorf("there is no camera named %q; there are %s", source, strings.Join(names, ", "))
 			case first >= 0:
-				return fmt.Errorf("%s.learn_from: these cameras learn from each other in a cycle: %s, %s; take one link out", name, strings.Join(path[first:], ", "), source)
+				return fmt.Errorf("these cameras learn from each other in a cycle: %s, %s; take one link out", strings.Join(path[first:], ", "), source)
 			case !sound[source]:
 				if err := follow(append(path, source)); err != nil {
 					return err
@@ -52,8 +54,8 @@ func (c *Config) checkSources() error {
 	}
 	for _, name := range names {
 		if err := follow([]string{name}); err != nil {
-			return err
+			return key, err
 		}
 	}
-	return nil
+	return "", nil
 }

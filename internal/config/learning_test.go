@@ -26,11 +26,11 @@ func TestCamerasAdaptByDefaultAndNameTheirSources(t *testing.T) {
 
 func TestImpossibleSourcesAreNamed(t *testing.T) {
 	for want, text := range map[string][]byte{
-		"b.learn_from: a camera cannot learn from itself": threeCameras("", "learn_from: [a, b]", ""),
-		`no camera named "hall"; there are a, b, c`:       threeCameras("learn_from: hall", "", ""),
-		"in a cycle: a, b, c, a":                          threeCameras("learn_from: b", "learn_from: c", "learn_from: a"),
-		"must be a camera's name":                         threeCameras("learn_from: {b: c}", "", ""),
-		"must be true or false":                           threeCameras("adapt: sometimes", "", ""),
+		":3: cameras.b.learn_from: a camera cannot learn from itself": threeCameras("", "learn_from: [a, b]", ""),
+		`no camera named "hall"; there are a, b, c`:                   threeCameras("learn_from: hall", "", ""),
+		"in a cycle: a, b, c, a":                                      threeCameras("learn_from: b", "learn_from: c", "learn_from: a"),
+		"must be a camera's name":                                     threeCameras("learn_from: {b: c}", "", ""),
+		"must be true or false":                                       threeCameras("adapt: sometimes", "", ""),
 	} {
 		if _, err := config.Parse("config.yaml", text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
