@@ -95,7 +95,7 @@ func (t *Tracker) learnBackground(pic *Picture) {
 	t.held = t.held[:0]
 	for i := range t.people {
 		if p := &t.people[i]; p.shown || p.ID == 0 {
-			t.held = append(t.held, p.motion.box.grown(0.08*p.motion.box.Size()))
+			t.held = append(t.held, withFringe(p.motion.box))
 		}
 	}
 	if t.background.update(pic, t.held, t.unknown) {
@@ -113,6 +113,9 @@ func (t *Tracker) learnBackground(pic *Picture) {
 		}
 	}
 }
+
+// withFringe returns the area that a person takes up in the background: limbs and blur reach past their box.
+func withFringe(box Box) Box { return box.grown(0.08 * box.Size()) }
 
 func (t *Tracker) unknownUnder(box Box) bool {
 	return slices.ContainsFunc(t.unknown, func(place Box) bool { return box.within(place) > 0.3 })
@@ -140,7 +143,7 @@ func (t *Tracker) admit() {
 		if !d.taken && d.score >= birthScore && d.box.Size() >= smallestPerson && len(t.people) < MaxTracks && !t.doubles(d.box, nil) {
 			t.people = append(t.people, newPerson(d, t.frame, t.now))
 			if d.foreground < absorbedShare && !t.unknownUnder(d.box) {
-				t.unknown = append(t.unknown, d.box.grown(0.08*d.box.Size()))
+				t.unknown = append(t.unknown, withFringe(d.box))
 			}
 		}
 	}

@@ -30,8 +30,8 @@ const (
 	reseatTime    = 10   // or seconds on a seat, as when helped into a chair
 	riseCollapse  = 0.25 // by which they must also stand taller than they lay
 	onFurniture   = 0.45 // the probability from which someone lies on a bed or sofa
-	surelyFloored = 3    // seconds on the floor after which being lost does not stop the count
 	judgeSurface  = 2    // seconds of lying over which that is judged
+	surelyFloored = 3    // seconds on the floor after which being lost does not stop the count
 
 	forgetUpright = 5 * time.Second // how long a body outlasts its track,
 	forgetLying   = time.Minute     // if it lay,

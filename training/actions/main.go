@@ -1,6 +1,6 @@
 // Actions rebuilds the default model. training/rebuild runs its steps in order.
 //
-//	go run ./training/actions record --data DIR --work DIR [SET...]
+//	go run ./training/actions record --data DIR --work DIR
 //	go run ./training/actions fit --work DIR --out recognize/default.model
 package main
 
@@ -27,7 +27,6 @@ func run(ctx context.Context, args []string) error {
 	data := flags.String("data", "", "the folder of sets")
 	corrections := flags.String("corrections", "training/labels", "the folder of corrected labels")
 	work := flags.String("work", "", "the folder for recorded rows")
-	most := flags.Int("variants", 100, "record at most this many variants of a clip")
 	out := flags.String("out", "", "the model file to write")
 	holdOut := flags.String("hold-out", "", "leave out, and report on, clips whose names match this regular expression")
 	if err := flags.Parse(args[1:]); err != nil {
@@ -35,7 +34,7 @@ func run(ctx context.Context, args []string) error {
 	}
 	switch args[0] {
 	case "record":
-		return record(ctx, *data, *corrections, *work, *most, flags.Args())
+		return record(ctx, *data, *corrections, *work)
 	case "fit":
 		return fit(ctx, *work, *out, *holdOut)
 	}

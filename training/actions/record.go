@@ -20,15 +20,12 @@ import (
 )
 
 // record plays variants of every train clip through the real detector and tracker, and writes their rows.
-func record(ctx context.Context, data, corrections, work string, most int, only []string) error {
+func record(ctx context.Context, data, corrections, work string) error {
 	rooms, err := readRooms(filepath.Join(data, "people", "images", "houses*.jpg"))
 	if err != nil {
 		return err
 	}
 	for _, s := range sets {
-		if len(only) > 0 && !slices.Contains(only, s.name) {
-			continue
-		}
 		from := data
 		if s.name == "generated" {
 			from = work
@@ -43,7 +40,7 @@ func record(ctx context.Context, data, corrections, work string, most int, only 
 		}
 		err = pipeline.InOrder(ctx, len(videos), 1, func(_ context.Context, i int, emit func([]row)) error {
 			c, err := s.load(videos[i])
-			for variant := 0; variant < min(s.variants, most) && err == nil; variant++ {
+			for variant := 0; variant < s.variants && err == nil; variant++ {
 				var rows []row
 				rows, err = c.record(variant, rooms)
 				emit(rows)
