@@ -13,6 +13,7 @@ import (
 	"watchd/internal/config"
 	"watchd/internal/notify"
 	"watchd/internal/store"
+	"watchd/internal/tally"
 )
 
 // troubles holds what is wrong at present, by subject.
@@ -89,6 +90,8 @@ type ReceiverStatus struct {
 	Kind    string `json:"kind"`
 	Waiting int    `json:"waiting"`
 	Error   string `json:"error,omitempty"`
+
+	Delivery *tally.Delivery `json:"-"`
 }
 
 // Status returns the state at this moment.
@@ -110,7 +113,7 @@ func (h *Hub) Status() Status {
 		if kind == "mqtt" { // for the others, the connection is only the way back
 			trouble = cmp.Or(current[r.Name+" connection"], trouble)
 		}
-		s.Receivers = append(s.Receivers, ReceiverStatus{r.Name, kind, h.queues[r.Name].Len(), trouble})
+		s.Receivers = append(s.Receivers, ReceiverStatus{r.Name, kind, h.queues[r.Name].Len(), trouble, &h.queues[r.Name].Delivery})
 		s.ReachesNobody = s.ReachesNobody && trouble != ""
 	}
 	return s

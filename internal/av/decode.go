@@ -24,6 +24,8 @@ import (
 	"image"
 	"time"
 	"unsafe"
+
+	"watchd/internal/tally"
 )
 
 // MaxPixels is the largest picture that is decoded: 8K, or a 32-megapixel camera.
@@ -208,6 +210,7 @@ func (d *Decoder) open(format *Format) error {
 	}
 	c := C.avcodec_alloc_context3(codec)
 	d.context, d.packet, d.decoded = c, C.av_packet_alloc(), C.av_frame_alloc()
+	tally.Decoders.Add(1)
 	c.thread_count, c.max_pixels, c.pkt_timebase = 1, MaxPixels, nanosecond
 	c.width, c.height = C.int(format.width), C.int(format.height)
 	c.codec_tag, c.bits_per_coded_sample = C.uint(format.tag), C.int(format.bits)
@@ -232,6 +235,9 @@ func (d *Decoder) open(format *Format) error {
 
 // Close frees the decoder's memory, and with it the last frame.
 func (d *Decoder) Close() {
+	if d.context != nil {
+		tally.Decoders.Add(-1)
+	}
 	context, packet, decoded := d.context, d.packet, d.decoded
 	C.avcodec_free_context(&context)
 	C.av_packet_free(&packet)

@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"image"
 	"unsafe"
+
+	"watchd/internal/tally"
 )
 
 // videoClock is the time base of RTP and of the files written here.
@@ -36,6 +38,7 @@ func (e *encoding) reopen(name string, to layout, options map[string]string) err
 	}
 	c := C.avcodec_alloc_context3(codec)
 	e.context, e.packet = c, C.av_packet_alloc()
+	tally.Encoders.Add(1)
 	c.width, c.height, c.pix_fmt = C.int(to.size.X), C.int(to.size.Y), int32(to.pixels)
 	// The rate only decides the H.264 level and what a given quality means.
 	c.time_base, c.framerate, c.thread_count = videoClock, C.AVRational{num: 25, den: 1}, 1
@@ -68,6 +71,9 @@ func (e *encoding) encode(f *Frame, sequence int, key bool) ([]byte, error) {
 }
 
 func (e *encoding) close() {
+	if e.context != nil {
+		tally.Encoders.Add(-1)
+	}
 	context, packet := e.context, e.packet
 	C.avcodec_free_context(&context)
 	C.av_packet_free(&packet)

@@ -17,6 +17,8 @@ import (
 	"syscall"
 	"time"
 	"unsafe"
+
+	"watchd/internal/tally"
 )
 
 // Why an input cannot be read.
@@ -75,6 +77,7 @@ func open(url, container string, options map[string]string) (*Input, error) {
 		return nil, failure(code)
 	}
 	in := &Input{context: context, packet: C.av_packet_alloc()}
+	tally.Containers.Add(1)
 	in.container, _, _ = strings.Cut(C.GoString(context.iformat.name), ",")
 	if err := in.findVideo(container == ""); err != nil {
 		in.Close()
@@ -236,6 +239,9 @@ func (in *Input) cutOff() bool {
 
 // Close releases the file or device.
 func (in *Input) Close() {
+	if in.context != nil {
+		tally.Containers.Add(-1)
+	}
 	context, filter, packet := in.context, in.annexB, in.packet
 	C.av_bsf_free(&filter)
 	C.av_packet_free(&packet)

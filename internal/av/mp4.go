@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"os"
 	"unsafe"
+
+	"watchd/internal/tally"
 )
 
 // MP4Writer encodes frames into an H.264 file. Frames keep their times, and take the first one's size.
@@ -37,6 +39,7 @@ func CreateMP4(path string) (*MP4Writer, error) {
 		C.avformat_free_context(context)
 		return nil, fmt.Errorf("%s: %w", path, failure(code))
 	}
+	tally.Containers.Add(1)
 	return &MP4Writer{path: path, context: context, packet: C.av_packet_alloc()}, nil
 }
 
@@ -105,6 +108,7 @@ func (w *MP4Writer) Close() error {
 	packet := w.packet
 	C.av_packet_free(&packet)
 	C.avformat_free_context(w.context)
+	tally.Containers.Add(-1)
 	w.encoder.Close()
 	w.context = nil
 	return err

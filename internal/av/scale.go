@@ -21,6 +21,8 @@ import (
 	"errors"
 	"fmt"
 	"image"
+
+	"watchd/internal/tally"
 )
 
 // layout is a picture's size and pixel format.
@@ -81,6 +83,7 @@ func (s *scaler) prepare(from, to layout) error {
 	s.close()
 	s.from, s.to = from, to
 	s.out = C.av_frame_alloc()
+	tally.Buffers.Add(1)
 	s.out.width, s.out.height, s.out.format = C.int(to.size.X), C.int(to.size.Y), to.pixels
 	if C.av_frame_get_buffer(s.out, 0) >= 0 {
 		s.context = C.sws_getContext(C.int(from.size.X), C.int(from.size.Y), int32(from.pixels),
@@ -93,6 +96,9 @@ func (s *scaler) prepare(from, to layout) error {
 }
 
 func (s *scaler) close() {
+	if s.out != nil {
+		tally.Buffers.Add(-1)
+	}
 	C.sws_freeContext(s.context)
 	out := s.out
 	C.av_frame_free(&out)

@@ -45,7 +45,9 @@ func (c *Camera) analyze(ctx context.Context) {
 }
 
 func (a *analysis) decode(packet capture.Packet, behind bool) error {
-	if err := a.decoder.Send(packet); err != nil {
+	began := time.Now()
+	err := a.decoder.Send(packet) // libav decodes here, and Receive only hands the frame over
+	if a.Stages().Decode.Since(began); err != nil {
 		return err
 	}
 	for {
@@ -67,6 +69,7 @@ func (a *analysis) decode(packet capture.Packet, behind bool) error {
 
 // publish hands on what a frame showed. Nothing here may wait, or keep a part of the result.
 func (c *Camera) publish(result *pipeline.Result) {
+	defer c.Stages().Rules.Since(time.Now())
 	c.analyzed.Add(1)
 	if c.learn != nil {
 		c.learn(result)

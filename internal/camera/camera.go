@@ -17,6 +17,7 @@ import (
 	"watchd/capture"
 	"watchd/internal/pipeline"
 	"watchd/internal/region"
+	"watchd/internal/tally"
 	"watchd/stream"
 )
 
@@ -91,6 +92,9 @@ func (c *Camera) Name() string { return c.name }
 // Stream returns what viewers join.
 func (c *Camera) Stream() *stream.Stream { return c.stream }
 
+// Stages returns the counters of the camera's work.
+func (c *Camera) Stages() *tally.Stages { return &c.pipeline.Stages }
+
 // Close ends the viewers and frees the pipeline. Run must have returned, if it was called.
 func (c *Camera) Close() {
 	c.stream.Close()
@@ -105,6 +109,7 @@ func (c *Camera) Run(ctx context.Context) {
 	analysis.Go(func() { c.analyze(ctx) })
 	c.source.Run(ctx, capture.Handler{
 		Packet: func(packet capture.Packet) {
+			defer c.Stages().Receive.Since(time.Now())
 			c.outlet.packet(packet)
 			c.queue.put(packet)
 		},

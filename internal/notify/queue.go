@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"watchd/internal/tally"
 )
 
 const (
@@ -22,6 +24,9 @@ const (
 // Queue holds one receiver's alerts and tries each until it is taken. Every receiver has
 // its own, so that a slow one delays no other. It is safe for concurrent use.
 type Queue struct {
+	// Delivery counts the tries.
+	Delivery tally.Delivery
+
 	receiver Receiver
 	done     func(Alert)
 	report   func(error)
@@ -76,7 +81,11 @@ func (q *Queue) Holds(event int64) bool {
 func (q *Queue) Try(ctx context.Context, alert Alert) error {
 	patience, cancel := context.WithTimeout(ctx, sendPatience)
 	defer cancel()
+	began := time.Now()
 	err := q.receiver.Send(patience, alert)
+	if q.Delivery.Tries.Since(began); err != nil {
+		q.Delivery.Failures.Add(1)
+	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("gave no answer in %v", sendPatience)
 	}

@@ -16,6 +16,8 @@ import (
 	"os"
 	"strings"
 	"unsafe"
+
+	"watchd/internal/tally"
 )
 
 const maxFileSize = 256 << 20
@@ -53,6 +55,7 @@ func Open(path string) (*Net, error) {
 	}
 	n.Rows, n.Columns = int(n.c.rows), int(n.c.columns)
 	n.Input = unsafe.Slice((*float32)(n.c.input), 3*n.Width*n.Height)
+	tally.Networks.Add(1)
 	return n, nil
 }
 
@@ -65,7 +68,10 @@ func (n *Net) Forward() ([]float32, error) {
 }
 
 // Close frees the network.
-func (n *Net) Close() { C.onnx_close(n.c) }
+func (n *Net) Close() {
+	C.onnx_close(n.c)
+	tally.Networks.Add(-1)
+}
 
 func (n *Net) failure() error {
 	return errors.New(strings.Join(strings.Fields(C.GoString(&n.c.error[0])), " "))

@@ -10,6 +10,7 @@ import (
 	"watchd/detect"
 	"watchd/flow"
 	"watchd/internal/falls"
+	"watchd/internal/tally"
 	"watchd/recognize"
 )
 
@@ -44,6 +45,9 @@ type Result struct {
 
 // Pipeline analyses one video or camera. Only Model, SetModel and SetMasks may be called from other goroutines.
 type Pipeline struct {
+	// Stages counts the work. A live camera adds its own stages.
+	Stages tally.Stages
+
 	finder Finder
 	model  atomic.Pointer[recognize.Model]
 
@@ -91,6 +95,7 @@ func (p *Pipeline) Step(frame *capture.Frame) *Result {
 		return nil
 	}
 	p.next = flow.Tick(frame.Time) + 1
+	began := time.Now()
 	p.picture.Set(p.masker.apply(frame))
 	r := &p.result
 	*r = Result{Frame: frame, People: r.People[:0], Events: r.Events[:0], Model: p.Model()}
@@ -99,7 +104,9 @@ func (p *Pipeline) Step(frame *capture.Frame) *Result {
 			delete(p.tracks, id)
 		}
 	}
-	for _, track := range p.finder.Find(&p.picture, frame) {
+	tracks := p.finder.Find(&p.picture, frame)
+	p.Stages.Detect.Since(began)
+	for _, track := range tracks {
 		r.People = append(r.People, p.recognize(track, frame.Time, r.Model))
 	}
 	p.watchForFalls(r)
@@ -114,10 +121,13 @@ func (p *Pipeline) recognize(track detect.Track, at time.Duration, model *recogn
 	}
 	h.seen = at
 	person := Person{Track: track, Action: recognize.Unknown}
+	began := time.Now()
 	person.Fresh = p.describer.Describe(h.ring, &p.picture, track, at)
+	p.Stages.Describe.Since(began)
 	if person.Window = h.ring.Window(); person.Window == nil || model == nil {
 		return person
 	}
+	defer p.Stages.Recognize.Since(time.Now())
 	h.scores = model.Score(h.scores, person.Window)
 	person.Action, person.Confidence = h.smoother.add(model, h.scores, person.Fresh)
 	person.Scores, person.Smoothed = h.scores, h.smoother.mean

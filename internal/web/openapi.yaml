@@ -64,6 +64,11 @@ paths:
         - {name: file, in: path, required: true, schema: {type: string}}
       responses:
         "200": {description: The file}
+  /metrics:
+    get:
+      summary: Metrics for Prometheus
+      responses:
+        "200": {description: Prometheus's text format}
   /api/openapi.yaml:
     get:
       summary: This description

@@ -36,6 +36,7 @@ func (s *Server) routes(mux *router) {
 	s.eventRoutes(mux)
 	s.alertRoutes(mux)
 	s.learningRoutes(mux)
+	s.metricsRoutes(mux)
 	mux.HandleFunc("GET /api/openapi.yaml", serveOpenAPI)
 	pageRoutes(mux)
 }
