@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -31,8 +32,13 @@ func main() {
 // rootCommand returns the whole command line. A command's context ends on SIGINT or SIGTERM.
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "watchd",
-		Short:         "Watch cameras, and say what each person is doing",
+		Use:   "watchd",
+		Short: "Watch cameras, and say what each person is doing",
+		Long: `Watch cameras, say what each person is doing, and raise an alert when someone falls.
+
+Start with "watchd run". The Debian package runs that as a service, on
+/etc/watchd/config.yaml, and puts the manual in /usr/share/doc/watchd.`,
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		Args:          knownCommand,
@@ -52,8 +58,17 @@ func rootCommand() *cobra.Command {
 		checkCommand(),
 		adaptCommand(),
 		bridgeCommand(),
+		manualCommand(),
 	)
 	return root
+}
+
+// version is the tag, or else the date and hash of the commit, that go build stamps into the program.
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		return build.Main.Version
+	}
+	return "(devel)"
 }
 
 // knownCommand refuses in one line, where cobra would take four.

@@ -45,6 +45,7 @@ type Hub struct {
 	watches  []*Watch
 	queues   map[string]*notify.Queue
 	inbox    chan raising
+	pings    chan struct{}
 	films    chan *film
 	troubles troubles
 	saving   sync.Mutex // held while the configuration file is rewritten
@@ -70,7 +71,8 @@ func Open(cfg config.Config, log *zap.Logger, mask func(string) string) (*Hub, e
 	h := &Hub{
 		cfg: cfg, location: cfg.Location(), name: cfg.BoxName(), started: time.Now(), log: log, mask: mask, store: s,
 		queues: map[string]*notify.Queue{}, inbox: make(chan raising, inboxLength), films: make(chan *film, filmQueue),
-		open: map[int64]*openEvent{}, filming: map[int64]*film{}, unsaved: noChanges(), subscribers: map[chan store.Event]struct{}{},
+		pings: make(chan struct{}),
+		open:  map[int64]*openEvent{}, filming: map[int64]*film{}, unsaved: noChanges(), subscribers: map[chan store.Event]struct{}{},
 		troubles: troubles{current: map[string]string{}},
 	}
 	for i := range cfg.Cameras {
@@ -111,7 +113,7 @@ func (h *Hub) Run(ctx context.Context, well func() bool) {
 	}
 	if beat := h.cfg.Heartbeat; beat.URL != "" {
 		workers.Go(func() {
-			notify.Heartbeat(ctx, beat.URL, beat.Every.Or(time.Minute), func() bool { return well() && h.responsive() }, h.reporter("heartbeat"))
+			notify.Heartbeat(ctx, beat.URL, beat.Every.Or(time.Minute), func() bool { return well() && h.Responsive(ctx) }, h.reporter("heartbeat"))
 		})
 	}
 	workers.Go(h.develop)
@@ -122,6 +124,7 @@ func (h *Hub) Run(ctx context.Context, well func() bool) {
 			h.take(r)
 		case <-ticks:
 			h.tick()
+		case <-h.pings:
 		case <-ctx.Done():
 		}
 	}
@@ -131,11 +134,14 @@ func (h *Hub) Run(ctx context.Context, well func() bool) {
 	h.saveActivity()
 }
 
-// responsive returns only if the hub is not stuck on the disk.
-func (h *Hub) responsive() bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return len(h.inbox) < inboxLength
+// Responsive waits for Run's loop to come round. It does not while the hub is stuck, as on a dying disk.
+func (h *Hub) Responsive(ctx context.Context) bool {
+	select {
+	case h.pings <- struct{}{}:
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
 
 func (h *Hub) tick() {

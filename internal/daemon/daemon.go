@@ -105,6 +105,7 @@ func (d *Daemon) Run(ctx context.Context) error {
 			_ = server.Close() // cuts off those who are left
 		}
 	})
+	running.Go(func() { d.supervise(ctx) })
 	d.log.Info("listening on " + d.listener.Addr().String())
 	err := server.Serve(d.listener)
 	if errors.Is(err, http.ErrServerClosed) {

@@ -1,0 +1,80 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	systemd "github.com/coreos/go-systemd/v22/daemon"
+)
+
+// feedsPerTimeout lets a busy box miss two feeds in a row, and live.
+const feedsPerTimeout = 4
+
+// tellSystemd does nothing unless the service manager listens. If a message is lost, the manager's timeouts say so.
+func tellSystemd(state string) { _, _ = systemd.SdNotify(false, state) }
+
+// supervise tells systemd that the daemon is ready, feeds its watchdog, and says when ctx has ended.
+func (d *Daemon) supervise(ctx context.Context) {
+	tellSystemd(systemd.SdNotifyReady)
+	defer tellSystemd(systemd.SdNotifyStopping)
+	timeout, err := systemd.SdWatchdogEnabled(false)
+	if err != nil {
+		d.log.Error("cannot feed systemd's watchdog: " + err.Error())
+	}
+	ticks := time.Tick(timeout / feedsPerTimeout) // nil without a watchdog
+	for hung := false; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+		err := d.progress(ctx, timeout/2)
+		if err == nil {
+			tellSystemd(systemd.SdNotifyWatchdog)
+		} else if !hung && ctx.Err() == nil {
+			d.log.Error(err.Error() + "; unless it recovers, systemd will restart watchd")
+		}
+		hung = err != nil
+	}
+}
+
+// progress names a part that has hung. A camera that is offline has not: a restart would not bring it back.
+func (d *Daemon) progress(ctx context.Context, patience time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for _, c := range d.Cameras() {
+		if c.Stuck() {
+			return fmt.Errorf("%s: analysis has hung", c.Name())
+		}
+	}
+	if !d.alerts.Responsive(ctx) {
+		return errors.New("the alerts have hung")
+	}
+	if err := d.askSelf(ctx); err != nil {
+		return fmt.Errorf("the HTTP server has hung: %w", err)
+	}
+	return nil
+}
+
+// askSelf makes a request on a new connection, as a viewer would. Any answer will do.
+func (d *Daemon) askSelf(ctx context.Context) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://watchd/healthz", nil)
+	if err != nil {
+		return err
+	}
+	request.URL.Host, request.Host = d.listener.Addr().String(), ""
+	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
+	if err != nil {
+		return err
+	}
+	return response.Body.Close()
+}
+
+// notifyReloading tells systemd that a reload has begun. Call done however it ends.
+func notifyReloading() (done func()) {
+	tellSystemd(systemd.SdNotifyReloading)
+	return func() { tellSystemd(systemd.SdNotifyReady) }
+}
