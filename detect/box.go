@@ -17,6 +17,9 @@ func (b Box) Area() float64 { return b.W * b.H }
 // Size returns the longer side, which stays about the same when a person lies down.
 func (b Box) Size() float64 { return max(b.W, b.H) }
 
+// Stretched returns the box in a picture that is x times as wide and y times as high.
+func (b Box) Stretched(x, y float64) Box { return Box{b.X * x, b.Y * y, b.W * x, b.H * y} }
+
 // Intersect returns the part that both boxes cover. It has no area if they do not meet.
 func (b Box) Intersect(o Box) Box {
 	x, y := max(b.X, o.X), max(b.Y, o.Y)

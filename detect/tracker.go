@@ -126,10 +126,14 @@ func (t *Tracker) resize(frame Box) {
 	if frame == t.frame {
 		return
 	}
+	x, y := frame.W/t.frame.W, frame.H/t.frame.H
+	for i, place := range t.unknown {
+		t.unknown[i] = place.Stretched(x, y)
+	}
 	for i := range t.people {
-		p, x, y := &t.people[i], frame.W/t.frame.W, frame.H/t.frame.H
+		p := &t.people[i]
 		for _, box := range [...]*Box{&p.Box, &p.motion.box, &p.origin} {
-			*box = Box{box.X * x, box.Y * y, box.W * x, box.H * y}
+			*box = box.Stretched(x, y)
 		}
 		p.motion.rest()
 	}

@@ -47,6 +47,8 @@ type Packet struct {
 	Time time.Duration
 	// Received is when the last byte came from a live source.
 	Received time.Time
+	// Taken is when the frame was taken by the camera's own clock, which may be wrong. Zero if it has not said.
+	Taken time.Time
 	// Key says that decoding can start here. Data then holds the parameter sets.
 	Key bool
 	// Damaged says that data was lost in this packet or just before it.

@@ -14,6 +14,7 @@ import (
 type Camera struct {
 	Name        string `yaml:"-"`
 	Source      string `yaml:"source"`
+	Substream   string `yaml:"substream"` // a smaller stream of the same view, to analyse; may be empty
 	Username    string `yaml:"username"`
 	Password    string `yaml:"password"`
 	Fingerprint string `yaml:"fingerprint"`
@@ -37,6 +38,16 @@ func (c *Camera) Capture() capture.Source {
 	return capture.Source{URL: c.Source, Username: c.Username, Password: c.Password, Fingerprint: c.Fingerprint, UDP: c.Transport == "udp"}
 }
 
+// Small returns the substream as a camera of its own, or nil if there is none. It signs in as the source does.
+func (c *Camera) Small() *Camera {
+	if c.Substream == "" {
+		return nil
+	}
+	small := *c
+	small.Source, small.Substream = c.Substream, ""
+	return &small
+}
+
 // Credentials returns the username and password, whether they have keys or stand in the address.
 func (c *Camera) Credentials() (username, password string) {
 	if address, err := url.Parse(c.Source); err == nil {
@@ -47,8 +58,18 @@ func (c *Camera) Credentials() (username, password string) {
 }
 
 // IsFile reports whether the source is the path of a recording, and not an address or a webcam.
-func (c *Camera) IsFile() bool {
-	return !strings.Contains(c.Source, "://") && !strings.HasPrefix(c.Source, "/dev/v")
+func (c *Camera) IsFile() bool { return isFile(c.Source) }
+
+func isFile(source string) bool {
+	return !strings.Contains(source, "://") && !strings.HasPrefix(source, "/dev/v")
+}
+
+// sourceBeside starts a recording's path from the folder of the configuration file.
+func sourceBeside(file, source string) string {
+	if isFile(source) {
+		return beside(file, source)
+	}
+	return source
 }
 
 func (c *Camera) check() (key string, err error) {
@@ -57,7 +78,12 @@ func (c *Camera) check() (key string, err error) {
 		return "source", errors.New(`"source" must name an RTSP or HTTP address, a webcam or a file`)
 	case c.Transport != "" && c.Transport != "tcp" && c.Transport != "udp":
 		return "transport", fmt.Errorf("must be tcp or udp, not %q", c.Transport)
+	case c.Substream == c.Source:
+		return "substream", errors.New("is the same as the source; name the camera's smaller stream, or leave the key out")
 	}
-	_, err = capture.NewCamera(c.Capture())
-	return "source", err
+	if _, err = capture.NewCamera(c.Capture()); err != nil || c.Substream == "" {
+		return "source", err
+	}
+	_, err = capture.NewCamera(c.Small().Capture())
+	return "substream", err
 }

@@ -87,9 +87,7 @@ func Parse(path string, text []byte) (Config, error) {
 	c.StateDir, c.Model = beside(path, c.StateDir), beside(path, c.Model)
 	for i, camera := range c.Cameras {
 		c.Cameras[i].Detector, c.Cameras[i].Model = beside(path, camera.Detector), beside(path, camera.Model)
-		if camera.IsFile() {
-			c.Cameras[i].Source = beside(path, camera.Source)
-		}
+		c.Cameras[i].Source, c.Cameras[i].Substream = sourceBeside(path, camera.Source), sourceBeside(path, camera.Substream)
 	}
 	return c, nil
 }

@@ -66,6 +66,19 @@ func (w *Watcher) Step(events []Event, at time.Duration, damaged bool, people []
 	return events
 }
 
+// Stretch moves all that it remembers into a picture that is x times as wide and y times as high.
+func (w *Watcher) Stretch(x, y float64) {
+	for i, bed := range w.beds {
+		w.beds[i] = bed.Stretched(x, y)
+	}
+	for _, b := range w.bodies {
+		b.box, b.lay = b.box.Stretched(x, y), b.lay.Stretched(x, y)
+		for i := range b.recent {
+			b.recent[i].box = b.recent[i].box.Stretched(x, y)
+		}
+	}
+}
+
 // repeats reports whether another track has just raised a fall for the same body, and if so takes this one back.
 func (w *Watcher) repeats(b *body, action string) bool {
 	const together = 3 * time.Second

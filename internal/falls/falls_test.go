@@ -41,6 +41,13 @@ func (r *room) show(seconds float64, people ...falls.Sighting) *room {
 	return r
 }
 
+// resized changes the resolution, and returns a sighting as it then looks.
+func (r *room) resized(x, y float64, s falls.Sighting) falls.Sighting {
+	r.watcher.Stretch(x, y)
+	s.Box = s.Box.Stretched(x, y)
+	return s
+}
+
 // fall takes three seconds.
 func (r *room) fall() *room {
 	return r.show(2, person(1, "walk", standing)).show(0.5, person(1, "fall", seated)).show(0.5, person(1, "fall", lying))
@@ -96,6 +103,15 @@ func TestScriptsRaiseTheirEvents(t *testing.T) {
 		}},
 		{"sliding off the bed raises down", "down:1@130", func(r *room) {
 			r.show(100.2, inBed).show(60, person(1, "lie", detect.Box{X: 90, Y: 200, W: 140, H: 45}))
+		}},
+		{"a bed stays a bed when the resolution changes", "", func(r *room) {
+			r.show(10, inBed).show(60, r.resized(2, 2.5, down))
+		}},
+		{"nobody gets up because the picture shrinks", "fall:1@3", func(r *room) {
+			r.fall().show(2, down).show(20, r.resized(0.5, 0.5, person(1, "stand", lying)))
+		}},
+		{"or falls because it grows", "", func(r *room) {
+			r.show(2, down).show(2, r.resized(3, 3, person(1, "fall", lying))).show(5, person(1, "lie", lying.Stretched(3, 3)))
 		}},
 		{"damaged frames raise nothing", "", func(r *room) {
 			r.damaged = true

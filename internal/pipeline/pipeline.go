@@ -51,7 +51,8 @@ type Pipeline struct {
 	finder Finder
 	model  atomic.Pointer[recognize.Model]
 
-	next        int64 // the first tick that has not been analysed
+	next        int64      // the first tick that has not been analysed
+	frame       detect.Box // the bounds of the last picture
 	masker      masker
 	picture     detect.Picture
 	describer   flow.Describer
@@ -97,6 +98,7 @@ func (p *Pipeline) Step(frame *capture.Frame) *Result {
 	p.next = flow.Tick(frame.Time) + 1
 	began := time.Now()
 	p.picture.Set(p.masker.apply(frame))
+	p.resize(p.picture.Bounds())
 	r := &p.result
 	*r = Result{Frame: frame, People: r.People[:0], Events: r.Events[:0], Model: p.Model()}
 	for id, h := range p.tracks {
