@@ -18,9 +18,9 @@ const (
 
 // Escalation says what follows a fall that nobody acknowledges.
 type Escalation struct {
-	Repeat *Duration `yaml:"repeat" want:"a time with its unit, such as 2m"`
-	After  *Duration `yaml:"after" want:"a time with its unit, such as 5m"`
-	To     Names     `yaml:"to" want:"a list of receivers, such as [neighbour]"`
+	Repeat *Duration `yaml:"repeat" want:"a time with its unit, such as 2m" doc:"How often the alert is repeated."`
+	After  *Duration `yaml:"after" want:"a time with its unit, such as 5m" doc:"How long until further receivers are told."`
+	To     Names     `yaml:"to" want:"a list of receivers, such as [neighbour]" doc:"The receivers that are told only then."`
 }
 
 func (e *Escalation) check() (key string, err error) {
@@ -32,8 +32,8 @@ func (e *Escalation) check() (key string, err error) {
 
 // Heartbeat is an address that is fetched for as long as watchd works.
 type Heartbeat struct {
-	URL   string    `yaml:"url"`
-	Every *Duration `yaml:"every" want:"a time with its unit, such as 1m"`
+	URL   string    `yaml:"url" secret:"true" doc:"The address to fetch."`
+	Every *Duration `yaml:"every" want:"a time with its unit, such as 1m" doc:"How often it is fetched."`
 }
 
 func (h *Heartbeat) check() (key string, err error) {
@@ -45,11 +45,11 @@ func (h *Heartbeat) check() (key string, err error) {
 
 // Events says what is kept of events, and for how long.
 type Events struct {
-	Keep       *Duration `yaml:"keep" want:"a time with its unit, such as 30d"`
-	MaxSize    Bytes     `yaml:"max_size" want:"a size with its unit, such as 5GB"`
-	MinFree    Bytes     `yaml:"min_free" want:"a size with its unit, such as 500MB"`
-	ClipBefore *Duration `yaml:"clip_before" want:"a time with its unit, such as 8s"`
-	ClipAfter  *Duration `yaml:"clip_after" want:"a time with its unit, such as 4s"`
+	Keep       *Duration `yaml:"keep" want:"a time with its unit, such as 30d" doc:"How long events are kept."`
+	MaxSize    Bytes     `yaml:"max_size" want:"a size with its unit, such as 5GB" doc:"The most room for clips and snapshots."`
+	MinFree    Bytes     `yaml:"min_free" want:"a size with its unit, such as 500MB" doc:"The room that they leave on the disk."`
+	ClipBefore *Duration `yaml:"clip_before" want:"a time with its unit, such as 8s" doc:"How long before its event a clip starts."`
+	ClipAfter  *Duration `yaml:"clip_after" want:"a time with its unit, such as 4s" doc:"How long after its event a clip ends."`
 }
 
 var defaultEvents = Events{MaxSize: 5e9, MinFree: 250e6}

@@ -13,22 +13,22 @@ import (
 // Camera is one source, under the name that the page and the API use.
 type Camera struct {
 	Name        string `yaml:"-"`
-	Source      string `yaml:"source"`
+	Source      string `yaml:"source" secret:"true" doc:"An RTSP or HTTP address, a webcam or a video file."`
 	Substream   string `yaml:"substream"` // a smaller stream of the same view, to analyse; may be empty
-	Username    string `yaml:"username"`
-	Password    string `yaml:"password"`
-	Fingerprint string `yaml:"fingerprint"`
-	Transport   string `yaml:"transport"`
-	Detector    string `yaml:"detector"` // empty for the embedded one
-	Privacy     bool   `yaml:"privacy" want:"true or false"`
+	Username    string `yaml:"username" secret:"true" doc:"The camera's user name."`
+	Password    string `yaml:"password" secret:"true" doc:"The camera's password."`
+	Fingerprint string `yaml:"fingerprint" doc:"The SHA-256 of the camera's self-signed certificate."`
+	Transport   string `yaml:"transport" enum:"tcp udp" doc:"What an RTSP camera is asked for first."`
+	Detector    string `yaml:"detector" doc:"A YOLO-family ONNX file that finds the people, in place of the detector built in."`
+	Privacy     bool   `yaml:"privacy" want:"true or false" doc:"Show and store only outlines of people."`
 
-	Model     string      `yaml:"model"` // empty for the configuration's
-	Adapt     *bool       `yaml:"adapt" want:"true or false"`
-	LearnFrom CameraNames `yaml:"learn_from" want:"a camera's name, or a list of them"`
+	Model     string      `yaml:"model" doc:"The action model that this camera starts from."`
+	Adapt     *bool       `yaml:"adapt" want:"true or false" doc:"Improve the model from unlabelled video. On by default."`
+	LearnFrom CameraNames `yaml:"learn_from" want:"a camera's name, or a list of them" doc:"The cameras whose knowledge is bridged to this one."`
 
-	Zones []Zone `yaml:"zones"`
-	Lines []Line `yaml:"lines"`
-	Masks []Mask `yaml:"masks"`
+	Zones []Zone `yaml:"zones" doc:"Areas that rules can name."`
+	Lines []Line `yaml:"lines" doc:"Lines to cross."`
+	Masks []Mask `yaml:"masks" doc:"Areas that analysis does not see."`
 }
 
 func (c *Camera) setName(name string) { c.Name = name }

@@ -2,6 +2,13 @@
 //
 // A new setting is a field with a yaml tag. A type that has rules of its own gives
 // them in a check method, and every error then names the file, the line and the key.
+// A field's other tags are:
+//
+//	doc     its description in the schema
+//	want    what belongs there, in the words of an error
+//	enum    the values that the schema offers
+//	secret  it may name where its text is kept, instead of holding it
+//	live    a top-level key that applies without a restart
 package config
 
 import (
@@ -23,22 +30,24 @@ const (
 
 // Config is the whole configuration. Its paths are ready to open.
 type Config struct {
-	Listen   string        `yaml:"listen"`
-	StateDir string        `yaml:"state_dir"`
-	Model    string        `yaml:"model"` // empty for the embedded one
-	LogLevel zapcore.Level `yaml:"log_level" want:"debug, info, warn or error"`
-	Cameras  []Camera      `yaml:"cameras"`
+	Listen   string        `yaml:"listen" doc:"The address and port of the page and the API (TCP), and of WebRTC (UDP)."`
+	StateDir string        `yaml:"state_dir" doc:"The folder for watchd's own data."`
+	Model    string        `yaml:"model" live:"true" doc:"An action model from watchd train, in place of the one built in."`
+	LogLevel zapcore.Level `yaml:"log_level" want:"debug, info, warn or error" live:"true" enum:"debug info warn error" doc:"How much is logged."`
+	Cameras  []Camera      `yaml:"cameras" live:"true" doc:"Each camera, under its name."`
 
-	Name       string     `yaml:"name"`
-	TimeZone   string     `yaml:"time_zone"`
-	PublicURL  string     `yaml:"public_url"`
-	Rules      []Rule     `yaml:"rules"`
-	Receivers  []Receiver `yaml:"receivers"`
-	Escalation Escalation `yaml:"escalation"`
-	Heartbeat  Heartbeat  `yaml:"heartbeat"`
-	Events     Events     `yaml:"events"`
+	Name       string     `yaml:"name" live:"true" doc:"The box's name in alerts. The default is the host's."`
+	TimeZone   string     `yaml:"time_zone" live:"true" doc:"The time zone of hours and alerts, such as Europe/London. The default is the system's."`
+	PublicURL  string     `yaml:"public_url" live:"true" doc:"The page's address as a phone reaches it, for links in alerts."`
+	Rules      []Rule     `yaml:"rules" live:"true" doc:"What raises an event, each rule under its name."`
+	Receivers  []Receiver `yaml:"receivers" live:"true" doc:"Where alerts go, each receiver under its name."`
+	Escalation Escalation `yaml:"escalation" live:"true" doc:"What follows a fall that nobody acknowledges."`
+	Heartbeat  Heartbeat  `yaml:"heartbeat" live:"true" doc:"An address that is fetched for as long as watchd works."`
+	Events     Events     `yaml:"events" live:"true" doc:"What is kept of events, and for how long."`
 
 	Path string `yaml:"-"` // of the file, if it came from one
+	// Secrets are the values that were fetched from outside the file.
+	Secrets []string `yaml:"-"`
 }
 
 // Default returns the settings that hold where a file says nothing.
@@ -62,16 +71,21 @@ func defaultStateDir() string {
 
 // Load reads the configuration in a file.
 func Load(path string) (Config, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return Config{}, fmt.Errorf("reading the configuration: %w", err)
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	text, err := readUpTo(path, maxFileSize)
 	if err != nil {
 		return Config{}, fmt.Errorf("reading the configuration: %w", err)
 	}
 	return Parse(path, text)
+}
+
+// readUpTo returns one byte more than the limit of a file that is larger.
+func readUpTo(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, limit+1))
 }
 
 // Parse reads text as the file at path, from whose folder relative paths start.

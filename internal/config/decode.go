@@ -33,13 +33,15 @@ type decoder struct {
 	file    string
 	entries int
 	places  map[string]place // by path
+	secrets []string
 }
 
 // place is where a value stands in the file.
 type place struct {
-	line int
-	path string // such as cameras.hall.source
-	want string // the field's want tag: what belongs here, in words
+	line   int
+	path   string // such as cameras.hall.source
+	want   string // the field's want tag: what belongs here, in words
+	secret bool
 }
 
 func (p place) under(key *yaml.Node) place {
@@ -53,14 +55,16 @@ func (d *decoder) errorf(at place, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %s%w", d.file, at.line, at.path, fmt.Errorf(format, args...))
 }
 
-func decodeFile(file string, text []byte, into any) error {
+func decodeFile(file string, text []byte, into *Config) error {
 	root := &yaml.Node{Kind: yaml.MappingNode}
 	d := decoder{file: file, places: map[string]place{}}
 	for documents, found := yaml.NewDecoder(bytes.NewReader(text)), false; ; {
 		var document yaml.Node
 		switch err := documents.Decode(&document); {
 		case errors.Is(err, io.EOF):
-			return d.value(root, reflect.ValueOf(into).Elem(), place{line: max(root.Line, 1)})
+			err := d.value(root, reflect.ValueOf(into).Elem(), place{line: max(root.Line, 1)})
+			into.Secrets = d.secrets
+			return err
 		case err != nil:
 			return syntaxError(file, text, err)
 		case isNull(document.Content[0]):
@@ -123,6 +127,10 @@ func (d *decoder) value(n *yaml.Node, v reflect.Value, at place) error {
 		return d.errorf(at, "has no value; %s", quoteHint)
 	case v.Kind() == reflect.String && n.Kind == yaml.ScalarNode:
 		v.SetString(n.Value) // as typed: 0123 and "no" are text here
+	case v.Kind() == reflect.String && at.secret && isReference(n):
+		return d.secret(n, v, at)
+	case v.Kind() == reflect.Map && at.secret && n.Kind == yaml.MappingNode:
+		return d.secretMap(n, v, at)
 	case v.Kind() == reflect.String:
 		return d.errorf(at, "must be text; %s", quoteHint)
 	case n.Decode(v.Addr().Interface()) != nil:
@@ -149,7 +157,8 @@ func (d *decoder) section(n *yaml.Node, v reflect.Value, at place) error {
 			return d.errorf(place{line: e.key.Line, path: at.path}, "%s", unknownKey(e.key.Value, keys))
 		}
 		here := at.under(e.key)
-		here.want, d.places[here.path] = field.Tag.Get("want"), here
+		d.places[here.path] = here
+		here.want, here.secret = field.Tag.Get("want"), field.Tag.Get("secret") != ""
 		if err := d.value(e.value, v.FieldByIndex(field.Index), here); err != nil {
 			return err
 		}

@@ -24,25 +24,22 @@ type Layout struct {
 // Zone is an area that rules can name.
 type Zone struct {
 	Name   string         `yaml:"-" json:"name"`
-	Points region.Polygon `yaml:"points" json:"points" want:"a list of corners, such as [[0.1, 0.5], [0.6, 0.5], [0.6, 0.9]]"`
-	// Rest marks a bed or a sofa, where lying down is no fall.
-	Rest bool `yaml:"rest" json:"rest" want:"true or false"`
-	// Alert is the trigger that the zone raises without a rule, if any.
-	Alert string `yaml:"alert" json:"alert,omitempty"`
+	Points region.Polygon `yaml:"points" json:"points" want:"a list of corners, such as [[0.1, 0.5], [0.6, 0.5], [0.6, 0.9]]" doc:"The corners, in fractions of the picture's width and height."`
+	Rest   bool           `yaml:"rest" json:"rest" want:"true or false" doc:"A bed or a sofa, where lying down is no fall."`
+	Alert  string         `yaml:"alert" json:"alert,omitempty" enum:"enter leave loiter" doc:"What the zone raises without a rule."`
 }
 
 // Line is something to cross.
 type Line struct {
 	Name   string         `yaml:"-" json:"name"`
-	Points region.Polygon `yaml:"points" json:"points" want:"two ends, such as [[0.5, 0.2], [0.5, 1]]"`
-	// Alert is Cross for a line that raises it without a rule.
-	Alert string `yaml:"alert" json:"alert,omitempty"`
+	Points region.Polygon `yaml:"points" json:"points" want:"two ends, such as [[0.5, 0.2], [0.5, 1]]" doc:"The two ends, in fractions of the picture's width and height."`
+	Alert  string         `yaml:"alert" json:"alert,omitempty" enum:"cross" doc:"What the line raises without a rule."`
 }
 
 // Mask is an area that analysis does not see.
 type Mask struct {
 	Name   string         `yaml:"-" json:"name"`
-	Points region.Polygon `yaml:"points" json:"points" want:"a list of corners, such as [[0.1, 0.5], [0.6, 0.5], [0.6, 0.9]]"`
+	Points region.Polygon `yaml:"points" json:"points" want:"a list of corners, such as [[0.1, 0.5], [0.6, 0.5], [0.6, 0.9]]" doc:"The corners, in fractions of the picture's width and height."`
 }
 
 func (z *Zone) setName(name string) { z.Name = name }

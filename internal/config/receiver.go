@@ -16,22 +16,21 @@ import (
 // Receiver is somewhere that alerts go. It has one of Webhook, Ntfy and MQTT.
 type Receiver struct {
 	Name    string `yaml:"-"`
-	Webhook string `yaml:"webhook"`
-	Ntfy    string `yaml:"ntfy"`
-	MQTT    string `yaml:"mqtt"`
+	Webhook string `yaml:"webhook" secret:"true" doc:"An address to post alerts to."`
+	Ntfy    string `yaml:"ntfy" secret:"true" doc:"An ntfy topic's address."`
+	MQTT    string `yaml:"mqtt" secret:"true" doc:"A broker's address, with mqtt:// or mqtts://."`
 
-	Username string `yaml:"username"`
-	Password string `yaml:"password"`
-	Token    string `yaml:"token"`
-	Snapshot *bool  `yaml:"snapshot" want:"true or false"`
+	Username string `yaml:"username" secret:"true" doc:"The user name to sign in with."`
+	Password string `yaml:"password" secret:"true" doc:"The password to sign in with."`
+	Token    string `yaml:"token" secret:"true" doc:"A bearer token for a webhook or ntfy."`
+	Snapshot *bool  `yaml:"snapshot" want:"true or false" doc:"Send the event's picture. On by default for MQTT only."`
 
-	Secret      string            `yaml:"secret"`
-	Body        string            `yaml:"body"`
-	ContentType string            `yaml:"content_type"`
-	Headers     map[string]string `yaml:"headers" want:"names and values, such as {X-Api-Key: abc}"`
+	Secret      string            `yaml:"secret" secret:"true" doc:"The key that signs a webhook's requests."`
+	Body        string            `yaml:"body" doc:"A webhook's body, with fields such as {{title}}."`
+	ContentType string            `yaml:"content_type" doc:"The type of that body. The default is JSON."`
+	Headers     map[string]string `yaml:"headers" want:"names and values, such as {X-Api-Key: abc}" secret:"true" doc:"Further headers for a webhook."`
 
-	// Discovery is Home Assistant's prefix, or "off".
-	Discovery string `yaml:"discovery"`
+	Discovery string `yaml:"discovery" doc:"Home Assistant's discovery prefix, or off."`
 }
 
 func (r *Receiver) setName(name string) { r.Name = name }

@@ -40,18 +40,18 @@ func IsTrigger(name string) bool { return slices.Contains(triggers, strings.ToLo
 // Rule says what raises an event, and who is told.
 type Rule struct {
 	Name      string    `yaml:"-"`
-	When      string    `yaml:"when"`
-	Action    string    `yaml:"action"`
-	For       *Duration `yaml:"for" want:"a time with its unit, such as 5s, 10m or 2h"`
-	Cameras   Names     `yaml:"cameras" want:"a list of names, such as [hall, kitchen]"`
-	Zones     Names     `yaml:"zones" want:"a list of names, such as [bed]"`
-	Lines     Names     `yaml:"lines" want:"a list of names, such as [door]"`
-	Direction string    `yaml:"direction"`
-	Hours     Hours     `yaml:"hours" want:"from and until on the 24-hour clock, such as 22:00-06:30"`
-	Days      Days      `yaml:"days" want:"a list of days, such as [sat, sun]"`
-	Cooldown  *Duration `yaml:"cooldown" want:"a time with its unit, such as 30s or 10m"`
-	Notify    Names     `yaml:"notify" want:"a list of receivers, such as [phone], or [] for none"`
-	Enabled   *bool     `yaml:"enabled" want:"true or false"`
+	When      string    `yaml:"when" enum:"fall down enter leave loiter cross nobody offline covered frozen dark" doc:"What the rule waits for, unless it has an action."`
+	Action    string    `yaml:"action" doc:"An action to wait for, such as wave."`
+	For       *Duration `yaml:"for" want:"a time with its unit, such as 5s, 10m or 2h" doc:"How long it must last."`
+	Cameras   Names     `yaml:"cameras" want:"a list of names, such as [hall, kitchen]" doc:"The cameras that the rule is for. The default is all."`
+	Zones     Names     `yaml:"zones" want:"a list of names, such as [bed]" doc:"The zones where it counts."`
+	Lines     Names     `yaml:"lines" want:"a list of names, such as [door]" doc:"The lines to cross."`
+	Direction string    `yaml:"direction" enum:"left right up down" doc:"The way across the line, as seen in the picture."`
+	Hours     Hours     `yaml:"hours" want:"from and until on the 24-hour clock, such as 22:00-06:30" doc:"The times of day when it counts."`
+	Days      Days      `yaml:"days" want:"a list of days, such as [sat, sun]" doc:"The days when it counts."`
+	Cooldown  *Duration `yaml:"cooldown" want:"a time with its unit, such as 30s or 10m" doc:"How long the rule stays quiet after an event."`
+	Notify    Names     `yaml:"notify" want:"a list of receivers, such as [phone], or [] for none" doc:"The receivers that are told."`
+	Enabled   *bool     `yaml:"enabled" want:"true or false" doc:"False turns the rule off."`
 }
 
 func (r *Rule) setName(name string) { r.Name = name }

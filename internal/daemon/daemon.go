@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -33,6 +34,7 @@ const (
 
 // Daemon is watchd, listening and ready to Run.
 type Daemon struct {
+	cfg      atomic.Pointer[config.Config]
 	log      *zap.Logger
 	secrets  logging.Secrets
 	access   *web.Access
@@ -48,6 +50,7 @@ type Daemon struct {
 // finds every fault that must stop a start. The log goes to logTo.
 func New(cfg config.Config, logTo io.Writer) (_ *Daemon, err error) {
 	d := &Daemon{}
+	d.cfg.Store(&cfg)
 	d.log = logging.New(logTo, cfg.LogLevel, &d.secrets)
 	if err := os.MkdirAll(cfg.StateDir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the state folder: %w; choose another with --state or state_dir", err)
@@ -118,6 +121,9 @@ func (d *Daemon) Run(ctx context.Context) error {
 	d.log.Info("stopped")
 	return err
 }
+
+// Config returns the configuration in force, which is read-only.
+func (d *Daemon) Config() *config.Config { return d.cfg.Load() }
 
 // Cameras returns the cameras, in the configuration's order.
 func (d *Daemon) Cameras() []*camera.Camera { return d.cameras }
