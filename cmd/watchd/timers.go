@@ -1,0 +1,3 @@
+package main
+
+import _ "watchd/internal/timerslack" // spares the runtime's wake-ups
