@@ -22,7 +22,7 @@ type troubles struct {
 	current map[string]string
 }
 
-// reporter returns a function that takes each outcome on one subject, and logs only the changes.
+// reporter returns a function that takes each outcome on one subject, and logs failures and their end.
 func (h *Hub) reporter(subject string) func(error) {
 	return func(err error) {
 		t := &h.troubles
@@ -31,12 +31,11 @@ func (h *Hub) reporter(subject string) func(error) {
 		_, known := t.current[subject]
 		switch {
 		case err != nil:
-			if t.current[subject] = h.mask(err.Error()); !known {
-				h.log.Warn(subject + ": " + t.current[subject])
-			}
+			t.current[subject] = h.mask(err.Error())
+			h.log.Named(subject).Warn(t.current[subject])
 		case known:
 			delete(t.current, subject)
-			h.log.Info(subject + ": in order again")
+			h.log.Named(subject).Info("in order again")
 		}
 	}
 }

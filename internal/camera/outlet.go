@@ -47,7 +47,6 @@ type privateOutlet struct {
 	encoder av.H264Encoder
 	people  []privacy.Person
 	scaled  []stream.Label
-	failing bool
 }
 
 func newPrivateOutlet(c *Camera) *privateOutlet {
@@ -69,10 +68,9 @@ func (o *privateOutlet) result(r *pipeline.Result, labels []stream.Label) {
 	packet, err := o.encoder.Encode(drawn, false)
 	if err == nil {
 		o.out.packet(packet)
-	} else if !o.failing {
+	} else {
 		o.out.log.Error("privacy mode has no video to show: " + err.Error())
 	}
-	o.failing = err != nil
 
 	o.scaled = o.scaled[:0]
 	for _, label := range labels {

@@ -84,16 +84,11 @@ func (c *Camera) setWaiting() {
 	c.log.Info(waiting)
 }
 
-// setFault marks the camera offline. A fault that repeats is logged once.
+// setFault marks the camera offline.
 func (c *Camera) setFault(err error, outlook string) {
 	fault := c.mask(err.Error())
 	c.mu.Lock()
-	repeated := fault == c.fault
 	c.online, c.fault = false, fault
 	c.mu.Unlock()
-	if repeated {
-		c.log.Debug(fault + outlook)
-	} else {
-		c.log.Warn(fault + outlook)
-	}
+	c.log.Warn(fault + outlook)
 }

@@ -1,4 +1,6 @@
-// Package logging sets up the daemon's log, and keeps secrets out of it.
+// Package logging sets up the daemon's log, and keeps secrets and repeats out of it.
+//
+// Log a fault each time that it happens, under a name for what has it, such as a camera.
 package logging
 
 import (
@@ -9,8 +11,9 @@ import (
 )
 
 // New returns a logger that writes one line for each entry, with the secrets masked.
-// A logger's name, such as a camera's, starts the message.
-func New(w io.Writer, level zapcore.Level, secrets *Secrets) *zap.Logger {
+// A logger's name starts the message. Unless the level lets debug lines through, a fault that
+// repeats is written once, and later with a count. Sync writes the counts that are still held.
+func New(w io.Writer, level zapcore.LevelEnabler, secrets *Secrets) *zap.Logger {
 	encoder := zapcore.NewConsoleEncoder(zapcore.EncoderConfig{
 		TimeKey: "time", LevelKey: "level", NameKey: "name", MessageKey: "message",
 		ConsoleSeparator: " ",
@@ -19,7 +22,8 @@ func New(w io.Writer, level zapcore.Level, secrets *Secrets) *zap.Logger {
 		EncodeDuration:   zapcore.StringDurationEncoder,
 		EncodeName:       func(name string, to zapcore.PrimitiveArrayEncoder) { to.AppendString(name + ":") },
 	})
-	return zap.New(zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(maskedWriter{w, secrets})), level))
+	out := zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(maskedWriter{w, secrets})), level)
+	return zap.New(folder{repeats: &repeats{Core: out, spells: map[string]*spell{}}})
 }
 
 type maskedWriter struct {

@@ -2,6 +2,8 @@ package logging_test
 
 import (
 	"errors"
+	"html"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -11,11 +13,14 @@ import (
 	"watchd/internal/logging"
 )
 
-func TestNoSpellingOfAPasswordIsLogged(t *testing.T) {
+func TestFieldFault18NoSpellingOfAPasswordIsLogged(t *testing.T) {
 	const password = `p@ss "w/rd"`
 	var secrets logging.Secrets
 	secrets.Add("admin", password)
-	for _, spelling := range []string{password, "p%40ss+%22w%2Frd%22", "p%40ss%20%22w%2Frd%22", "YWRtaW46cEBzcyAidy9yZCI"} {
+	for _, spelling := range []string{
+		password, "p%40ss+%22w%2Frd%22", "p%40ss%20%22w%2Frd%22", "%70@ss%20%22w%2frd%22", "p%2540ss%2520%2522w%252Frd%2522",
+		`p@ss \"w/rd\"`, "p@ss &#34;w/rd&#34;", "YWRtaW46cEBzcyAidy9yZCI", "cEBzcyAidy9yZCI",
+	} {
 		var out strings.Builder
 		logging.New(&out, zap.DebugLevel, &secrets).Named("hall").Debug("sent "+spelling, zap.Error(errors.New(spelling)))
 		require.Regexp(t, `^\S+ DEBUG hall: sent \*\*\* \{"error": "\*\*\*"\}\n$`, out.String())
@@ -31,4 +36,20 @@ func TestPasswordsInAddressesNeedNoAdding(t *testing.T) {
 	} {
 		require.Equal(t, want, new(logging.Secrets).Line(text))
 	}
+}
+
+func FuzzAnyPasswordIsMaskedHoweverItIsEscaped(f *testing.F) {
+	for _, password := range []string{"hunter2", "<a&b>\\ 100%25", "pä\xffss\n\x00", "(?i)[+*"} {
+		f.Add(password)
+	}
+	f.Fuzz(func(t *testing.T, password string) {
+		if len(password) < 4 || strings.Trim(password, "*") == "" {
+			t.Skip()
+		}
+		var secrets logging.Secrets
+		secrets.Add("", password)
+		for _, spelling := range []string{password, url.QueryEscape(password), url.PathEscape(password), html.EscapeString(password)} {
+			require.Equal(t, "***", secrets.Line(spelling))
+		}
+	})
 }

@@ -2,6 +2,9 @@ package logging
 
 import (
 	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"html"
 	"net/url"
 	"regexp"
 	"slices"
@@ -27,30 +30,63 @@ var (
 // Secrets masks passwords in text: any that stands in a URL, and those that were added,
 // wherever they stand. The zero value is ready, and safe for concurrent use.
 type Secrets struct {
-	mu        sync.RWMutex
-	spellings []string // longest first, so that none leaves a part of another
+	mu    sync.RWMutex
+	added []secret // longest first, so that none leaves a part of another
 }
 
-// Add makes a password, and each usual encoding of it, secret. The username may be empty.
+type secret struct {
+	text      string
+	spellings *regexp.Regexp
+}
+
+// Add makes a password secret, however it is escaped, and in Base64. The username may be empty.
 func (s *Secrets) Add(username, password string) {
-	if len(password) < minSecretLength {
+	if password == "" {
 		return
 	}
-	quoted := strconv.Quote(password)
+	s.add(password)
+	s.add(base64.RawStdEncoding.EncodeToString([]byte(username + ":" + password)))
+	s.add(base64.RawStdEncoding.EncodeToString([]byte(password)))
+}
+
+func (s *Secrets) add(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.spellings = append(s.spellings, password, quoted[1:len(quoted)-1],
-		url.QueryEscape(password), url.PathEscape(password), url.UserPassword("", password).String()[1:],
-		base64.RawStdEncoding.EncodeToString([]byte(username+":"+password)))
-	slices.SortStableFunc(s.spellings, func(a, b string) int { return len(b) - len(a) })
+	if len(text) < minSecretLength || slices.ContainsFunc(s.added, func(old secret) bool { return old.text == text }) {
+		return
+	}
+	s.added = append(s.added, secret{text, spellings(text)})
+	slices.SortStableFunc(s.added, func(a, b secret) int { return len(b.text) - len(a.text) })
+}
+
+// spellings matches a text in which each character is plain, or escaped as in a URL (once or twice), Go, JSON or HTML.
+func spellings(text string) *regexp.Regexp {
+	var pattern strings.Builder
+	for _, c := range strings.Split(text, "") {
+		var inURL string
+		for _, b := range []byte(c) {
+			inURL += fmt.Sprintf("%%(?:25)?%02x", b)
+		}
+		fmt.Fprintf(&pattern, "(?:(?i:%s)", inURL)
+		inGo := strconv.Quote(c)
+		inJSON, _ := json.Marshal(c) // any string can be
+		for _, form := range []string{inGo[1 : len(inGo)-1], string(inJSON[1 : len(inJSON)-1]), html.EscapeString(c), url.QueryEscape(c), c} {
+			literal := regexp.QuoteMeta(strings.ToValidUTF8(form, "\uFFFD"))
+			pattern.WriteString("|" + strings.ReplaceAll(literal, `\\`, `\\+`)) // quoting twice adds backslashes
+		}
+		pattern.WriteString(")")
+	}
+	matcher := regexp.MustCompile(pattern.String())
+	matcher.Longest()
+	return matcher
 }
 
 // Line returns text as one line, without secrets or control characters.
 func (s *Secrets) Line(text string) string {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	for _, spelling := range s.spellings {
-		text = strings.ReplaceAll(text, spelling, mask)
+	for _, secret := range s.added {
+		text = secret.spellings.ReplaceAllLiteralString(text, mask)
 	}
 	text = urlPassword.ReplaceAllString(text, "${1}"+mask+"@")
 	text = queryPassword.ReplaceAllString(text, "${1}"+mask)
