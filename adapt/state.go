@@ -10,8 +10,6 @@ import (
 	"watchd/recognize"
 )
 
-var stateFormat = datafile.Format{Name: "watchd learner state", Version: 1}
-
 // state is a learner's memory, less the stretches that follow it in the file, with what is needed to read it once its base model is gone.
 type state struct {
 	Descriptor  []flow.Group
@@ -24,13 +22,13 @@ type state struct {
 func (l *Learner) Write(w io.Writer) error {
 	head := state{l.base.Descriptor, l.base.Mean, l.base.Scale, l.memory}
 	head.Memory.Stretches = nil
-	return datafile.WriteList(stateFormat, w, head, l.memory.Stretches)
+	return datafile.WriteList(datafile.Learner, w, head, l.memory.Stretches)
 }
 
 // Restore returns the learner that Write wrote. base may differ from the one that it had, as with Rebase.
 func Restore(base *recognize.Model, data []byte) (*Learner, error) {
 	var s state
-	stretches, err := datafile.DecodeList[stretch](stateFormat, data, &s)
+	stretches, err := datafile.DecodeList[stretch](datafile.Learner, data, &s)
 	if err != nil {
 		return nil, err
 	}

@@ -10,18 +10,16 @@ import (
 	"watchd/internal/datafile"
 )
 
-var modelFormat = datafile.Format{Name: "watchd model", Version: 1}
-
 // Encode returns the model as its file holds it.
-func (m *Model) Encode() ([]byte, error) { return modelFormat.Encode(m) }
+func (m *Model) Encode() ([]byte, error) { return datafile.Model.Encode(m) }
 
 // Write is Encode to a writer.
-func (m *Model) Write(w io.Writer) error { return modelFormat.Write(w, m) }
+func (m *Model) Write(w io.Writer) error { return datafile.Model.Write(w, m) }
 
 // Decode reads what Encode wrote.
 func Decode(data []byte) (*Model, error) {
 	m := &Model{}
-	if err := modelFormat.Decode(data, m); err != nil {
+	if err := datafile.Model.Decode(data, m); err != nil {
 		return nil, err
 	}
 	if !m.consistent() {
@@ -34,7 +32,7 @@ func Decode(data []byte) (*Model, error) {
 func (m *Model) Save(path string) error { return datafile.WriteFrom(path, m.Write) }
 
 // CheckOutput finds, before a long job starts, why Save to a path would fail or destroy something.
-func CheckOutput(path string, inputs []string) error { return modelFormat.CheckOutput(path, inputs) }
+func CheckOutput(path string, inputs []string) error { return datafile.Model.CheckOutput(path, inputs) }
 
 // Load reads a model's file, and checks that package flow makes the rows that it needs.
 // An empty path gives the default model.

@@ -1,15 +1,22 @@
 package daemon
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"syscall"
+
+	"watchd/internal/datafile"
+	"watchd/internal/learning"
+	"watchd/internal/store"
 )
 
 // claimState keeps other daemons out of a state folder until it is closed or the process ends.
-// Two would send each other's alerts, and overwrite each other's models.
+// Two would send each other's alerts, and overwrite each other's models. It refuses a folder
+// that holds anything of a newer format, and so comes before the first write there.
 func claimState(folder string) (io.Closer, error) {
 	claim, err := os.Open(folder)
 	if err != nil {
@@ -20,5 +27,10 @@ func claimState(folder string) (io.Closer, error) {
 		_ = claim.Close()
 		return nil, fmt.Errorf("another watchd is using the state folder %s; stop it, or choose another with --state or state_dir", folder)
 	}
+	learned := filepath.Join(folder, learning.Folder)
+	if err := cmp.Or(store.CheckFormat(folder), datafile.CheckFolder(learned)); err != nil {
+		return nil, errors.Join(err, claim.Close())
+	}
+	datafile.Sweep(learned)
 	return claim, nil
 }

@@ -6,11 +6,11 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"strconv"
 
 	"github.com/fxamacker/cbor/v2"
 	"github.com/google/renameio/v2"
@@ -19,11 +19,7 @@ import (
 // maxBytes bounds a file and its unpacked contents. A model with 128 actions is a tenth of it.
 const maxBytes = 256 << 20
 
-// Format is one kind of file.
-type Format struct {
-	Name    string
-	Version int
-}
+var errTooLarge = fmt.Errorf("larger than the limit of %d MB", maxBytes>>20)
 
 // Encode returns a file's contents.
 func (f Format) Encode(value any) ([]byte, error) {
@@ -61,19 +57,20 @@ func (f Format) Decode(data []byte, value any) error {
 
 func (f Format) read(data []byte, decode func(plain io.Reader) error) error {
 	line, body, _ := bytes.Cut(data, []byte("\n"))
-	number, named := bytes.CutPrefix(line, []byte(f.Name+" "))
-	version, err := strconv.Atoi(string(number))
-	if !named || err != nil {
+	version, ok := f.versionOf(line)
+	if !ok {
 		return fmt.Errorf("not a %s file", f.Name)
 	}
-	if version != f.Version {
-		return fmt.Errorf("this %s has format %d, and this watchd reads format %d; upgrade watchd", f.Name, version, f.Version)
+	if err := f.refuseNewer(version); err != nil {
+		return err
 	}
 	plain, err := gzip.NewReader(bytes.NewReader(body))
 	if err == nil {
 		err = decode(plain)
 	}
-	if err != nil {
+	if errors.Is(err, errTooLarge) {
+		return fmt.Errorf("unpacked, this %s is %w", f.Name, err)
+	} else if err != nil {
 		return fmt.Errorf("this %s is damaged or cut off (%w); copy or make it again", f.Name, err)
 	}
 	return nil
@@ -82,7 +79,7 @@ func (f Format) read(data []byte, decode func(plain io.Reader) error) error {
 func readAll(r io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
 	if len(data) > maxBytes {
-		return nil, fmt.Errorf("larger than the limit of %d MB", maxBytes>>20)
+		return nil, errTooLarge
 	}
 	return data, err
 }
@@ -95,9 +92,13 @@ func Read(path string) ([]byte, error) {
 	}
 	defer file.Close()
 	if info, err := file.Stat(); err == nil && info.Size() > maxBytes {
-		return nil, fmt.Errorf("%s: larger than the limit of %d MB", path, maxBytes>>20)
+		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
 	}
-	return readAll(file)
+	data, err := readAll(file)
+	if errors.Is(err, errTooLarge) {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return data, err
 }
 
 // Write replaces a file so that a power cut leaves either the old contents or the new.
@@ -113,7 +114,12 @@ func WriteFrom(path string, contents func(io.Writer) error) error {
 	if err := replace(path, contents); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	folder, err := os.Open(filepath.Dir(path))
+	return SyncFolder(filepath.Dir(path))
+}
+
+// SyncFolder makes the names in a folder survive a power cut.
+func SyncFolder(dir string) error {
+	folder, err := os.Open(dir)
 	if err != nil {
 		return err
 	}

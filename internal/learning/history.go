@@ -20,13 +20,14 @@ import (
 	"watchd/recognize"
 )
 
+// Folder holds all that was learned, in the state folder.
+const Folder = "learning"
+
 const (
 	// keptVersions have their files kept, at a few megabytes each, and listedVersions their entries.
 	keptVersions, listedVersions = 5, 500
 	modelSuffix                  = ".model"
 )
-
-var recordFormat = datafile.Format{Name: "watchd model history", Version: 1}
 
 // Version is one model that a camera has used.
 type Version struct {
@@ -92,7 +93,7 @@ func (r *record) current() *Version { return &r.Versions[len(r.Versions)-1] }
 
 // restore loads the history and its models. If one is unreadable, all are built again from the base and the lessons.
 func (c *Camera) restore() {
-	c.load("history", func(data []byte) error { return recordFormat.Decode(data, &c.record) })
+	c.load("history", func(data []byte) error { return datafile.History.Decode(data, &c.record) })
 	base := c.settings.Base
 	if len(c.record.Versions) == 0 {
 		c.record = c.firstRecord()
@@ -210,7 +211,7 @@ func (c *Camera) publish(model *recognize.Model, cause string, from layer) error
 
 // commit makes a record the camera's, once it is on disk.
 func (c *Camera) commit(r record) error {
-	data, err := recordFormat.Encode(r)
+	data, err := datafile.History.Encode(r)
 	if err == nil {
 		err = write(filepath.Join(c.dir, "history"), data)
 	}

@@ -27,8 +27,6 @@ const (
 	kindWrong  = "wrong"
 )
 
-var lessonFormat = datafile.Format{Name: "watchd lesson", Version: 1}
-
 // Lesson is something that the user taught, as the API shows it.
 type Lesson struct {
 	ID      int64     `json:"id"`
@@ -56,7 +54,7 @@ func (l *Learning) lessonPath(id int64) string {
 }
 
 func (l *lesson) save(path string) error {
-	data, err := lessonFormat.Encode(l)
+	data, err := datafile.Lesson.Encode(l)
 	if err != nil {
 		return err
 	}
@@ -69,7 +67,7 @@ func loadLesson(path string) (*lesson, error) {
 		return nil, err
 	}
 	l := &lesson{}
-	return l, lessonFormat.Decode(data, l)
+	return l, datafile.Lesson.Decode(data, l)
 }
 
 // numbered returns the numbers that name a folder's files, in order.

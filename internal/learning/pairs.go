@@ -22,8 +22,6 @@ const (
 	pairDelay = batchTime + time.Second
 )
 
-var pairsFormat = datafile.Format{Name: "watchd pairs", Version: 1}
-
 // pair is one person seen by a source and by the target.
 type pair struct {
 	Source string
@@ -86,7 +84,7 @@ func newBridge(c *Camera) *bridge {
 	b := newEmptyBridge(c)
 	c.load("pairs", func(data []byte) error {
 		var saved pairs
-		kept, err := datafile.DecodeList[pair](pairsFormat, data, &saved)
+		kept, err := datafile.DecodeList[pair](datafile.Pairs, data, &saved)
 		if saved.Kept = kept; err == nil && saved.Basis != nil && slices.Equal(saved.Basis.Descriptor, b.pairs.Basis.Descriptor) {
 			b.pairs = saved
 		}
@@ -97,7 +95,7 @@ func newBridge(c *Camera) *bridge {
 
 func (b *bridge) save() error {
 	return writeFrom(filepath.Join(b.target.dir, "pairs"), func(w io.Writer) error {
-		return datafile.WriteList(pairsFormat, w, pairs{Basis: b.pairs.Basis, Found: b.pairs.Found}, b.pairs.Kept)
+		return datafile.WriteList(datafile.Pairs, w, pairs{Basis: b.pairs.Basis, Found: b.pairs.Found}, b.pairs.Kept)
 	})
 }
 

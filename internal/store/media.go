@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"watchd/internal/datafile"
 )
 
 const (
@@ -138,5 +140,8 @@ func writeWhole(path string, write func(path string) error) (size int64, err err
 	if err != nil {
 		return 0, err
 	}
-	return info.Size(), os.Rename(part.Name(), path)
+	if err := os.Rename(part.Name(), path); err != nil {
+		return 0, err
+	}
+	return info.Size(), datafile.SyncFolder(filepath.Dir(path))
 }

@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -16,9 +15,6 @@ import (
 
 // File is the database, in the state folder.
 const File = "events.db"
-
-// version is the format of the database and of the media folder.
-const version = 1
 
 // Events are found by kind, which is their camera, action, rule and zone, so that
 // one index serves any mix of those filters.
@@ -51,10 +47,10 @@ func Open(dir string, limits Limits) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	address := (&url.URL{Scheme: "file", Path: path}).String() + "?_busy_timeout=2000&_synchronous=FULL"
+	const options = "_busy_timeout=2000&_synchronous=FULL"
 	s := &Store{media: &media{dir: filepath.Join(dir, mediaFolder), limits: limits}}
-	s.write, _ = sql.Open("sqlite3", address+"&_txlock=immediate") // fails only for an unknown driver
-	s.read, _ = sql.Open("sqlite3", address+"&_query_only=true")
+	s.write, _ = sql.Open("sqlite3", address(path, options+"&_txlock=immediate")) // fails only for an unknown driver
+	s.read, _ = sql.Open("sqlite3", address(path, options+"&_query_only=true"))
 	s.write.SetMaxOpenConns(1)
 	s.read.SetMaxOpenConns(readers)
 	if err = s.prepare(path); isFull(err) && s.media.scan() == nil {
@@ -83,8 +79,8 @@ func (s *Store) prepare(path string) error {
 	if err := errors.Join(file.Close(), s.write.QueryRow("PRAGMA user_version").Scan(&found)); err != nil {
 		return err
 	}
-	if found > version {
-		return fmt.Errorf("the events have format %d, and this watchd reads format %d; upgrade watchd", found, version)
+	if err := refuseNewer(found); err != nil {
+		return err
 	}
 	if _, err := s.write.Exec("PRAGMA journal_mode=WAL"); err != nil || found == version {
 		return err
