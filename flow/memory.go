@@ -24,4 +24,6 @@ func fade(peak, value float32) float32 { return larger(peak*peakFade, value+tiny
 // larger is max for values that are not negative, without a branch or a test for NaN.
 func larger(a, b float32) float32 { return (a + b + abs(a-b)) / 2 }
 
-func positive(x float32) float32 { return (x + abs(x)) / 2 }
+// positive is max(x, 0). The conversion rounds x: without it, arm64 fuses a caller's product
+// into the sum, a negative x gives slightly less than 0, and the root of that is NaN.
+func positive(x float32) float32 { return (float32(x) + abs(x)) / 2 } //nolint:unconvert // see above
