@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -19,18 +22,23 @@ func runCommand() *cobra.Command {
 		Long: `Watch cameras, and show them live in a browser.
 
 It prints a link that signs the browser in, and runs until it gets SIGTERM or Ctrl-C.
-With neither --config nor --source, it reads config.yaml in the current folder.`,
+With neither --config nor --source, it reads config.yaml in the current folder.
+Saving that file, or SIGHUP, applies it.`,
 		Example: `  watchd run --source rtsp://admin:password@192.0.2.10/stream
   watchd run --source /dev/video0
   watchd run --source recording.mp4 --listen 127.0.0.1:9000
   watchd run --config /etc/watchd/config.yaml`,
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			hangups := make(chan os.Signal, 1)
+			signal.Notify(hangups, syscall.SIGHUP)
+			defer signal.Stop(hangups)
 			cfg, err := configFor(cmd, file, source)
 			if err != nil {
 				return err
 			}
-			cfg.Listen, cfg.StateDir = cmp.Or(listen, cfg.Listen), cmp.Or(state, cfg.StateDir)
+			override := func(c *config.Config) { c.Listen, c.StateDir = cmp.Or(listen, c.Listen), cmp.Or(state, c.StateDir) }
+			override(&cfg)
 			if err := config.CheckListen(cfg.Listen); err != nil {
 				return fmt.Errorf("--listen: %w", err)
 			}
@@ -39,6 +47,7 @@ With neither --config nor --source, it reads config.yaml in the current folder.`
 				return err
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), "Open this link within an hour to sign in:", d.SignInLink())
+			d.Override, d.Hangups = override, hangups
 			return d.Run(cmd.Context())
 		},
 	}

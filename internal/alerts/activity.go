@@ -20,7 +20,7 @@ func (w *Watch) count(now time.Time) {
 
 func (h *Hub) saveActivity() {
 	defer h.change()()
-	for _, w := range h.watches {
+	for _, w := range h.setup.Load().watches {
 		w.mu.Lock()
 		w.count(time.Now())
 		for action, seconds := range w.activity {

@@ -20,32 +20,35 @@ import (
 // ErrCode says that an acknowledgement code is not one of this box's.
 var ErrCode = errors.New("this is no acknowledgement code of this box")
 
-// resumeDelivery is part of a change. It makes the queues, and fills them with what was waiting.
+func (h *Hub) newQueue(name string) *notify.Queue {
+	return notify.NewQueue(nil, func(a notify.Alert) {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.forget(name, a.ID) // saved at the next tick: at worst a restart sends it again, with the same id
+	}, h.reporter("receiver "+name))
+}
+
+// resumeDelivery is part of a change. It fills the queues with what was waiting.
 func (h *Hub) resumeDelivery() error {
-	for _, settings := range h.cfg.Receivers {
-		name := settings.Name
-		receiver := notify.New(settings, h, h.reporter(name+" connection"))
-		h.queues[name] = notify.NewQueue(receiver, func(a notify.Alert) {
-			h.mu.Lock()
-			defer h.mu.Unlock()
-			h.forget(name, a.ID) // saved at the next tick: at worst a restart sends it again, with the same id
-		}, h.reporter("receiver "+name))
-	}
 	letters, err := h.store.Outbox()
 	orphans := map[string]int{}
 	for _, l := range letters {
 		var alert notify.Alert
-		if q := h.queues[l.Receiver]; q != nil && json.Unmarshal(l.JSON, &alert) == nil {
+		if q := h.setup.Load().queues[l.Receiver]; q != nil && json.Unmarshal(l.JSON, &alert) == nil {
 			q.Add(alert)
 		} else {
 			orphans[l.Receiver]++
 			h.forget(l.Receiver, l.ID)
 		}
 	}
-	for name, count := range orphans {
+	h.warnOfDropped(orphans)
+	return err
+}
+
+func (h *Hub) warnOfDropped(counts map[string]int) {
+	for name, count := range counts {
 		h.log.Warn(fmt.Sprintf("dropped %d alerts that waited for %q, which is no longer a receiver", count, name))
 	}
-	return err
 }
 
 // forget takes a letter out of the outbox, or keeps it from getting there.
@@ -59,44 +62,52 @@ func (h *Hub) forget(receiver, id string) {
 
 // post is part of a change. Of several events, each receiver hears of the first that concerns it.
 func (h *Hub) post(kind string, events ...store.Event) {
-	told := map[string]bool{}
+	s, told := h.setup.Load(), map[string]bool{}
 	for _, e := range events {
-		receivers := h.cfg.Told(e.Rule)
-		if kind == notify.Escalated {
-			receivers = nil
-		}
-		if e.Escalated {
-			receivers = append(receivers, h.cfg.Escalation.To...)
-		}
 		alert := h.alert(kind, h.withFiles(e))
-		text, _ := json.Marshal(alert) // plain values
-		for _, name := range receivers {
+		for _, name := range s.concerned(alert) {
 			// Repeats do not pile up for a receiver that is down.
-			if told[name] || kind == notify.Repeat && h.queues[name].Holds(e.ID) {
-				continue
+			if !told[name] && (kind != notify.Repeat || !s.queues[name].Holds(e.ID)) {
+				told[name] = true
+				h.send(name, alert)
 			}
-			told[name] = true
-			h.unsaved.Posted = append(h.unsaved.Posted, store.Letter{Receiver: name, ID: alert.ID, JSON: text})
-			h.outgoing = append(h.outgoing, func() {
-				if dropped := h.queues[name].Add(alert); dropped != nil {
-					h.forget(name, dropped.ID)
-					h.reporter("receiver " + name + " backlog")(errors.New("too many alerts wait, so the oldest are dropped"))
-				}
-			})
 		}
 	}
 }
 
+// concerned returns the receivers that an alert is for.
+func (s *setup) concerned(alert notify.Alert) (receivers []string) {
+	if alert.Kind != notify.Escalated {
+		receivers = s.Told(alert.Event.Rule)
+	}
+	if alert.Event.Escalated {
+		receivers = append(receivers, s.Escalation.To...)
+	}
+	return receivers
+}
+
+// send is part of a change.
+func (h *Hub) send(receiver string, alert notify.Alert) {
+	text, _ := json.Marshal(alert) // plain values
+	h.unsaved.Posted = append(h.unsaved.Posted, store.Letter{Receiver: receiver, ID: alert.ID, JSON: text})
+	h.outgoing = append(h.outgoing, func() {
+		if dropped := h.setup.Load().queues[receiver].Add(alert); dropped != nil {
+			h.forget(receiver, dropped.ID)
+			h.reporter("receiver " + receiver + " backlog")(errors.New("too many alerts wait, so the oldest are dropped"))
+		}
+	})
+}
+
 func (h *Hub) alert(kind string, e store.Event) notify.Alert {
-	a := notify.Alert{ID: fmt.Sprintf("%s-%d-%s", h.ID(), e.ID, kind), Kind: kind, Box: h.name, Event: e}
+	a := notify.Alert{ID: fmt.Sprintf("%s-%d-%s", h.ID(), e.ID, kind), Kind: kind, Box: h.Name(), Event: e}
 	if kind == notify.Repeat {
 		a.ID += strconv.Itoa(e.Repeats)
 	}
-	a.Title, a.Message = word(kind, h.name, e)
+	a.Title, a.Message = word(kind, h.Name(), e)
 	if needsAnswer(e) {
 		a.Code = h.code(e.ID)
 	}
-	if page := strings.TrimRight(h.cfg.PublicURL, "/"); page != "" {
+	if page := strings.TrimRight(h.setup.Load().PublicURL, "/"); page != "" {
 		if a.URL = page + "/"; kind != notify.Test {
 			a.URL += fmt.Sprint("#events/", e.ID)
 		}
@@ -128,7 +139,7 @@ func (h *Hub) AcknowledgeCode(code, by string) error {
 }
 
 // Name returns the box's name.
-func (h *Hub) Name() string { return h.name }
+func (h *Hub) Name() string { return h.setup.Load().name }
 
 // ID tells this box from others with its name.
 func (h *Hub) ID() string { return fmt.Sprintf("%.4x", h.sign("box")) }
@@ -155,12 +166,13 @@ func (h *Hub) Test(ctx context.Context) []Outcome {
 	h.mu.Lock()
 	alert := h.alert(notify.Test, store.Event{ID: h.newID(), Time: h.now(), Action: notify.Test, Message: "This is a test. Alerts reach you"})
 	h.mu.Unlock()
-	outcomes := make([]Outcome, len(h.cfg.Receivers))
+	s := h.setup.Load()
+	outcomes := make([]Outcome, len(s.Receivers))
 	var sending sync.WaitGroup
-	for i, r := range h.cfg.Receivers {
+	for i, r := range s.Receivers {
 		sending.Go(func() {
 			outcomes[i] = Outcome{Receiver: r.Name, Delivered: true}
-			if err := h.queues[r.Name].Try(ctx, alert); err != nil {
+			if err := s.queues[r.Name].Try(ctx, alert); err != nil {
 				outcomes[i] = Outcome{Receiver: r.Name, Error: h.mask(err.Error())}
 			}
 		})

@@ -17,12 +17,8 @@ const (
 
 // track is part of a change. It starts the timers of an open event that has some age already.
 func (h *Hub) track(e store.Event, key int64, age time.Duration) *openEvent {
-	now, settings := time.Now(), h.cfg.Escalation
-	age = max(age, 0) // the clock has gone back
-	h.open[e.ID] = &openEvent{
-		Event: e, key: key,
-		repeatAt: now.Add(settings.Repeat.Or(usualRepeat) - age), escalationAt: now.Add(settings.After.Or(usualEscalation) - age),
-	}
+	began := time.Now().Add(-max(age, 0)) // the clock may have gone back
+	h.open[e.ID] = &openEvent{Event: e, key: key, began: began, told: began}
 	return h.open[e.ID]
 }
 
@@ -31,23 +27,23 @@ func (h *Hub) escalate(now time.Time) {
 	if len(h.open) == 0 {
 		return
 	}
-	handled := map[int64]bool{}
-	for _, o := range h.openWhere(func(o *openEvent) bool { return needsAnswer(o.Event) && len(h.cfg.Told(o.Rule)) > 0 }) {
+	s, handled := h.setup.Load(), map[int64]bool{}
+	for _, o := range h.openWhere(func(o *openEvent) bool { return needsAnswer(o.Event) && len(s.Told(o.Rule)) > 0 }) {
 		if handled[o.Incident] {
 			continue
 		}
 		handled[o.Incident] = true
-		if e := o.Event; !now.Before(o.repeatAt) {
+		gap := s.Escalation.Repeat.Or(usualRepeat)
+		if o.Repeats >= quickRepeats && o.told.After(o.began) {
+			gap *= slowRepeats
+		}
+		if e := o.Event; now.Sub(o.told) >= gap {
 			e.Repeats++
-			gap := h.cfg.Escalation.Repeat.Or(usualRepeat)
-			if e.Repeats >= quickRepeats {
-				gap *= slowRepeats
-			}
-			o.repeatAt = now.Add(gap)
+			o.told = now
 			h.put(e)
 			h.post(notify.Repeat, e)
 		}
-		if e := o.Event; !e.Escalated && len(h.cfg.Escalation.To) > 0 && !now.Before(o.escalationAt) {
+		if e := o.Event; !e.Escalated && len(s.Escalation.To) > 0 && now.Sub(o.began) >= s.Escalation.After.Or(usualEscalation) {
 			e.Escalated = true
 			h.put(e)
 			h.post(notify.Escalated, e)

@@ -9,12 +9,12 @@ import (
 	"crypto/rand"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
 
 	"watchd/internal/config"
-	"watchd/internal/notify"
 	"watchd/internal/rules"
 	"watchd/internal/store"
 )
@@ -32,20 +32,20 @@ const (
 type Hub struct {
 	// Raised, if it is set before Run, is told of each event that a camera raises. It must not wait.
 	Raised func(store.Event)
+	// Reload, which is set before Run, applies the configuration file once a Watch has saved its layout there.
+	Reload func() error
 
-	cfg      config.Config
-	location *time.Location
-	name     string
+	setup    atomic.Pointer[setup] // replaced while the hub is locked
+	file     atomic.Pointer[FileState]
 	key      string // signs acknowledgement codes
 	started  time.Time
 	log      *zap.Logger
 	mask     func(string) string
 	store    *store.Store
 	house    rules.House
-	watches  []*Watch
-	queues   map[string]*notify.Queue
 	inbox    chan raising
 	pings    chan struct{}
+	configs  chan configuring
 	films    chan *film
 	troubles troubles
 	saving   sync.Mutex // held while the configuration file is rewritten
@@ -62,22 +62,19 @@ type Hub struct {
 
 // Open opens the store, and picks up where the last run ended. mask takes secrets out of errors.
 func Open(cfg config.Config, log *zap.Logger, mask func(string) string) (*Hub, error) {
-	s, err := store.Open(cfg.StateDir, store.Limits{
-		Age: cfg.Events.Keep.Or(30 * 24 * time.Hour), MaxBytes: int64(cfg.Events.MaxSize), MinFree: int64(cfg.Events.MinFree),
-	})
+	s, err := store.Open(cfg.StateDir, limitsOf(cfg.Events))
 	if err != nil {
 		return nil, err
 	}
 	h := &Hub{
-		cfg: cfg, location: cfg.Location(), name: cfg.BoxName(), started: time.Now(), log: log, mask: mask, store: s,
-		queues: map[string]*notify.Queue{}, inbox: make(chan raising, inboxLength), films: make(chan *film, filmQueue),
-		pings: make(chan struct{}),
-		open:  map[int64]*openEvent{}, filming: map[int64]*film{}, unsaved: noChanges(), subscribers: map[chan store.Event]struct{}{},
+		started: time.Now(), log: log, mask: mask, store: s,
+		inbox: make(chan raising, inboxLength), films: make(chan *film, filmQueue),
+		pings: make(chan struct{}), configs: make(chan configuring),
+		open: map[int64]*openEvent{}, filming: map[int64]*film{}, unsaved: noChanges(), subscribers: map[chan store.Event]struct{}{},
 		troubles: troubles{current: map[string]string{}},
 	}
-	for i := range cfg.Cameras {
-		h.watches = append(h.watches, h.newWatch(&cfg.Cameras[i]))
-	}
+	h.file.Store(&FileState{NeedsRestart: []string{}})
+	h.setup.Store(h.newSetup(&cfg, &setup{Config: &config.Config{}}))
 	if err := h.resume(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -99,7 +96,7 @@ func (h *Hub) resume() (err error) {
 		h.key = rand.Text()
 		h.unsaved.Settings["key"] = h.key
 	}
-	return errors.Join(h.resumeDelivery(), h.resumeIncidents(), h.resumePauses())
+	return errors.Join(h.resumeDelivery(), h.resumeIncidents(), h.resumePauses(h.setup.Load().watches))
 }
 
 // Close closes the store. Run must have returned, if it was called.
@@ -108,22 +105,19 @@ func (h *Hub) Close() error { return h.store.Close() }
 // Run works until ctx ends, which should be after the cameras have stopped. The heartbeat goes out only while well.
 func (h *Hub) Run(ctx context.Context, well func() bool) {
 	var workers sync.WaitGroup
-	for _, q := range h.queues {
-		workers.Go(func() { q.Run(ctx) })
-	}
-	if beat := h.cfg.Heartbeat; beat.URL != "" {
-		workers.Go(func() {
-			notify.Heartbeat(ctx, beat.URL, beat.Every.Or(time.Minute), func() bool { return well() && h.Responsive(ctx) }, h.reporter("heartbeat"))
-		})
-	}
 	workers.Go(h.develop)
-	workers.Go(func() { h.doChores(ctx) })
+	running := jobs{}
+	h.startJobs(ctx, running, well)
 	for ticks := time.Tick(tickEvery); ctx.Err() == nil || len(h.inbox) > 0; {
 		select {
 		case r := <-h.inbox:
 			h.take(r)
 		case <-ticks:
 			h.tick()
+		case c := <-h.configs:
+			h.configure(c.cfg, running)
+			h.startJobs(ctx, running, well)
+			close(c.done)
 		case <-h.pings:
 		case <-ctx.Done():
 		}
@@ -131,6 +125,9 @@ func (h *Hub) Run(ctx context.Context, well func() bool) {
 	h.finishFilms(func(*film) bool { return true })
 	close(h.films)
 	workers.Wait()
+	for name := range running {
+		running.stop(name)
+	}
 	h.saveActivity()
 }
 
@@ -146,7 +143,7 @@ func (h *Hub) Responsive(ctx context.Context) bool {
 
 func (h *Hub) tick() {
 	now := time.Now()
-	for _, w := range h.watches {
+	for _, w := range h.setup.Load().watches {
 		w.tick(now)
 	}
 	h.finishFilms(func(f *film) bool { return now.After(f.ends) })
@@ -154,13 +151,13 @@ func (h *Hub) tick() {
 	h.escalate(now)
 }
 
-func (h *Hub) doChores(ctx context.Context) {
+func (h *Hub) doChores(ctx context.Context, settings config.Events) {
 	const expireEvery = time.Hour
 	var expired time.Time
-	for ticks := time.Tick(min(choresEvery, h.cfg.Events.Keep.Or(choresEvery))); ; {
+	for ticks := time.Tick(min(choresEvery, settings.Keep.Or(choresEvery))); ; {
 		h.saveActivity()
 		h.checkDisk()
-		if time.Since(expired) >= min(expireEvery, h.cfg.Events.Keep.Or(expireEvery)) {
+		if time.Since(expired) >= min(expireEvery, settings.Keep.Or(expireEvery)) {
 			var err error
 			for more := true; more && ctx.Err() == nil; {
 				more, err = h.store.Expire(time.Now())
@@ -177,7 +174,7 @@ func (h *Hub) doChores(ctx context.Context) {
 }
 
 // now returns the time as events show it.
-func (h *Hub) now() time.Time { return time.Now().In(h.location).Truncate(time.Millisecond) }
+func (h *Hub) now() time.Time { return time.Now().In(h.Location()).Truncate(time.Millisecond) }
 
 // Location returns the box's time zone.
-func (h *Hub) Location() *time.Location { return h.location }
+func (h *Hub) Location() *time.Location { return h.setup.Load().location }

@@ -18,8 +18,8 @@ import (
 // openEvent is an event that still goes on.
 type openEvent struct {
 	store.Event
-	key                    int64 // the engine's name for the incident
-	repeatAt, escalationAt time.Time
+	key         int64 // the engine's name for the incident
+	began, told time.Time
 }
 
 // openWhere returns the open events that match, oldest first. The hub must be locked.
@@ -44,7 +44,7 @@ func (h *Hub) take(r raising) {
 		}
 		b := raised.Box
 		e := store.Event{
-			ID: h.newID(), Time: r.time.In(h.location).Truncate(time.Millisecond), Camera: r.watch.name,
+			ID: h.newID(), Time: r.time.In(h.Location()).Truncate(time.Millisecond), Camera: r.watch.name,
 			Action: raised.Action, Rule: raised.Rule, Zone: raised.Zone, Direction: raised.Direction, Message: describe(raised),
 			Track: raised.Track, Box: [4]int{round(b.X), round(b.Y), round(b.W), round(b.H)}, Width: r.size.X, Height: r.size.Y,
 			Urgent: raised.Action == config.Fall || raised.Action == config.Down, Open: raised.Incident != 0,
@@ -91,15 +91,28 @@ func (h *Hub) end(incident []*openEvent, by string) {
 func (h *Hub) resumeIncidents() error {
 	events, err := h.store.Events(store.Filter{OnlyOpen: true})
 	for _, e := range slices.Backward(events) {
-		o := h.track(e, e.Incident, time.Since(e.Time))
-		box := detect.Box{X: float64(e.Box[0]), Y: float64(e.Box[1]), W: float64(e.Box[2]), H: float64(e.Box[3])}
-		raised := rules.Event{Action: e.Action, Rule: e.Rule, Box: box, Incident: e.Incident}
-		// A fall stays open even if its camera is gone: only a person can say that it is over.
-		if w := h.Watch(e.Camera); (w == nil || !w.engine.Restore(raised, image.Pt(e.Width, e.Height))) && !e.Urgent {
-			h.end([]*openEvent{o}, "configuration")
-		}
+		h.restore(h.track(e, e.Incident, time.Since(e.Time)))
 	}
 	return err
+}
+
+// restore is part of a change. It hands an open event to its camera's new engine.
+// A fall stays open even if its camera is gone: only a person can say that it is over.
+func (h *Hub) restore(o *openEvent) {
+	o.key = o.Incident
+	box := detect.Box{X: float64(o.Box[0]), Y: float64(o.Box[1]), W: float64(o.Box[2]), H: float64(o.Box[3])}
+	if w := h.Watch(o.Camera); w != nil {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		if w.engine.Restore(rules.Event{Action: o.Action, Rule: o.Rule, Box: box, Incident: o.key}, image.Pt(o.Width, o.Height)) {
+			return
+		}
+	}
+	if o.Urgent {
+		h.log.Warn(title(o.Event) + ": the camera is no longer configured, so this stays open until it is closed by hand")
+	} else {
+		h.end([]*openEvent{o}, rules.Configuration)
+	}
 }
 
 // Acknowledge records that someone has seen to an event and to the rest of its incident, which stops their repeats.

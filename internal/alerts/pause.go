@@ -43,8 +43,8 @@ func (w *Watch) pauseUntil(ends time.Time) {
 }
 
 // resumePauses drops a pause that seems not to have begun: the clock is wrong, and must not mute a fall.
-func (h *Hub) resumePauses() error {
-	for _, w := range h.watches {
+func (h *Hub) resumePauses(watches []*Watch) error {
+	for _, w := range watches {
 		setting, err := h.store.Setting(pauseKey(w.name))
 		if err != nil {
 			return err
@@ -52,7 +52,9 @@ func (h *Hub) resumePauses() error {
 		var from, until int64
 		_, _ = fmt.Sscan(setting, &from, &until) // without a pause both stay 0
 		if now := time.Now(); from <= now.UnixMilli() && now.UnixMilli() < until {
+			w.mu.Lock()
 			w.pauseUntil(now.Add(time.UnixMilli(until).Sub(now)))
+			w.mu.Unlock()
 		} else if setting != "" {
 			h.unsaved.Settings[pauseKey(w.name)] = ""
 		}

@@ -22,6 +22,15 @@ type troubles struct {
 	current map[string]string
 }
 
+// forget drops subjects that no longer exist.
+func (t *troubles) forget(subjects ...string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, subject := range subjects {
+		delete(t.current, subject)
+	}
+}
+
 // reporter returns a function that takes each outcome on one subject, and logs failures and their end.
 func (h *Hub) reporter(subject string) func(error) {
 	return func(err error) {
@@ -42,6 +51,9 @@ func (h *Hub) reporter(subject string) func(error) {
 
 // Warnings returns what a valid configuration leaves undone, in sentences.
 func Warnings(cfg *config.Config) (warnings []string) {
+	if len(cfg.Cameras) == 0 {
+		return []string{`there are no cameras yet: add one under "cameras"`}
+	}
 	if len(cfg.Receivers) == 0 {
 		return []string{`alerts reach nobody: events show only on the page until you add one under "receivers"`}
 	}
@@ -81,6 +93,7 @@ type Status struct {
 	Receivers     []ReceiverStatus `json:"receivers"`
 	Cameras       []notify.Camera  `json:"cameras"`
 	Storage       store.Usage      `json:"storage"`
+	Configuration FileState        `json:"configuration"`
 }
 
 // ReceiverStatus leaves out the address, which may be a secret.
@@ -96,23 +109,26 @@ type ReceiverStatus struct {
 // Status returns the state at this moment.
 func (h *Hub) Status() Status {
 	h.checkDisk()
+	cfg := h.setup.Load()
 	s := Status{
-		Box: h.name, TimeZone: h.location.String(), ReachesNobody: true, Warnings: append([]string{}, Warnings(&h.cfg)...),
+		Box: h.Name(), TimeZone: h.Location().String(), ReachesNobody: true, Warnings: append([]string{}, Warnings(cfg.Config)...),
 		Receivers: []ReceiverStatus{}, Cameras: h.Cameras(), Storage: h.store.Usage(),
 	}
+	s.Configuration = *h.file.Load()
+	s.Warnings = append(s.Configuration.Warnings(), s.Warnings...)
 	h.troubles.mu.Lock()
 	current := maps.Clone(h.troubles.current)
 	h.troubles.mu.Unlock()
 	for _, subject := range slices.Sorted(maps.Keys(current)) {
 		s.Warnings = append(s.Warnings, subject+": "+current[subject])
 	}
-	for _, r := range h.cfg.Receivers {
+	for _, r := range cfg.Receivers {
 		kind, _ := r.Kind()
 		trouble := current["receiver "+r.Name]
 		if kind == "mqtt" { // for the others, the connection is only the way back
 			trouble = cmp.Or(current[r.Name+" connection"], trouble)
 		}
-		s.Receivers = append(s.Receivers, ReceiverStatus{r.Name, kind, h.queues[r.Name].Len(), trouble, &h.queues[r.Name].Delivery})
+		s.Receivers = append(s.Receivers, ReceiverStatus{r.Name, kind, cfg.queues[r.Name].Len(), trouble, &cfg.queues[r.Name].Delivery})
 		s.ReachesNobody = s.ReachesNobody && trouble != ""
 	}
 	return s
@@ -122,14 +138,14 @@ func (h *Hub) Status() Status {
 func (h *Hub) Cameras() []notify.Camera {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	cameras := make([]notify.Camera, len(h.watches))
-	for i, w := range h.watches {
-		c := notify.Camera{Name: w.name, Online: w.online()}
+	cameras := make([]notify.Camera, len(h.setup.Load().watches))
+	for i, w := range h.setup.Load().watches {
 		w.mu.Lock()
+		c := notify.Camera{Name: w.name, Online: w.online()}
 		if w.pauseEnds.IsZero() {
 			c.People, c.Action, c.Occupied = w.engine.Presence()
 		} else {
-			c.PauseEnds, c.PauseMinutes = w.pauseEnds.In(h.location).Round(time.Second), max(1, int(math.Ceil(time.Until(w.pauseEnds).Minutes())))
+			c.PauseEnds, c.PauseMinutes = w.pauseEnds.In(h.Location()).Round(time.Second), max(1, int(math.Ceil(time.Until(w.pauseEnds).Minutes())))
 		}
 		w.mu.Unlock()
 		for _, o := range h.open {

@@ -1,6 +1,7 @@
 package alerts
 
 import (
+	"fmt"
 	"image"
 	"sync"
 	"time"
@@ -19,13 +20,14 @@ const maxFramesWaiting = 8
 
 // Watch is one camera's part of the hub. Its methods are safe for concurrent use.
 type Watch struct {
-	hub      *Hub
-	name     string
-	recorder *clips.Recorder
-	online   func() bool
-	setMasks func([]region.Polygon)
+	hub  *Hub
+	name string
 
 	mu        sync.Mutex
+	recorder  *clips.Recorder
+	online    func() bool
+	setMasks  func([]region.Polygon)
+	before    time.Duration // how long before its event a clip starts
 	engine    *rules.Engine
 	layout    config.Layout
 	trusted   bool      // whether the clock was right at the last tick
@@ -46,28 +48,35 @@ type raising struct {
 	time   time.Time
 }
 
-func (h *Hub) newWatch(camera *config.Camera) *Watch {
+func (h *Hub) newWatch(name string) *Watch {
 	return &Watch{
-		hub: h, name: camera.Name, layout: camera.Layout(), activity: map[string]float64{},
-		engine:   rules.New(&h.house, camera.Name, h.cfg.RulesFor(camera), camera.Layout()),
-		recorder: clips.NewRecorder(h.cfg.Events.ClipBefore.Or(8 * time.Second)),
+		hub: h, name: name, activity: map[string]float64{}, engine: rules.New(&h.house, name, nil, config.Layout{}),
+		recorder: clips.NewRecorder(0), online: func() bool { return false }, setMasks: func([]region.Polygon) {},
 	}
+}
+
+func (w *Watch) configure(cfg *config.Config, camera *config.Camera) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.layout, w.before = camera.Layout(), cfg.Events.ClipBefore.Or(8*time.Second)
+	w.recorder.SetBefore(w.before)
+	w.setMasks(w.layout.Hidden())
+	w.hand(w.engine.Configure(cfg.RulesFor(camera), w.layout), nil, time.Now())
 }
 
 // Watch returns a configured camera's watch, or nil.
-func (h *Hub) Watch(camera string) *Watch {
-	for _, w := range h.watches {
-		if w.name == camera {
-			return w
-		}
-	}
-	return nil
-}
+func (h *Hub) Watch(camera string) *Watch { return h.setup.Load().watch(camera) }
 
-// Attach joins the watch to its camera, before the hub runs.
+// Attach joins the watch to a camera that has not yet run. Any earlier one must have stopped.
+// None of that one's pictures goes into a later snapshot or clip, since privacy may have been turned on.
 func (w *Watch) Attach(online func() bool, setMasks func([]region.Polygon)) {
-	w.online, w.setMasks = online, setMasks
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.online, w.setMasks, w.recorder = online, setMasks, clips.NewRecorder(w.before)
 	setMasks(w.layout.Hidden())
+	if w.engine.Restart() {
+		w.hub.log.Warn(w.name + ": someone was last seen on the floor; that holds until they are seen up, or the event is closed")
+	}
 }
 
 // Packet takes each packet as it arrives.
@@ -91,9 +100,9 @@ func (w *Watch) Result(r *pipeline.Result, shown *capture.Frame, labels []stream
 }
 
 func (w *Watch) tick(now time.Time) {
-	online := w.online()
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	online := w.online()
 	w.trusted = clockIsSynchronised()
 	if w.count(now); !online {
 		w.labels = nil
@@ -105,7 +114,7 @@ func (w *Watch) tick(now time.Time) {
 }
 
 func (w *Watch) moment(now time.Time) rules.Moment {
-	return rules.Moment{At: now.Sub(w.hub.started), Wall: now.In(w.hub.location), Trusted: w.trusted}
+	return rules.Moment{At: now.Sub(w.hub.started), Wall: now.In(w.hub.Location()), Trusted: w.trusted}
 }
 
 // hand passes events to the hub, with all that cannot be had later.
@@ -136,7 +145,12 @@ func (w *Watch) hand(events []rules.Event, frame *capture.Frame, now time.Time) 
 }
 
 // Snapshot returns the camera's last key frame as JPEG.
-func (w *Watch) Snapshot() ([]byte, error) { return clips.Still(w.recorder.Latest()) }
+func (w *Watch) Snapshot() ([]byte, error) {
+	w.mu.Lock()
+	latest := w.recorder.Latest()
+	w.mu.Unlock()
+	return clips.Still(latest)
+}
 
 // Layout returns the camera's zones, lines and masks, which are read-only.
 func (w *Watch) Layout() config.Layout {
@@ -149,14 +163,11 @@ func (w *Watch) Layout() config.Layout {
 func (w *Watch) SetLayout(layout config.Layout) error {
 	w.hub.saving.Lock()
 	defer w.hub.saving.Unlock()
-	if err := config.SaveLayout(w.hub.cfg.Path, w.name, layout); err != nil {
+	if err := config.SaveLayout(w.hub.setup.Load().Path, w.name, layout); err != nil {
 		return err
 	}
-	camera := config.Camera{Name: w.name, Zones: layout.Zones, Lines: layout.Lines, Masks: layout.Masks}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.layout = camera.Layout()
-	w.engine.Configure(w.hub.cfg.RulesFor(&camera), w.layout)
-	w.setMasks(w.layout.Hidden())
+	if err := w.hub.Reload(); err != nil {
+		return fmt.Errorf("saved, but not in force until the file is mended: %w", err)
+	}
 	return nil
 }

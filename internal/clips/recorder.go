@@ -42,6 +42,13 @@ func NewRecorder(before time.Duration) *Recorder {
 	return &Recorder{keep: before, holds: map[*Take]struct{}{}}
 }
 
+// SetBefore changes how long before their events later takes start.
+func (r *Recorder) SetBefore(before time.Duration) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.keep = before
+}
+
 // Add keeps a packet, without copying its data.
 func (r *Recorder) Add(p capture.Packet) {
 	r.mu.Lock()

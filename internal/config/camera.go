@@ -14,7 +14,7 @@ import (
 type Camera struct {
 	Name        string `yaml:"-"`
 	Source      string `yaml:"source" secret:"true" doc:"An RTSP or HTTP address, a webcam or a video file."`
-	Substream   string `yaml:"substream"` // a smaller stream of the same view, to analyse; may be empty
+	Substream   string `yaml:"substream" secret:"true" doc:"A smaller stream of the same view, to analyse."`
 	Username    string `yaml:"username" secret:"true" doc:"The camera's user name."`
 	Password    string `yaml:"password" secret:"true" doc:"The camera's password."`
 	Fingerprint string `yaml:"fingerprint" doc:"The SHA-256 of the camera's self-signed certificate."`

@@ -115,8 +115,8 @@ func beside(file, path string) string {
 
 func (c *Config) check() (key string, err error) {
 	switch {
-	case len(c.Cameras) == 0:
-		return "cameras", errors.New("name at least one camera, with its source")
+	case c.Cameras == nil: // an empty file, or one that was cut short
+		return "cameras", errors.New(`name at least one camera, with its source, or write "cameras: {}" for none`)
 	case len(c.Cameras) > maxCameras:
 		return "cameras", fmt.Errorf("there are %d, and the limit is %d", len(c.Cameras), maxCameras)
 	case c.StateDir == "":

@@ -195,7 +195,9 @@ func (d *decoder) namedList(n *yaml.Node, v reflect.Value, at place) error {
 	if err != nil {
 		return err
 	}
-	v.Set(reflect.MakeSlice(v.Type(), len(entries), len(entries)))
+	if !isNull(n) {
+		v.Set(reflect.MakeSlice(v.Type(), len(entries), len(entries)))
+	}
 	for i, e := range entries {
 		if err := CheckName(e.key.Value); err != nil {
 			return d.errorf(place{line: e.key.Line, path: at.path}, "%w", err)

@@ -1,7 +1,8 @@
 package daemon
 
 import (
-	"fmt"
+	"context"
+	"sync"
 
 	"watchd/capture"
 	"watchd/detect"
@@ -12,45 +13,67 @@ import (
 	"watchd/recognize"
 )
 
-// openCameras makes the cameras, or none.
-func (d *Daemon) openCameras(cfg config.Config) ([]*camera.Camera, error) {
-	model, err := recognize.Load(cfg.Model)
-	if err != nil {
-		return nil, err
-	}
-	d.learning = learning.New(cfg.StateDir, d.log)
-	var cameras []*camera.Camera
-	for _, settings := range cfg.Cameras {
-		c, err := d.openCamera(settings, model)
-		if err != nil {
-			for _, opened := range cameras {
-				opened.Close()
-			}
-			return nil, fmt.Errorf("%s: %w", settings.Name, err)
-		}
-		cameras = append(cameras, c)
-	}
-	return cameras, nil
+// feed is a camera, with the settings that it was opened on.
+type feed struct {
+	*camera.Camera
+	settings config.Camera
+	setModel func(*recognize.Model)
+	learner  *learning.Camera
+	cancel   context.CancelFunc // nil until it runs
+	running  sync.WaitGroup
 }
 
-func (d *Daemon) openCamera(settings config.Camera, model *recognize.Model) (*camera.Camera, error) {
+func (d *Daemon) feeds() []*feed {
+	if feeds := d.cameras.Load(); feeds != nil {
+		return *feeds
+	}
+	return nil
+}
+
+// Cameras returns the cameras, in the configuration's order.
+func (d *Daemon) Cameras() (cameras []*camera.Camera) {
+	for _, f := range d.feeds() {
+		cameras = append(cameras, f.Camera)
+	}
+	return cameras
+}
+
+func startCameras(ctx context.Context, feeds []*feed) {
+	for _, f := range feeds {
+		ctx, cancel := context.WithCancel(ctx)
+		f.cancel = cancel
+		f.running.Go(func() { f.Run(ctx) })
+	}
+}
+
+// stopCameras ends their viewers too, and frees them.
+func stopCameras(feeds []*feed) {
+	for _, f := range feeds {
+		if f.cancel != nil {
+			f.cancel()
+		}
+	}
+	for _, f := range feeds {
+		f.running.Wait()
+		f.Close()
+	}
+}
+
+func (d *Daemon) openCamera(settings config.Camera, model *recognize.Model) (*feed, error) {
 	d.secrets.Add(settings.Credentials())
 	source, err := capture.NewCamera(settings.Capture())
 	if err != nil {
 		return nil, err
-	}
-	if settings.Model != "" {
-		if model, err = recognize.Load(settings.Model); err != nil {
-			return nil, err
-		}
 	}
 	finder, err := pipeline.Detector(detect.Options{Detector: settings.Detector})
 	if err != nil {
 		return nil, err
 	}
 	p := pipeline.New(finder, model)
-	learner := d.learning.Add(learning.Settings{Name: settings.Name, Base: model, Adapt: settings.Adapts(), Sources: settings.LearnFrom, Use: p.SetModel})
-	return camera.New(camera.Options{
-		Name: settings.Name, Source: source, Pipeline: p, Privacy: settings.Privacy, Learn: learner.Observe, Log: d.log, Mask: d.secrets.Line,
-	}), nil
+	f := &feed{settings: settings, setModel: p.SetModel}
+	f.Camera = camera.New(camera.Options{
+		Name: settings.Name, Source: source, Pipeline: p, Privacy: settings.Privacy, Log: d.log, Mask: d.secrets.Line,
+		Learn: func(r *pipeline.Result) { f.learner.Observe(r) },
+	})
+	return f, nil
 }

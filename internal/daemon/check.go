@@ -20,14 +20,14 @@ const checkPatience = 90 * time.Second
 // its cameras too. It opens no port, and writes nothing.
 func Check(ctx context.Context, cfg config.Config, connect bool) error {
 	d := Daemon{log: zap.NewNop()}
-	cameras, err := d.openCameras(cfg)
+	p, err := d.prepare(&cfg)
 	if err != nil {
 		return err
 	}
-	faults := make([]error, len(cameras))
+	stopCameras(p.fresh)
+	faults := make([]error, len(cfg.Cameras))
 	var checks sync.WaitGroup
 	for i, settings := range cfg.Cameras {
-		cameras[i].Close()
 		checks.Go(func() {
 			if err := CheckCamera(ctx, settings, connect); err != nil {
 				faults[i] = fmt.Errorf("%s: %s", settings.Name, d.secrets.Line(err.Error()))

@@ -16,7 +16,6 @@ import (
 	"go.uber.org/zap"
 
 	"watchd/internal/alerts"
-	"watchd/internal/camera"
 	"watchd/internal/config"
 	"watchd/internal/learning"
 	"watchd/internal/logging"
@@ -34,6 +33,13 @@ const (
 
 // Daemon is watchd, listening and ready to Run.
 type Daemon struct {
+	// Override, if it is set before Run, changes each configuration that is reloaded, as flags changed the first.
+	Override func(*config.Config)
+	// Hangups, if it is set before Run, has the configuration file applied at once.
+	Hangups <-chan os.Signal
+
+	reloads  chan chan error
+	level    zap.AtomicLevel
 	cfg      atomic.Pointer[config.Config]
 	log      *zap.Logger
 	secrets  logging.Secrets
@@ -41,7 +47,7 @@ type Daemon struct {
 	state    io.Closer // the claim on the state folder
 	listener net.Listener
 	webrtc   *stream.WebRTC
-	cameras  []*camera.Camera
+	cameras  atomic.Pointer[[]*feed] // replaced, and never changed
 	alerts   *alerts.Hub
 	learning *learning.Learning
 }
@@ -49,9 +55,9 @@ type Daemon struct {
 // New opens all that the configuration names, short of the cameras' sources, and so
 // finds every fault that must stop a start. The log goes to logTo.
 func New(cfg config.Config, logTo io.Writer) (_ *Daemon, err error) {
-	d := &Daemon{}
+	d := &Daemon{reloads: make(chan chan error), level: zap.NewAtomicLevelAt(cfg.LogLevel)}
 	d.cfg.Store(&cfg)
-	d.log = logging.New(logTo, cfg.LogLevel, &d.secrets)
+	d.log = logging.New(logTo, d.level, &d.secrets)
 	if err := os.MkdirAll(cfg.StateDir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the state folder: %w; choose another with --state or state_dir", err)
 	}
@@ -68,13 +74,9 @@ func New(cfg config.Config, logTo io.Writer) (_ *Daemon, err error) {
 	if d.state, err = claimState(cfg.StateDir); err != nil {
 		return nil, errors.Join(err, d.listener.Close(), d.webrtc.Close())
 	}
-	if d.cameras, err = d.openCameras(cfg); err == nil {
-		err = d.openAlerts(cfg)
-	}
-	if err != nil {
+	if err := d.open(cfg); err != nil {
 		return nil, errors.Join(err, d.listener.Close(), d.webrtc.Close(), d.state.Close())
 	}
-	d.learning.Open()
 	return d, nil
 }
 
@@ -94,12 +96,7 @@ func (d *Daemon) Run(ctx context.Context) error {
 	stopAlerts := d.runAlerts(ctx)
 	var running sync.WaitGroup
 	running.Go(func() { d.learning.Run(ctx) })
-	for _, c := range d.cameras {
-		running.Go(func() {
-			defer c.Close()
-			c.Run(ctx)
-		})
-	}
+	running.Go(func() { d.follow(ctx) })
 	running.Go(func() {
 		<-ctx.Done()
 		patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopPatience)
@@ -118,15 +115,13 @@ func (d *Daemon) Run(ctx context.Context) error {
 	err = errors.Join(err, d.webrtc.Close())
 	running.Wait()
 	err = errors.Join(err, stopAlerts(), d.state.Close())
+	_ = d.log.Sync() // writes the counts of faults that repeated
 	d.log.Info("stopped")
 	return err
 }
 
 // Config returns the configuration in force, which is read-only.
 func (d *Daemon) Config() *config.Config { return d.cfg.Load() }
-
-// Cameras returns the cameras, in the configuration's order.
-func (d *Daemon) Cameras() []*camera.Camera { return d.cameras }
 
 // URL returns the address of the page.
 func (d *Daemon) URL() string { return "http://" + reachable(d.listener.Addr().(*net.TCPAddr)) }

@@ -98,6 +98,7 @@ func (b *bridge) learn(ctx context.Context) error {
 	status := BridgeStatus{Mode: task.Mode()}
 	model, refusal := b.candidate(ctx, task, heldOut, &status)
 	if ctx.Err() != nil {
+		b.dueAt = b.seen // a change of configuration only puts it off
 		return context.Cause(ctx)
 	}
 	was, cause := c.record.Bridge, "bridged"

@@ -30,6 +30,7 @@ type Camera struct {
 	trails           trails
 	takes            takes
 	windows, dropped atomic.Int64
+	base             atomic.Pointer[recognize.Model] // the settings', for analysis to read
 	live             atomic.Pointer[recognize.Model]
 	status           atomic.Pointer[Status]
 
@@ -45,7 +46,8 @@ type Camera struct {
 }
 
 func (c *Camera) open() {
-	c.basePrint = fingerprint(c.settings.Base)
+	c.base.Store(c.settings.Base)
+	c.basePrint, c.record, c.bridge, c.notBefore = fingerprint(c.settings.Base), record{}, nil, time.Time{}
 	if len(c.settings.Sources) > 0 {
 		c.bridge = newBridge(c)
 	}
@@ -58,7 +60,6 @@ func (c *Camera) open() {
 		}
 		return err
 	})
-	c.settings.Use(c.live.Load())
 	c.show()
 }
 
@@ -102,7 +103,7 @@ func (c *Camera) absorb(b batch) {
 	}
 	c.windows.Add(int64(len(b.sightings)))
 	c.unsaved = true
-	for _, target := range c.all.cameras {
+	for _, target := range c.all.list() {
 		if target.bridge != nil {
 			target.bridge.absorb(b)
 		}

@@ -29,8 +29,8 @@ func BenchmarkFourHoursOfAPerson(b *testing.B) {
 		b.Fatal(err)
 	}
 	l := New(b.TempDir(), zap.NewNop())
-	c := l.Add(Settings{Name: "hall", Base: base, Adapt: true, Use: func(*recognize.Model) {}})
-	l.Open()
+	l.Configure([]Settings{{Name: "hall", Base: base, Adapt: true, Use: func(*recognize.Model) {}}})
+	c := l.list()[0]
 	references, frame := base.References(), 0
 	result := pipeline.Result{Frame: &capture.Frame{}, People: make([]pipeline.Person, 1)}
 	watch := func(hours int) {

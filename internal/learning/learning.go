@@ -17,7 +17,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -56,12 +55,12 @@ func because(kind error, format string, args ...any) error {
 	return reason{kind, fmt.Sprintf(format, args...)}
 }
 
-// Learning is all cameras' learning. Once it is open, its methods are safe for concurrent use.
+// Learning is all cameras' learning. Once it is configured, its methods are safe for concurrent use.
 type Learning struct {
 	dir     string
 	log     *zap.Logger
-	epoch   time.Time // zero on the clock that the cameras share
-	cameras []*Camera
+	epoch   time.Time                 // zero on the clock that the cameras share
+	cameras atomic.Pointer[[]*Camera] // replaced, and never changed
 	queue   chan batch
 	moments chan moment
 	wake    chan struct{}
@@ -69,6 +68,9 @@ type Learning struct {
 	lessons atomic.Pointer[[]*lesson]
 	// work is held to change the lessons, or any camera's models.
 	work sync.Mutex
+	// turn ends when Configure needs the work, which a job then gives up.
+	turn    context.Context
+	endTurn context.CancelFunc
 }
 
 // Settings are a camera's.
@@ -78,31 +80,8 @@ type Settings struct {
 	Adapt bool
 	// Sources names the cameras that it learns from. They must exist, and form no cycle.
 	Sources []string
-	// Use puts a model to use.
+	// Use puts a model to use. It is nil for a camera that keeps its pipeline.
 	Use func(*recognize.Model)
-}
-
-// New returns a Learning that will keep its files in a state folder. Add the cameras, then Open it.
-func New(stateDir string, log *zap.Logger) *Learning {
-	return &Learning{dir: filepath.Join(stateDir, "learning"), log: log, epoch: time.Now(), wake: make(chan struct{}, 1)}
-}
-
-// Add adds a camera.
-func (l *Learning) Add(s Settings) *Camera {
-	c := &Camera{settings: s, all: l, dir: filepath.Join(l.dir, "cameras", s.Name), log: l.log.Named(s.Name)}
-	c.trails.byTrack = map[int]*trail{}
-	l.cameras = append(l.cameras, c)
-	return c
-}
-
-// Open reads what was learned before, and gives each camera its last good model. A damaged
-// file is logged and passed over: nothing here may keep a camera from being watched.
-func (l *Learning) Open() {
-	l.queue, l.moments = make(chan batch, queueLength*len(l.cameras)), make(chan moment, queueLength)
-	l.loadLessons()
-	for _, c := range l.cameras {
-		c.open()
-	}
 }
 
 // Run learns until ctx ends.
@@ -125,6 +104,19 @@ func (l *Learning) Run(ctx context.Context) {
 	}
 }
 
+// offer queues a batch, if there is room.
+func (l *Learning) offer(b batch) bool {
+	if len(l.queue) >= queueLength*len(l.list()) {
+		return false
+	}
+	select {
+	case l.queue <- b:
+		return true
+	default:
+		return false
+	}
+}
+
 // absorb takes in a batch, and those behind it.
 func (l *Learning) absorb(b batch) {
 	l.work.Lock()
@@ -139,17 +131,22 @@ func (l *Learning) absorb(b batch) {
 // catchUp does each job that is due.
 func (l *Learning) catchUp(ctx context.Context) {
 	l.each(func(c *Camera) {
-		if ctx.Err() == nil {
-			c.catchUp(ctx)
+		job, stop := context.WithCancel(ctx)
+		defer stop()
+		defer context.AfterFunc(l.turn, stop)()
+		if job.Err() == nil && l.turn.Err() == nil {
+			c.catchUp(job)
 		}
 	})
 }
 
 // each lets a user's request in between one camera and the next.
 func (l *Learning) each(do func(*Camera)) {
-	for _, c := range l.cameras {
+	for _, c := range l.list() {
 		l.work.Lock()
-		do(c)
+		if slices.Contains(l.list(), c) {
+			do(c)
+		}
 		l.work.Unlock()
 	}
 }
@@ -164,18 +161,19 @@ func (l *Learning) nudge() {
 
 // Camera returns the camera with a name.
 func (l *Learning) Camera(name string) (*Camera, error) {
-	i := slices.IndexFunc(l.cameras, func(c *Camera) bool { return c.settings.Name == name })
+	cameras := l.list()
+	i := slices.IndexFunc(cameras, func(c *Camera) bool { return c.settings.Name == name })
 	if i < 0 {
 		return nil, because(ErrNotFound, "there is no camera named %q", name)
 	}
-	return l.cameras[i], nil
+	return cameras[i], nil
 }
 
-// Statuses returns each camera's, in the order that they were added.
+// Statuses returns each camera's, in the order of their settings.
 func (l *Learning) Statuses() []Status {
-	statuses := make([]Status, len(l.cameras))
-	for i, c := range l.cameras {
-		statuses[i] = c.Status()
+	statuses := []Status{}
+	for _, c := range l.list() {
+		statuses = append(statuses, c.Status())
 	}
 	return statuses
 }

@@ -27,7 +27,7 @@ func TestAVersionRisesByItselfAndOutlastsAKill(t *testing.T) {
 	if !slices.Equal(again.causes(0), []string{"start", "adapted"}) || fingerprint(again.using["hall"]) != fingerprint(b.using["hall"]) {
 		t.Errorf("after a restart the history is %v, or the model differs", again.causes(0))
 	}
-	if len(again.cameras[0].sample()) == 0 {
+	if len(again.list()[0].sample()) == 0 {
 		t.Error("what the camera had seen is lost")
 	}
 }
@@ -52,7 +52,7 @@ func TestAModelThatCannotBeSavedIsNotUsed(t *testing.T) {
 		b.show(brighter(newPerson(uint64(i)).do(trained[1+i%3], 60)))
 		b.settle()
 	}
-	if c := b.cameras[0]; c.notBefore.IsZero() || c.Status().Version != 1 || b.using["hall"] != baseModel() {
+	if c := b.list()[0]; c.notBefore.IsZero() || c.Status().Version != 1 || b.using["hall"] != baseModel() {
 		t.Errorf("%+v", c.Status())
 	}
 }
@@ -60,14 +60,14 @@ func TestAModelThatCannotBeSavedIsNotUsed(t *testing.T) {
 func TestFreezeRollBackAndReset(t *testing.T) {
 	dir := t.TempDir()
 	b := start(t, dir, baseModel(), true, "hall")
-	c := b.cameras[0]
+	c := b.list()[0]
 	b.live(newPerson(2))
 	b.must(c.RollBack(1))
 	for i := range 40 {
 		b.show(newPerson(uint64(i)).do("sit", 60))
 		b.settle()
 	}
-	if s := start(t, dir, train(7), true, "hall"); !s.cameras[0].Status().Frozen || fingerprint(s.using["hall"]) != fingerprint(baseModel()) {
+	if s := start(t, dir, train(7), true, "hall"); !s.list()[0].Status().Frozen || fingerprint(s.using["hall"]) != fingerprint(baseModel()) {
 		t.Error("a camera that was rolled back should keep that model, even through an upgrade")
 	}
 	b.must(c.Freeze(false))
@@ -90,9 +90,9 @@ func TestAFullQueueDropsWindowsAndNeverWaits(t *testing.T) {
 	w := newPerson(1).do("walk", flow.T).windows()[0]
 	for range 2000 {
 		b.now += flow.Step
-		b.cameras[0].Observe(&pipeline.Result{Frame: &capture.Frame{Time: b.now, Received: b.epoch.Add(b.now)}, People: []pipeline.Person{{Window: &w, Fresh: 1}}})
+		b.list()[0].Observe(&pipeline.Result{Frame: &capture.Frame{Time: b.now, Received: b.epoch.Add(b.now)}, People: []pipeline.Person{{Window: &w, Fresh: 1}}})
 	}
-	if dropped, held := b.cameras[0].Status().WindowsDropped, len(b.cameras[0].trails.of(0)); dropped < 1500 || held > 80 {
+	if dropped, held := b.list()[0].Status().WindowsDropped, len(b.list()[0].trails.of(0)); dropped < 1500 || held > 80 {
 		t.Errorf("%d windows were dropped, and %d are held", dropped, held)
 	}
 }
@@ -165,7 +165,7 @@ func TestNoLessonOnAnotherActionChangesAlerts(t *testing.T) {
 
 func TestBadLessonsAreRefusedAndLeaveNothing(t *testing.T) {
 	b := start(t, t.TempDir(), baseModel(), true, "hall")
-	c := b.cameras[0]
+	c := b.list()[0]
 	takes := []int{c.takes.add(newPerson(1).do("kick", 25)).ID}
 	for _, bad := range []struct {
 		action string
@@ -188,7 +188,7 @@ var here = detect.Box{X: 100, Y: 100, W: 80, H: 40}
 
 func (b *box) raise(event int64, action string, r rows) {
 	b.show(r)
-	b.Remember(event, b.cameras[0].settings.Name, b.track, action, here)
+	b.Remember(event, b.list()[0].settings.Name, b.track, action, here)
 	b.keepMoment(<-b.moments)
 }
 
@@ -196,7 +196,7 @@ func (b *box) raise(event int64, action string, r rows) {
 func (b *box) raised(r rows, place detect.Box) (actions []string) {
 	b.show(r)
 	result := &pipeline.Result{Events: []pipeline.Event{{Action: "fall", Track: b.track, Box: place}, {Action: "down", Track: b.track, Box: place}}}
-	b.cameras[0].veto(result)
+	b.list()[0].veto(result)
 	for _, e := range result.Events {
 		actions = append(actions, e.Action)
 	}
@@ -268,7 +268,7 @@ func fromTheSide(action string, r rows) (seen rows) {
 func TestABridgeGathersPairsLearnsAndLasts(t *testing.T) {
 	dir := t.TempDir()
 	b, p := start(t, dir, baseModel(), false, "front", "side"), newPerson(2)
-	if s := b.cameras[1].Status().Bridge; s.Mode != "waiting" || b.cameras[0].Status().Bridge != nil {
+	if s := b.list()[1].Status().Bridge; s.Mode != "waiting" || b.list()[0].Status().Bridge != nil {
 		t.Errorf("%+v", s)
 	}
 	for i := range 18 {
@@ -277,12 +277,12 @@ func TestABridgeGathersPairsLearnsAndLasts(t *testing.T) {
 		b.show(r, fromTheSide(action, r))
 	}
 	b.settle()
-	s := b.cameras[1].Status().Bridge
+	s := b.list()[1].Status().Bridge
 	if s.Mode != "paired" || s.Pairs < 20 || !s.InUse || s.AgreementBefore > 0.8 || s.AgreementAfter < 0.95 {
 		t.Fatalf("%+v", s)
 	}
 	again := start(t, dir, baseModel(), false, "front", "side")
-	if action, _ := opinion(again.using["side"], fromTheSide("sit", p.do("sit", 20)).windows()); action != "sit" || again.cameras[1].Status().Bridge.Pairs != s.Pairs {
+	if action, _ := opinion(again.using["side"], fromTheSide("sit", p.do("sit", 20)).windows()); action != "sit" || again.list()[1].Status().Bridge.Pairs != s.Pairs {
 		t.Errorf("after a restart, sitting is %s", action)
 	}
 	again.expect("side", "fall", 1)
@@ -294,7 +294,7 @@ func TestCamerasThatShareNoViewFindNoPairsAndLoseNothing(t *testing.T) {
 		b.show(newPerson(uint64(i)).do("walk", 70), newPerson(uint64(50+i)).do("walk", 70))
 	}
 	b.settle()
-	if s := b.cameras[1].Status().Bridge; s.Mode != "unlabelled" || s.Pairs > 0 || s.InUse || s.Reason == "" {
+	if s := b.list()[1].Status().Bridge; s.Mode != "unlabelled" || s.Pairs > 0 || s.InUse || s.Reason == "" {
 		t.Errorf("%+v", s)
 	}
 }
@@ -318,9 +318,9 @@ func TestALessonIsBentRoundADoubtfulFallInsteadOfRefused(t *testing.T) {
 	b := start(t, t.TempDir(), base, false, "hall")
 	var ids []int
 	for seed := range uint64(5) {
-		ids = append(ids, b.cameras[0].takes.add(blend(2+seed, 25, 0.45)).ID)
+		ids = append(ids, b.list()[0].takes.add(blend(2+seed, 25, 0.45)).ID)
 	}
-	_, err := b.cameras[0].Teach(t.Context(), "sit", ids)
+	_, err := b.list()[0].Teach(t.Context(), "sit", ids)
 	b.must(err)
 	slump := examplesOf(blend(9, 200, 0.45).windows(), "sit", 1)
 	if before, after := accuracy(base, slump), accuracy(b.using["hall"], slump); after < before {

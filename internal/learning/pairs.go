@@ -71,7 +71,7 @@ func newEmptyBridge(c *Camera) *bridge {
 	base := c.settings.Base
 	b := &bridge{target: c, dueAt: firstBridge}
 	b.pairs.Basis = &recognize.Model{Descriptor: base.Descriptor, Mean: base.Mean, Scale: base.Scale}
-	for _, source := range c.all.cameras {
+	for _, source := range c.all.list() {
 		if slices.Contains(c.settings.Sources, source.settings.Name) {
 			b.sources, b.pairers = append(b.sources, source), append(b.pairers, viewbridge.NewPairer(base))
 		}

@@ -11,12 +11,12 @@ func TestALostHistoryKeepsItsModelsAndTheirNumbers(t *testing.T) {
 	dir := t.TempDir()
 	b := start(t, dir, baseModel(), true, "hall")
 	b.live(newPerson(2))
-	b.must(os.Truncate(filepath.Join(b.cameras[0].dir, "history"), 40))
+	b.must(os.Truncate(filepath.Join(b.list()[0].dir, "history"), 40))
 	again := start(t, dir, baseModel(), true, "hall")
-	if s := again.cameras[0].Status(); s.Version != 3 {
+	if s := again.list()[0].Status(); s.Version != 3 {
 		t.Errorf("%+v", s)
 	}
-	again.must(again.cameras[0].RollBack(2))
+	again.must(again.list()[0].RollBack(2))
 	if fingerprint(again.using["hall"]) != fingerprint(b.using["hall"]) {
 		t.Error("version 2 is no longer the model that it was")
 	}
@@ -24,7 +24,7 @@ func TestALostHistoryKeepsItsModelsAndTheirNumbers(t *testing.T) {
 
 func TestABridgeThatTurnsOutWorseIsWithdrawn(t *testing.T) {
 	b, p := start(t, t.TempDir(), baseModel(), false, "front", "side"), newPerson(2)
-	side := b.cameras[1]
+	side := b.list()[1]
 	wrong := baseModel().Clone()
 	sit, walk := wrong.Class("sit"), wrong.Class("walk")
 	wrong.Learners[sit], wrong.Learners[walk] = wrong.Learners[walk], wrong.Learners[sit]

@@ -86,10 +86,11 @@ type box struct {
 func start(t *testing.T, dir string, base *recognize.Model, adapt bool, names ...string) *box {
 	t.Helper()
 	b := &box{Learning: New(dir, zap.NewNop()), t: t, using: map[string]*recognize.Model{}}
+	var all []Settings
 	for i, name := range names {
-		b.Add(Settings{Name: name, Base: base, Adapt: adapt, Sources: names[max(i-1, 0):i], Use: func(m *recognize.Model) { b.using[name] = m }})
+		all = append(all, Settings{Name: name, Base: base, Adapt: adapt, Sources: names[max(i-1, 0):i], Use: func(m *recognize.Model) { b.using[name] = m }})
 	}
-	b.Open()
+	b.Configure(all)
 	b.settle()
 	return b
 }
@@ -100,7 +101,7 @@ func (b *box) show(views ...rows) {
 	for i := range len(views[0]) - flow.T + 1 {
 		b.now += flow.Step
 		for k, r := range views {
-			b.cameras[k].Observe(&pipeline.Result{
+			b.list()[k].Observe(&pipeline.Result{
 				Frame: &capture.Frame{Time: b.now, Received: b.epoch.Add(b.now)},
 				People: []pipeline.Person{{
 					Track: detect.Track{ID: b.track, Score: 1, Box: detect.Box{W: 1, H: 1}}, Window: (*flow.Window)(r[i:]), Fresh: 1,
@@ -118,10 +119,10 @@ func (b *box) settle() { b.catchUp(b.t.Context()) }
 // live shows the first camera ordinary life, in a room that reads a little high, until it has adapted once more.
 func (b *box) live(p person) {
 	b.t.Helper()
-	was := b.cameras[0].Status().Version
-	for i := 0; b.cameras[0].Status().Version == was; i++ {
+	was := b.list()[0].Status().Version
+	for i := 0; b.list()[0].Status().Version == was; i++ {
 		if i == 400 {
-			b.t.Fatalf("no new version: %+v", b.cameras[0].Status())
+			b.t.Fatalf("no new version: %+v", b.list()[0].Status())
 		}
 		b.show(brighter(p.do(trained[1+i%3], 60)))
 		b.settle()
@@ -144,9 +145,9 @@ func (b *box) teach(action string, p person) Lesson {
 	}
 	var ids []int
 	for range 5 {
-		ids = append(ids, b.cameras[0].takes.add(p.do(action, 25)).ID)
+		ids = append(ids, b.list()[0].takes.add(p.do(action, 25)).ID)
 	}
-	l, err := b.cameras[0].Teach(b.t.Context(), action, ids)
+	l, err := b.list()[0].Teach(b.t.Context(), action, ids)
 	b.must(err)
 	return l
 }
@@ -166,7 +167,7 @@ func (b *box) expect(camera, action string, least float64) {
 }
 
 func (b *box) causes(camera int) (causes []string) {
-	for _, v := range b.cameras[camera].Status().History {
+	for _, v := range b.list()[camera].Status().History {
 		causes = append(causes, v.Cause)
 	}
 	return causes

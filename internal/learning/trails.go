@@ -88,9 +88,7 @@ func (c *Camera) follow(r *pipeline.Result) {
 	})
 	if b := t.pending; len(b.sightings) > 0 && now-b.sightings[0].at >= batchTime {
 		b.camera, t.pending = c, batch{sightings: make([]sighting, 0, len(b.sightings))}
-		select {
-		case c.all.queue <- b:
-		default:
+		if !c.all.offer(b) {
 			t.pending.broken = true
 			c.dropped.Add(int64(len(b.sightings)))
 		}

@@ -31,7 +31,7 @@ func (c *Camera) veto(r *pipeline.Result) {
 	r.Events = slices.DeleteFunc(r.Events, func(e pipeline.Event) bool {
 		repeats := e.Action == falls.Fall && slices.ContainsFunc(c.all.current(), func(l *lesson) bool {
 			return l.Camera == c.settings.Name && l.isFalseFall() && l.Box.Distance(e.Box) <= samePlace &&
-				likeness(c.settings.Base, l.Takes[0].windows(), c.trails.of(e.Track)) >= sameMovement
+				likeness(c.base.Load(), l.Takes[0].windows(), c.trails.of(e.Track)) >= sameMovement
 		})
 		if repeats {
 			c.log.Info("no alert for a fall that repeats one marked wrong")

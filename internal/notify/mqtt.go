@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -111,6 +112,7 @@ func (m *mqtt) serve(ctx context.Context, connected func()) error {
 		return fmt.Errorf("cannot connect to the broker: %w", err)
 	}
 	client.Subscribe(m.root+"/+/+/set", atLeastOnce, m.command)
+	announced := m.cameraNames()
 	m.announce(client)
 	m.connect(client)
 	defer m.connect(nil)
@@ -121,11 +123,36 @@ func (m *mqtt) serve(ctx context.Context, connected func()) error {
 	for ticks := time.Tick(stateEvery); ; m.publishStates() {
 		select {
 		case <-ticks:
+			if names := m.cameraNames(); !slices.Equal(names, announced) {
+				m.withdraw(slices.DeleteFunc(announced, func(name string) bool { return slices.Contains(names, name) }))
+				m.announce(client)
+				announced = names
+			}
 		case err := <-lost:
 			return fmt.Errorf("lost the broker: %w", err)
 		case <-ctx.Done():
 			client.Publish(m.root+"/status", atLeastOnce, true, offline).WaitTimeout(farewell * time.Millisecond)
 			return nil
+		}
+	}
+}
+
+func (m *mqtt) cameraNames() (names []string) {
+	for _, c := range m.box.Cameras() {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+// withdraw clears what the broker retains of cameras that are gone.
+func (m *mqtt) withdraw(cameras []string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, camera := range cameras {
+		for _, leaf := range []string{"state", "status", "snapshot"} {
+			topic := m.root + "/" + camera + "/" + leaf
+			delete(m.retained, topic)
+			m.client.Publish(topic, atLeastOnce, true, "")
 		}
 	}
 }

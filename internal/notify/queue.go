@@ -27,13 +27,13 @@ type Queue struct {
 	// Delivery counts the tries.
 	Delivery tally.Delivery
 
-	receiver Receiver
-	done     func(Alert)
-	report   func(error)
-	wake     chan struct{}
+	done   func(Alert)
+	report func(error)
+	wake   chan struct{}
 
-	mu      sync.Mutex
-	waiting []*waiting
+	mu       sync.Mutex
+	receiver Receiver
+	waiting  []*waiting
 }
 
 type waiting struct {
@@ -44,6 +44,26 @@ type waiting struct {
 // NewQueue returns a queue that tells done of each alert that has left it, and report of each try's outcome.
 func NewQueue(receiver Receiver, done func(Alert), report func(error)) *Queue {
 	return &Queue{receiver: receiver, done: done, report: report, wake: make(chan struct{}, 1)}
+}
+
+// Redirect has what waits go to another receiver. Run must not be running.
+func (q *Queue) Redirect(receiver Receiver) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.receiver = receiver
+	for _, w := range q.waiting {
+		w.refusals = 0
+	}
+}
+
+// Waiting returns the alerts that wait, oldest first.
+func (q *Queue) Waiting() (alerts []Alert) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, w := range q.waiting {
+		alerts = append(alerts, w.Alert)
+	}
+	return alerts
 }
 
 // Add never waits. It returns the alert that had to make room, if any.
@@ -79,10 +99,13 @@ func (q *Queue) Holds(event int64) bool {
 
 // Try sends an alert once, past those that wait.
 func (q *Queue) Try(ctx context.Context, alert Alert) error {
+	q.mu.Lock()
+	receiver := q.receiver
+	q.mu.Unlock()
 	patience, cancel := context.WithTimeout(ctx, sendPatience)
 	defer cancel()
 	began := time.Now()
-	err := q.receiver.Send(patience, alert)
+	err := receiver.Send(patience, alert)
 	if q.Delivery.Tries.Since(began); err != nil {
 		q.Delivery.Failures.Add(1)
 	}

@@ -3,30 +3,47 @@ package rules
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 // House is what the engines of several cameras share, on one clock: someone in the kitchen
 // is not missing because the hall is empty. The zero value is ready.
 type House struct {
+	now atomic.Int64 // the latest moment, at which whatever is added begins
+
 	mu       sync.Mutex
 	absences map[string]*absence // by rule
 }
 
 type absence struct {
-	camera string        // the one that raises the event
-	from   time.Duration // when the count began
-	seen   time.Duration
+	cameras []string      // the first raises the event
+	from    time.Duration // when the count began
+	seen    time.Duration
 }
 
-func (h *House) join(rule, camera string) {
+// enrol makes a camera count for these rules, and for no others.
+func (h *House) enrol(camera string, rules []string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.absences == nil {
 		h.absences = map[string]*absence{}
 	}
-	if h.absences[rule] == nil {
-		h.absences[rule] = &absence{camera: camera}
+	for _, rule := range rules {
+		if h.absences[rule] == nil {
+			h.absences[rule] = &absence{from: time.Duration(h.now.Load())}
+		}
+		if a := h.absences[rule]; !slices.Contains(a.cameras, camera) {
+			a.cameras = append(a.cameras, camera)
+		}
+	}
+	for rule, a := range h.absences {
+		if !slices.Contains(rules, rule) {
+			a.cameras = slices.DeleteFunc(a.cameras, func(c string) bool { return c == camera })
+		}
+		if len(a.cameras) == 0 {
+			delete(h.absences, rule)
+		}
 	}
 }
 
@@ -42,10 +59,11 @@ func (e *Engine) judgeAbsence(w *watch) {
 	}
 	first := e.watches[slices.IndexFunc(e.watches, func(o *watch) bool { return o.Rule == w.Rule })]
 	switch {
-	case a.camera != e.camera || w != first:
-	case a.seen > 0 && now-a.seen < w.hold:
-		e.end(w, Seen)
-	case now-a.from >= w.hold:
+	case w.incident != 0:
+		if a.seen > w.opened {
+			e.end(w, Seen)
+		}
+	case a.cameras[0] == e.camera && w == first && now-a.from >= w.hold:
 		e.open(w, now-a.from)
 	}
 }

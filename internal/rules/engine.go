@@ -5,7 +5,6 @@ package rules
 import (
 	"cmp"
 	"image"
-	"slices"
 	"time"
 
 	"watchd/detect"
@@ -48,6 +47,8 @@ const (
 	Up        = "up"
 	Seen      = "seen"
 	Recovered = "recovered"
+	// Configuration ends what was raised by a rule or a camera that is gone.
+	Configuration = "configuration"
 )
 
 // usual holds each trigger's default time to hold and to cool down. The empty trigger is an action.
@@ -71,6 +72,7 @@ type watch struct {
 	hold, cooldown time.Duration
 	quietUntil     time.Duration
 	incident       int64 // while a fault or an absence is open
+	opened         time.Duration
 }
 
 // Engine runs one camera's rules. It is not safe for concurrent use.
@@ -90,54 +92,6 @@ type Engine struct {
 	picture   picture
 	incidents int64
 	events    []Event
-}
-
-// New returns an engine for a camera of a house. Its clock starts at 0.
-func New(house *House, camera string, rules []config.Rule, layout config.Layout) *Engine {
-	e := &Engine{camera: camera, house: house}
-	e.Configure(rules, layout)
-	return e
-}
-
-// Configure changes the rules, zones and lines. What is open stays open.
-func (e *Engine) Configure(rules []config.Rule, layout config.Layout) {
-	old := e.watches
-	e.watches, e.rest = nil, nil
-	for i := range rules {
-		r := &rules[i]
-		add := func(place string, area region.Polygon) {
-			w := &watch{place: place}
-			if i := slices.IndexFunc(old, func(o *watch) bool { return o.Name == r.Name && o.When == r.When && o.place == place }); i >= 0 {
-				w = old[i]
-			}
-			w.Rule, w.area, w.hold, w.cooldown = r, area, r.For.Or(usual[r.When].hold), r.Cooldown.Or(usual[r.When].cooldown)
-			e.watches = append(e.watches, w)
-		}
-		if r.Zones == nil && r.Lines == nil {
-			add("", nil)
-		}
-		for _, z := range layout.Zones {
-			if slices.Contains(r.Zones, z.Name) {
-				add(z.Name, z.Points)
-			}
-		}
-		for _, l := range layout.Lines {
-			if slices.Contains(r.Lines, l.Name) {
-				add(l.Name, l.Points)
-			}
-		}
-		if r.When == config.Nobody {
-			e.house.join(r.Name, e.camera)
-		}
-	}
-	for _, z := range layout.Zones {
-		if z.Rest {
-			e.rest = append(e.rest, z.Points)
-		}
-	}
-	for _, p := range e.people {
-		p.holds = make([]hold, len(e.watches))
-	}
 }
 
 // Pause stops or resumes the raising of events. Incidents still end, and whatever
@@ -168,6 +122,7 @@ func (e *Engine) Tick(now Moment, online bool) []Event {
 func (e *Engine) begin(now Moment, online bool) {
 	now.At = max(now.At, e.now.At)
 	e.now, e.events = now, e.events[:0]
+	e.house.now.Store(int64(now.At))
 	if online != e.online {
 		e.online, e.since = online, now.At
 	}
@@ -212,7 +167,7 @@ func (e *Engine) raise(w *watch, event Event) bool {
 func (e *Engine) open(w *watch, held time.Duration) {
 	if w.incident == 0 && e.raise(w, Event{Held: held, Incident: e.incidents + 1, Dark: e.picture.fault == config.Dark}) {
 		e.incidents++
-		w.incident = e.incidents
+		w.incident, w.opened = e.incidents, e.now.At
 	}
 }
 

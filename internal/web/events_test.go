@@ -57,6 +57,13 @@ func newAlerting(t *testing.T, events ...store.Event) *alerting {
 
 	a.Alerts, err = alerts.Open(cfg, zap.NewNop(), strings.TrimSpace)
 	require.NoError(t, err)
+	a.Alerts.Reload = func() error {
+		cfg, err := config.Load(a.file)
+		if err == nil {
+			a.Alerts.Configure(t.Context(), &cfg)
+		}
+		return err
+	}
 	yes := func() bool { return true }
 	a.Alerts.Watch("hall").Attach(yes, func(masks []region.Polygon) { a.masks = masks })
 	ctx, stop := context.WithCancel(t.Context())

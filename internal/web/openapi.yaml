@@ -634,6 +634,12 @@ components:
         time_zone: {type: string, description: An IANA name; Local if none is set}
         reaches_nobody: {type: boolean, description: There is no receiver or every one is failing}
         warnings: *names
+        configuration:
+          type: object
+          additionalProperties: false
+          properties:
+            error: {type: string, description: Why the last edit of the file changed nothing}
+            needs_restart: *names
         receivers:
           type: array
           items:

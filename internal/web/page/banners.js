@@ -1,4 +1,4 @@
-/** What shows above every view: falls that nobody has acknowledged, and the notice that alerts reach nobody. */
+/** What shows above every view: falls that nobody has acknowledged, and the notices that alerts reach nobody or that an edit is not in force. */
 
 import { change, read } from "./api.js";
 import { button } from "./controls.js";
@@ -19,9 +19,20 @@ export function showBanners() {
   onAlerts(forever, (alerts) => {
     part("#nobody").hidden = !alerts.reaches_nobody;
     part("#nobody span").textContent = alerts.receivers.length > 0 ? "Every receiver is failing." : "No receiver is set up.";
+    showConfiguration(alerts);
     // The banner does not depend on the stream of events alone.
     if (alerts.cameras.some((camera) => camera.fall) || part("#falls").hasChildNodes()) refreshFalls();
   });
+}
+
+/** @param {import("./types.js").Alerts} alerts */
+function showConfiguration({ configuration: { error, needs_restart: keys }, cameras }) {
+  const notices = [
+    error && ["The last edit changed nothing.", error],
+    keys.length > 0 && ["Restart watchd", `to apply the change to ${keys.join(", ")}.`],
+    cameras.length === 0 && ["There are no cameras yet.", "Add one to the configuration file, and save it."],
+  ].filter((notice) => Array.isArray(notice));
+  redraw(part("#configuration"), notices, () => notices.map(([gist, rest]) => element("p", {}, element("strong", {}, gist), ` ${rest}`)));
 }
 
 /** @param {string} [title] The view's. */

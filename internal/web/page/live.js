@@ -19,16 +19,16 @@ export function showLive(root, { subject: chosen }, signal) {
 
   poll("api/cameras", STATUS_EVERY_MS, signal, (/** @type {import("./types.js").Camera[]} */ all) => {
     const cameras = all.filter((camera) => !chosen || camera.name === chosen);
-    missing.hidden = cameras.length > 0;
+    missing.hidden = !chosen || cameras.length > 0;
     for (const [name, tile] of tiles) {
       if (cameras.some((camera) => camera.name === name)) continue;
       tile.close();
       tiles.delete(name);
     }
-    for (const camera of cameras) {
+    for (const [i, camera] of cameras.entries()) {
       const tile = tiles.get(camera.name) ?? new Tile(camera.name, chosen !== "");
       tiles.set(camera.name, tile);
-      if (!tile.root.isConnected) grid.append(tile.root);
+      if (grid.children[i] !== tile.root) grid.insertBefore(tile.root, grid.children[i] ?? null);
       tile.update(camera);
     }
   });

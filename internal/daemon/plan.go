@@ -1,0 +1,99 @@
+package daemon
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"watchd/internal/config"
+	"watchd/internal/learning"
+	"watchd/recognize"
+)
+
+// plan is the way from the running cameras to those of a configuration. A changed camera is both dropped and fresh.
+type plan struct {
+	all, fresh, dropped []*feed
+	learning            []learning.Settings
+}
+
+// prepare loads the models, and opens the cameras that are new or changed: all of them, or none.
+func (d *Daemon) prepare(cfg *config.Config) (*plan, error) {
+	d.hideSecrets(cfg)
+	base, err := recognize.Load(cfg.Model)
+	if err != nil {
+		return nil, err
+	}
+	p, models := &plan{}, map[string]*recognize.Model{cfg.Model: base}
+	for _, settings := range cfg.Cameras {
+		path := cmp.Or(settings.Model, cfg.Model)
+		if models[path] == nil {
+			models[path], err = recognize.Load(path)
+		}
+		if err == nil {
+			err = d.plan(p, settings, models[path])
+		}
+		if err != nil {
+			stopCameras(p.fresh)
+			return nil, fmt.Errorf("%s: %w", settings.Name, err)
+		}
+	}
+	p.dropped = slices.DeleteFunc(slices.Clone(d.feeds()), func(f *feed) bool { return slices.Contains(p.all, f) })
+	return p, nil
+}
+
+func (d *Daemon) plan(p *plan, settings config.Camera, model *recognize.Model) error {
+	learns := learning.Settings{Name: settings.Name, Base: model, Adapt: settings.Adapts(), Sources: settings.LearnFrom}
+	if i := slices.IndexFunc(d.feeds(), func(f *feed) bool { return f.settings.SameFeed(settings) }); i >= 0 {
+		p.all = append(p.all, d.feeds()[i])
+	} else {
+		f, err := d.openCamera(settings, model)
+		if err != nil {
+			return err
+		}
+		p.all, p.fresh, learns.Use = append(p.all, f), append(p.fresh, f), f.setModel
+	}
+	p.learning = append(p.learning, learns)
+	return nil
+}
+
+// install joins the fresh cameras to learning and alerts, which must know of them by now.
+func (d *Daemon) install(p *plan) {
+	for _, f := range p.fresh {
+		f.learner, _ = d.learning.Camera(f.Name()) // it was just configured
+		watch := d.alerts.Watch(f.Name())
+		watch.Attach(f.Online, f.Observe(watch))
+	}
+	d.cameras.Store(&p.all)
+}
+
+func (p *plan) summary() string {
+	var text strings.Builder
+	namesake := func(among []*feed, f *feed) bool {
+		return slices.ContainsFunc(among, func(o *feed) bool { return o.Name() == f.Name() })
+	}
+	for _, f := range p.fresh {
+		if namesake(p.dropped, f) {
+			text.WriteString("; restarted " + f.Name())
+		} else {
+			text.WriteString("; added " + f.Name())
+		}
+	}
+	for _, f := range p.dropped {
+		if !namesake(p.fresh, f) {
+			text.WriteString("; removed " + f.Name())
+		}
+	}
+	return text.String()
+}
+
+func (d *Daemon) hideSecrets(cfg *config.Config) {
+	for _, secret := range cfg.Secrets {
+		d.secrets.Add("", secret)
+	}
+	for _, r := range cfg.Receivers {
+		d.secrets.Add(r.Credentials())
+		d.secrets.Add("", r.Token)
+		d.secrets.Add("", r.Secret)
+	}
+}

@@ -1,0 +1,168 @@
+package daemon
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"time"
+
+	"watchd/internal/alerts"
+	"watchd/internal/config"
+)
+
+const (
+	// lookEvery is how often the file is read. An edit applies once two looks agree.
+	lookEvery = 500 * time.Millisecond
+	// retryEvery is how often a refused file is tried again, since the fault may be in one that it names.
+	retryEvery = 10 * time.Second
+	// writerPatience is how long a program may take over writing the file before the user is told.
+	writerPatience = 10 * time.Second
+)
+
+// follower is the one goroutine that changes the configuration, and starts and stops cameras.
+type follower struct {
+	*Daemon
+	file         *config.File
+	seen, tried  look
+	triedAt      time.Time
+	settledAt    time.Time // when nobody was last writing
+	needsRestart []string
+	failed       bool
+}
+
+type look struct {
+	text []byte
+	err  error
+}
+
+func (l look) same(other look) bool {
+	return bytes.Equal(l.text, other.text) && fmt.Sprint(l.err) == fmt.Sprint(other.err)
+}
+
+// follow runs the cameras, and applies each change of the configuration file, until ctx ends.
+func (d *Daemon) follow(ctx context.Context) {
+	startCameras(ctx, d.feeds())
+	defer func() { stopCameras(d.feeds()) }()
+
+	f := follower{Daemon: d, settledAt: time.Now()}
+	var ticks <-chan time.Time
+	if info, err := os.Stat(d.Config().Path); err == nil && info.Mode().IsRegular() {
+		if f.file, err = config.OpenFile(d.Config().Path); err != nil {
+			d.log.Warn("cannot tell when the configuration is half written: " + err.Error())
+		}
+		defer f.file.Close()
+		ticks = time.Tick(lookEvery)
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+			f.poll(ctx)
+		case <-d.Hangups:
+			done := notifyReloading()
+			if err := f.reload(ctx); f.file == nil || errors.Is(err, config.ErrBeingWritten) {
+				d.log.Warn("not reloaded: " + err.Error())
+			}
+			done()
+		case reply := <-d.reloads:
+			reply <- f.reload(ctx)
+		}
+	}
+}
+
+// reload has follow apply the file at once, and returns the outcome.
+func (d *Daemon) reload(ctx context.Context) error {
+	reply := make(chan error)
+	select {
+	case d.reloads <- reply:
+		return <-reply
+	case <-ctx.Done():
+		return errors.New("watchd is stopping")
+	}
+}
+
+func (f *follower) look() (now look, writing bool) {
+	now.text, now.err = f.file.Read()
+	if writing = errors.Is(now.err, config.ErrBeingWritten); !writing {
+		f.settledAt = time.Now()
+	}
+	return now, writing
+}
+
+func (f *follower) poll(ctx context.Context) {
+	now, writing := f.look()
+	steady := now.same(f.seen) && (!writing || time.Since(f.settledAt) > writerPatience)
+	f.seen = now
+	if steady && (!now.same(f.tried) || f.failed && time.Since(f.triedAt) > retryEvery) {
+		_ = f.try(ctx, now, false) // try has told of it
+	}
+}
+
+// reload also reads anew the models and secrets that an unchanged file names.
+func (f *follower) reload(ctx context.Context) error {
+	if f.file == nil {
+		return errors.New("there is no configuration file to read again")
+	}
+	now, writing := f.look()
+	if writing {
+		f.tried = now // so that it is applied once it is whole
+		return now.err
+	}
+	return f.try(ctx, now, true)
+}
+
+// try puts all of a file in force, or none of it, and tells the log and the page.
+func (f *follower) try(ctx context.Context, file look, always bool) error {
+	f.tried, f.triedAt = file, time.Now()
+	err := file.err
+	if err == nil {
+		err = f.applyText(ctx, file.text, always || f.failed)
+	}
+	state := alerts.FileState{NeedsRestart: f.needsRestart}
+	if f.failed = err != nil; f.failed {
+		state.Error = f.secrets.Line(err.Error())
+		err = errors.New(state.Error)
+	}
+	f.alerts.SetFileState(state)
+	return err
+}
+
+func (f *follower) applyText(ctx context.Context, text []byte, always bool) error {
+	running := f.Config()
+	cfg, err := config.Parse(running.Path, text)
+	if err != nil {
+		return err
+	}
+	if f.Override != nil {
+		f.Override(&cfg)
+	}
+	needsRestart := cfg.KeepFixed(running)
+	if always || !reflect.DeepEqual(&cfg, running) {
+		if err := f.apply(ctx, &cfg); err != nil {
+			return err
+		}
+	}
+	f.needsRestart = needsRestart
+	return nil
+}
+
+// apply changes nothing until all that can fail has been done.
+func (d *Daemon) apply(ctx context.Context, cfg *config.Config) error {
+	p, err := d.prepare(cfg)
+	if err != nil {
+		return err
+	}
+	d.level.SetLevel(cfg.LogLevel)
+	stopCameras(p.dropped)
+	d.learning.Configure(p.learning)
+	d.alerts.Configure(context.WithoutCancel(ctx), cfg)
+	d.install(p)
+	startCameras(ctx, p.fresh)
+	d.cfg.Store(cfg)
+	d.log.Info("applied " + cfg.Path + p.summary())
+	return nil
+}
