@@ -7,25 +7,26 @@ const bands = 5
 // appearance is the mean luma and chroma of a person in bands, from the top of the box down.
 type appearance [bands][3]float32
 
-// appearanceOf samples the middle of a box, trusting foreground more than the rest.
+// appearanceOf samples the middle of a box within the frame, trusting foreground more than the rest.
 func appearanceOf(pic *Picture, back *background, box Box) (a appearance) {
 	const across, down, plainWeight = 6, 4, 4
 	frame := pic.frame
+	var columns [across]int
+	for n := range columns {
+		columns[n] = min(int(box.X+box.W*(0.2+0.6*(float64(n)+0.5)/across)), frame.Rect.Dx()-1)
+	}
 	for band := range a {
-		var total float32
-		for n := range across * down {
-			x := min(int(box.X+box.W*(0.2+0.6*(float64(n%across)+0.5)/across)), frame.Rect.Dx()-1)
-			y := min(int(box.Y+box.H*(float64(band*down+n/across)+0.5)/(bands*down)), frame.Rect.Dy()-1)
-			weight := plainWeight + float32(min(back.foreground.GrayAt(x>>back.level, y>>back.level).Y, fullForeground))
-			colour := frame.YCbCrAt(frame.Rect.Min.X+x, frame.Rect.Min.Y+y)
-			for i, value := range [3]uint8{colour.Y, colour.Cb, colour.Cr} {
-				a[band][i] += weight * float32(value)
+		var luma, blue, red, total float32
+		for row := range down {
+			y := min(int(box.Y+box.H*(float64(band*down+row)+0.5)/(bands*down)), frame.Rect.Dy()-1)
+			for _, x := range columns {
+				weight := plainWeight + float32(min(back.foreground.GrayAt(x>>back.level, y>>back.level).Y, fullForeground))
+				chroma := frame.COffset(frame.Rect.Min.X+x, frame.Rect.Min.Y+y)
+				luma, total = luma+weight*float32(frame.Y[y*frame.YStride+x]), total+weight
+				blue, red = blue+weight*float32(frame.Cb[chroma]), red+weight*float32(frame.Cr[chroma])
 			}
-			total += weight
 		}
-		for i := range a[band] {
-			a[band][i] /= total
-		}
+		a[band] = [3]float32{luma / total, blue / total, red / total}
 	}
 	return a
 }

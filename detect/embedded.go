@@ -39,7 +39,7 @@ func viewOf(box Box, step float64) view {
 // embedded is the detector that watchd trains and carries.
 type embedded struct {
 	network network
-	plane   []float32
+	planes  []float32 // a view's luma, then its foreground
 	cells   []detection
 }
 
@@ -65,55 +65,42 @@ func (e *embedded) load(pic *Picture, back *background, v view) bool {
 	}
 	w, h := inside.Dx(), inside.Dy()
 	area := Box{v.area.X + float64(inside.Min.X)*step, v.area.Y + float64(inside.Min.Y)*step, float64(w) * step, float64(h) * step}
-	e.plane = slices.Grow(e.plane[:0], w*h)[:w*h]
-	e.network.input.reshape(v.w, v.h, 2)
-	clear(e.network.input.values)
-
-	pic.Crop(e.plane, w, h, area)
-	var sum, squares float64
-	for _, value := range e.plane {
-		sum, squares = sum+float64(value), squares+float64(value*value)
+	e.planes = slices.Grow(e.planes[:0], 2*w*h)[:2*w*h]
+	luma, foreground := e.planes[:w*h], e.planes[w*h:]
+	pic.crop(luma, w, h, area, v.mirrored)
+	if share, _ := back.activity(area); share > 0 {
+		pic.resample(foreground, w, h, &back.foreground, back.level, area, v.mirrored)
+	} else {
+		clear(foreground)
 	}
+	sum, squares := moments(luma)
 	mean := sum / float64(w*h)
 	deviation := math.Sqrt(max(squares/float64(w*h)-mean*mean, 0))
-	e.store(0, inside, v.mirrored, float32(mean), float32(1/(deviation+contrastFloor)), math.MaxFloat32)
 
-	if foreground, _ := back.activity(area); foreground > 0 {
-		pic.resample(e.plane, w, h, &back.foreground, back.level, area)
-		e.store(1, inside, v.mirrored, 0, 1.0/fullForeground, 1)
+	in, left := &e.network.input, inside.Min.X
+	if v.mirrored {
+		left = v.w - inside.Max.X
+	}
+	if in.reshape(v.w, v.h, 2); w < v.w || h < v.h {
+		clear(in.values)
+	}
+	for y := range h {
+		dst := in.values[in.offset(left, inside.Min.Y+y):][:2*w]
+		interleave(dst, luma[y*w:][:w], foreground[y*w:][:w], float32(mean), float32(1/(deviation+contrastFloor)))
 	}
 	return true
-}
-
-// store writes the plane, shifted, scaled and capped, into one channel of the input.
-func (e *embedded) store(channel int, inside image.Rectangle, mirrored bool, shift, gain, most float32) {
-	in := &e.network.input
-	first, step := inside.Min.X, in.channels
-	if mirrored {
-		first, step = in.w-1-first, -step
-	}
-	for y := range inside.Dy() {
-		i := in.offset(first, inside.Min.Y+y) + channel
-		for _, value := range e.plane[y*inside.Dx():][:inside.Dx()] {
-			if value = (value - shift) * gain; value > most {
-				value = most
-			}
-			in.values[i] = value
-			i += step
-		}
-	}
 }
 
 // read appends the people in the network's output.
 func (e *embedded) read(dst []detection, out *tensor, v view, frame Box) []detection {
 	const whole = 0.8 // the share of a person that must be in the view: the network is not trained on less
 	step := v.area.W / float64(v.w)
+	faintest := math.Log(faintestScore / (1 - faintestScore))
 	e.cells = e.cells[:0]
 	for y := range out.h {
 		for x := range out.w {
 			cell := out.at(x, y)
-			score := sigmoid(cell[0])
-			if score < faintestScore {
+			if float64(cell[0]) < faintest {
 				continue
 			}
 			cx, cy := (float64(x)+0.5+float64(cell[1]))*outputStride, (float64(y)+0.5+float64(cell[2]))*outputStride
@@ -123,7 +110,7 @@ func (e *embedded) read(dst []detection, out *tensor, v view, frame Box) []detec
 			w, h := nominalSize*math.Exp(float64(cell[3])), nominalSize*math.Exp(float64(cell[4]))
 			box := BoxAround(v.area.X+cx*step, v.area.Y+cy*step, w*step, h*step).Intersect(frame)
 			if box.Intersect(v.area).Area() > whole*box.Area() {
-				e.cells = append(e.cells, detection{box: box, score: score, posture: softmax([Postures]float32(cell[5:]))})
+				e.cells = append(e.cells, detection{box: box, score: sigmoid(cell[0]), posture: softmax([Postures]float32(cell[5:]))})
 			}
 		}
 	}

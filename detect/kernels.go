@@ -2,15 +2,62 @@ package detect
 
 // The hot loops in plain Go. Where the processor allows, kernels_amd64.go puts vector twins in their place.
 var (
-	halve    = halvePlain
-	subtract = subtractPlain
-	convolve = convolvePlain
+	halve       = halvePlain
+	interpolate = interpolatePlain
+	moments     = momentsPlain
+	interleave  = interleavePlain
+	subtract    = subtractPlain
 )
 
 // halvePlain writes the mean of each 2×2 block of two rows.
 func halvePlain(dst, above, below []byte) {
 	for x := range dst {
 		dst[x] = byte((int(above[2*x]) + int(above[2*x+1]) + int(below[2*x]) + int(below[2*x+1]) + 2) >> 2)
+	}
+}
+
+// tap is an output column or row of a bilinear crop: the two that it lies between, and the second's share.
+type tap struct {
+	first, second int32
+	weight        float32
+}
+
+// blending is the work of one bilinear crop.
+type blending struct {
+	dst           []float32
+	src           []byte
+	stride, width int // of src
+	columns, rows []tap
+}
+
+func interpolatePlain(b *blending) { interpolateFrom(b, 0) }
+
+// interpolateFrom leaves out the columns before the given one.
+func interpolateFrom(b *blending, column int) {
+	columns := b.columns[column:]
+	for y, row := range b.rows {
+		above, below := b.src[int(row.first)*b.stride:], b.src[int(row.second)*b.stride:]
+		out := b.dst[y*len(b.columns)+column:][:len(columns)]
+		for x, t := range columns {
+			upper, lower := float32(above[t.first]), float32(below[t.first])
+			upper += (float32(above[t.second]) - upper) * t.weight
+			lower += (float32(below[t.second]) - lower) * t.weight
+			out[x] = upper + (lower-upper)*row.weight
+		}
+	}
+}
+
+func momentsPlain(values []float32) (sum, squares float64) {
+	for _, value := range values {
+		sum, squares = sum+float64(value), squares+float64(value*value)
+	}
+	return sum, squares
+}
+
+// interleavePlain writes a row of the network's input: by turns, luma less shift times gain, and foreground from 0 to 1.
+func interleavePlain(dst, luma, foreground []float32, shift, gain float32) {
+	for x, value := range luma {
+		dst[2*x], dst[2*x+1] = (value-shift)*gain, min(foreground[x]*(1.0/fullForeground), 1)
 	}
 }
 
@@ -48,38 +95,4 @@ func toward(from, to, step byte) byte {
 		return from + step
 	}
 	return from - min(from-to, step)
-}
-
-const (
-	lanes = 16 // outputs that convolve computes together
-	batch = 6  // pixels that it computes together
-)
-
-// convolution is one group of lanes outputs of a layer, over all of its pixels.
-type convolution struct {
-	dst, src      []float32
-	weights, bias []float32
-	to, from      []int32 // where each pixel starts in dst and src; the length is a multiple of batch
-	rows, run     int     // a pixel reads rows runs of consecutive values; run is even
-	stride        int     // values between those runs
-	floor         float32 // 0 for ReLU
-}
-
-func convolvePlain(c *convolution) {
-	for pixel, to := range c.to {
-		sum, weights := [lanes]float32(c.bias), c.weights
-		for row := range c.rows {
-			for _, value := range c.src[int(c.from[pixel])+row*c.stride:][:c.run] {
-				if value != 0 {
-					for lane, weight := range (*[lanes]float32)(weights) {
-						sum[lane] += value * weight
-					}
-				}
-				weights = weights[lanes:]
-			}
-		}
-		for lane, value := range sum {
-			c.dst[int(to)+lane] = max(value, c.floor)
-		}
-	}
 }

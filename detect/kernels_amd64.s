@@ -4,6 +4,12 @@
 // BYTES fills a register with one byte.
 #define BYTES(value, x, y) MOVL value, AX; VMOVD AX, x; VPBROADCASTB x, y
 
+// HALVE sets out to the means of 16 blocks, as words, and spoils Y2.
+#define HALVE(offset, out) \
+	VMOVDQU offset(SI)(BX*2), out; VMOVDQU offset(DX)(BX*2), Y2; \
+	VPMADDUBSW Y15, out, out; VPMADDUBSW Y15, Y2, Y2; VPADDW Y2, out, out; \
+	VPSRLW $1, out, out; VPAVGW Y14, out, out
+
 // func halveAVX2(dst, above, below []byte)
 TEXT ·halveAVX2(SB), NOSPLIT, $0-72
 	MOVQ  dst_base+0(FP), DI
@@ -16,17 +22,115 @@ TEXT ·halveAVX2(SB), NOSPLIT, $0-72
 	JMP   test
 
 next:
-	VMOVDQU      (SI)(BX*2), Y0
-	VMOVDQU      (DX)(BX*2), Y1
-	VPMADDUBSW   Y15, Y0, Y0
-	VPMADDUBSW   Y15, Y1, Y1
-	VPADDW       Y1, Y0, Y0
-	VPSRLW       $1, Y0, Y0
-	VPAVGW       Y14, Y0, Y0     // (sum/2 + 1) / 2
-	VEXTRACTI128 $1, Y0, X1
-	VPACKUSWB    X1, X0, X0
-	VMOVDQU      X0, (DI)(BX*1)
-	ADDQ         $16, BX
+	HALVE(0, Y0)
+	HALVE(32, Y1)
+	VPACKUSWB Y1, Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VMOVDQU   Y0, (DI)(BX*1)
+	ADDQ      $32, BX
+
+test:
+	CMPQ BX, CX
+	JLT  next
+	VZEROUPPER
+	RET
+
+// LERP moves a toward b by share, and spoils b. It rounds twice, as Go does.
+#define LERP(a, b, share) VSUBPS a, b, b; VMULPS share, b, b; VADDPS b, a, a
+
+// ACROSS interpolates the strip's columns in one row, and spoils AX and Y2.
+// At the right edge the second pixel is a wrong one, but has no weight.
+#define ACROSS(row, x, y) \
+	MOVLQSX row(BX), AX; IMULQ R10, AX; VMOVDQU (R8)(AX*1), x; VINSERTI128 $1, (R9)(AX*1), y, y; \
+	VPSHUFB Y14, y, Y2; VPSHUFB Y13, y, y; VCVTDQ2PS Y2, Y2; VCVTDQ2PS y, y; LERP(y, Y2, Y15)
+
+// func interpolateAVX2(b *blending, s *strip, column int)
+TEXT ·interpolateAVX2(SB), NOSPLIT, $0-24
+	MOVQ     b+0(FP), DX
+	MOVQ     s+8(FP), SI
+	MOVQ     column+16(FP), AX
+	MOVQ     blending_dst(DX), DI
+	LEAQ     (DI)(AX*4), DI
+	MOVQ     blending_src(DX), R8
+	MOVQ     R8, R9
+	ADDQ     strip_start(SI), R8
+	ADDQ     strip_start+8(SI), R9
+	MOVQ     blending_stride(DX), R10
+	MOVQ     blending_columns+8(DX), R11
+	MOVQ     blending_rows(DX), BX
+	MOVQ     blending_rows+8(DX), CX
+	VMOVDQU  strip_pick(SI), Y13
+	VPCMPEQD Y14, Y14, Y14
+	VPSUBD   Y14, Y13, Y14               // picks the next pixels
+	VMOVUPS  strip_weight(SI), Y15
+
+next:
+	ACROSS(tap_first, X0, Y0)
+	ACROSS(tap_second, X1, Y1)
+	VBROADCASTSS tap_weight(BX), Y2
+	LERP(Y0, Y1, Y2)
+	VMOVUPS      Y0, (DI)
+	LEAQ         (DI)(R11*4), DI
+	ADDQ         $tap__size, BX
+	DECQ         CX
+	JNZ          next
+	VZEROUPPER
+	RET
+
+// WIDEN adds eight values to four sums in double precision, and spoils Y4 and the values.
+#define WIDEN(x, y, sums) VCVTPS2PD x, Y4; VEXTRACTF128 $1, y, x; VCVTPS2PD x, y; VADDPD Y4, y, y; VADDPD y, sums, sums
+
+// func momentsAVX2(values []float32, sums *[2][4]float64)
+TEXT ·momentsAVX2(SB), NOSPLIT, $0-32
+	MOVQ   values_base+0(FP), SI
+	MOVQ   values_len+8(FP), CX
+	MOVQ   sums+24(FP), DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	XORQ   BX, BX
+	JMP    test
+
+next:
+	VMOVUPS (SI)(BX*4), Y2
+	VMULPS  Y2, Y2, Y3
+	WIDEN(X2, Y2, Y0)
+	WIDEN(X3, Y3, Y1)
+	ADDQ    $8, BX
+
+test:
+	CMPQ    BX, CX
+	JLT     next
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VZEROUPPER
+	RET
+
+// func interleaveAVX2(dst, luma, foreground []float32, terms *[4]float32)
+TEXT ·interleaveAVX2(SB), NOSPLIT, $0-80
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         luma_base+24(FP), SI
+	MOVQ         luma_len+32(FP), CX
+	MOVQ         foreground_base+48(FP), DX
+	MOVQ         terms+72(FP), AX
+	VBROADCASTSS (AX), Y12
+	VBROADCASTSS 4(AX), Y13
+	VBROADCASTSS 8(AX), Y14
+	VBROADCASTSS 12(AX), Y15
+	XORQ         BX, BX
+	JMP          test
+
+next:
+	VPERMPD   $0xd8, (SI)(BX*4), Y0 // unpacking works within halves
+	VPERMPD   $0xd8, (DX)(BX*4), Y1
+	VSUBPS    Y12, Y0, Y0
+	VMULPS    Y13, Y0, Y0
+	VMULPS    Y14, Y1, Y1
+	VMINPS    Y15, Y1, Y1
+	VUNPCKLPS Y1, Y0, Y2
+	VUNPCKHPS Y1, Y0, Y3
+	VMOVUPS   Y2, (DI)(BX*8)
+	VMOVUPS   Y3, 32(DI)(BX*8)
+	ADDQ      $8, BX
 
 test:
 	CMPQ BX, CX
@@ -99,74 +203,5 @@ next:
 test:
 	CMPQ BX, CX
 	JLT  next
-	VZEROUPPER
-	RET
-
-// BEGIN points at the input of a pixel, and starts its two sums at the bias.
-#define BEGIN(n, src, low, high) MOVLQSX (4*n)(CX), src; LEAQ (AX)(src*4), src; VMOVAPS Y12, low; VMOVAPS Y13, high
-
-// ADD adds one input of a pixel, times the weights in Y12 and Y13.
-#define ADD(offset, src, low, high) VBROADCASTSS offset(src)(AX*4), Y14; VFMADD231PS Y12, Y14, low; VFMADD231PS Y13, Y14, high
-
-// STEP does that for all six pixels.
-#define STEP(offset) \
-	VMOVUPS (16*offset)(SI), Y12; VMOVUPS (16*offset+32)(SI), Y13; \
-	ADD(offset, R8, Y0, Y1); ADD(offset, R9, Y2, Y3); ADD(offset, R10, Y4, Y5); \
-	ADD(offset, R11, Y6, Y7); ADD(offset, R12, Y8, Y9); ADD(offset, R13, Y10, Y11)
-
-// FINISH applies the floor and stores a pixel.
-#define FINISH(n, low, high) MOVLQSX (4*n)(CX), SI; VMAXPS Y15, low, low; VMAXPS Y15, high, high; VMOVUPS low, (AX)(SI*4); VMOVUPS high, 32(AX)(SI*4)
-
-// func convolveAVX2(c *convolution)
-TEXT ·convolveAVX2(SB), NOSPLIT, $0-8
-	MOVQ         c+0(FP), DI
-	VBROADCASTSS convolution_floor(DI), Y15
-	XORQ         BX, BX                     // the batch's first pixel
-
-pixels:
-	MOVQ    convolution_bias(DI), AX
-	VMOVUPS (AX), Y12
-	VMOVUPS 32(AX), Y13
-	MOVQ    convolution_src(DI), AX
-	MOVQ    convolution_from(DI), CX
-	LEAQ    (CX)(BX*4), CX
-	BEGIN(0, R8, Y0, Y1)
-	BEGIN(1, R9, Y2, Y3)
-	BEGIN(2, R10, Y4, Y5)
-	BEGIN(3, R11, Y6, Y7)
-	BEGIN(4, R12, Y8, Y9)
-	BEGIN(5, R13, Y10, Y11)
-	MOVQ    convolution_weights(DI), SI
-	MOVQ    convolution_rows(DI), DX
-	XORQ    AX, AX
-
-row:
-	MOVQ convolution_run(DI), CX
-	ADDQ AX, CX
-
-values:
-	STEP(0)
-	STEP(4)
-	ADDQ $128, SI
-	ADDQ $2, AX
-	CMPQ AX, CX
-	JLT  values
-	SUBQ convolution_run(DI), AX
-	ADDQ convolution_stride(DI), AX
-	DECQ DX
-	JNZ  row
-
-	MOVQ convolution_dst(DI), AX
-	MOVQ convolution_to(DI), CX
-	LEAQ (CX)(BX*4), CX
-	FINISH(0, Y0, Y1)
-	FINISH(1, Y2, Y3)
-	FINISH(2, Y4, Y5)
-	FINISH(3, Y6, Y7)
-	FINISH(4, Y8, Y9)
-	FINISH(5, Y10, Y11)
-	ADDQ $6, BX
-	CMPQ BX, convolution_to+8(DI)
-	JLT  pixels
 	VZEROUPPER
 	RET

@@ -1,11 +1,14 @@
 package detect
 
 import (
+	"image"
 	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
 	"testing"
+
+	"watchd/internal/conv"
 )
 
 func randomBytes(r *rand.Rand, n, spread int) []byte {
@@ -24,6 +27,46 @@ func TestHalveMatchesItsPlainTwin(t *testing.T) {
 		halvePlain(want, above, below)
 		if !slices.Equal(got, want) {
 			t.Fatalf("%d pixels: got %v, want %v", n, got, want)
+		}
+	}
+}
+
+func TestInterpolateMatchesItsPlainTwin(t *testing.T) {
+	defer func(chosen func(*blending)) { interpolate = chosen }(interpolate)
+	r := rand.New(rand.NewPCG(5, 5))
+	twins := [2]func(*blending){interpolate, interpolatePlain}
+	var p Picture
+	for range 500 {
+		src := image.NewGray(image.Rect(0, 0, 1+r.IntN(90), 1+r.IntN(9)))
+		src.Pix = randomBytes(r, len(src.Pix), 256)
+		w, h, mirrored := 1+r.IntN(40), 1+r.IntN(6), r.IntN(2) == 0
+		area := Box{60*r.Float64() - 20, 8*r.Float64() - 3, 6 * float64(w) * r.Float64(), 12 * r.Float64()}
+		var crops [2][]float32
+		for i := range twins {
+			interpolate, crops[i] = twins[i], make([]float32, w*h)
+			p.resample(crops[i], w, h, src, 0, area, mirrored)
+		}
+		if !slices.Equal(crops[0], crops[1]) {
+			t.Fatalf("%v of %v:\ngot  %v\nwant %v", area, src.Rect, crops[0], crops[1])
+		}
+	}
+}
+
+func TestTheInputKernelsMatchTheirPlainTwins(t *testing.T) {
+	r := rand.New(rand.NewPCG(6, 6))
+	for n := range 40 {
+		luma, foreground, got, want := make([]float32, n), make([]float32, n), make([]float32, 2*n), make([]float32, 2*n)
+		for i := range luma {
+			luma[i], foreground[i] = 255*r.Float32(), 2*fullForeground*r.Float32()
+		}
+		interleave(got, luma, foreground, 100, 0.03)
+		interleavePlain(want, luma, foreground, 100, 0.03)
+		if !slices.Equal(got, want) {
+			t.Fatalf("%d pixels: got %v, want %v", n, got, want)
+		}
+		sum, squares := moments(luma)
+		if wantSum, wantSquares := momentsPlain(luma); math.Abs(sum-wantSum)+math.Abs(squares-wantSquares) > 1e-6 {
+			t.Fatalf("%d pixels: got %g and %g, want %g and %g", n, sum, squares, wantSum, wantSquares)
 		}
 	}
 }
@@ -58,7 +101,7 @@ func direct(l *layer, src *tensor, x, y, output int) float64 {
 		for column := range l.side {
 			sx, sy := x*l.stride+column-l.side/2, y*l.stride+row-l.side/2
 			for input := 0; input < l.inputs && sx >= 0 && sy >= 0 && sx < src.w && sy < src.h; input++ {
-				weight := l.weights[(((output/lanes*l.side+row)*l.side+column)*l.inputs+input)*lanes+output%lanes]
+				weight := l.weights[(((output/conv.Lanes*l.side+row)*l.side+column)*l.inputs+input)*conv.Lanes+output%conv.Lanes]
 				sum += float64(weight) * float64(src.at(sx, sy)[input])
 			}
 		}
@@ -67,23 +110,19 @@ func direct(l *layer, src *tensor, x, y, output int) float64 {
 }
 
 func TestEachLayerMatchesADirectConvolution(t *testing.T) {
-	chosen := convolve
-	defer func() { convolve = chosen }()
 	r := rand.New(rand.NewPCG(3, 3))
 	var n network
 	var src, dst tensor
-	for _, convolve = range []func(*convolution){chosen, convolvePlain} {
-		for i, l := range layers() {
-			src.reshape(2+2*r.IntN(3), 2+2*r.IntN(2), l.inputs)
-			for p := range src.w * src.h * l.inputs {
-				src.at(p/l.inputs%src.w, p/l.inputs/src.w)[p%l.inputs] = float32(r.NormFloat64())
-			}
-			n.apply(&l, &dst, &src)
-			for p := range dst.w * dst.h * l.outputs {
-				x, y, output := p/l.outputs%dst.w, p/l.outputs/dst.w, p%l.outputs
-				if got, want := float64(dst.at(x, y)[output]), direct(&l, &src, x, y, output); math.Abs(got-want) > 1e-3 {
-					t.Fatalf("layer %d at %d,%d output %d: got %g, want %g", i, x, y, output, got, want)
-				}
+	for i, l := range layers() {
+		src.reshape(2+2*r.IntN(3), 2+2*r.IntN(2), l.inputs)
+		for p := range src.w * src.h * l.inputs {
+			src.at(p/l.inputs%src.w, p/l.inputs/src.w)[p%l.inputs] = float32(r.NormFloat64())
+		}
+		n.apply(&l, &dst, &src)
+		for p := range dst.w * dst.h * l.outputs {
+			x, y, output := p/l.outputs%dst.w, p/l.outputs/dst.w, p%l.outputs
+			if got, want := float64(dst.at(x, y)[output]), direct(&l, &src, x, y, output); math.Abs(got-want) > 1e-3 {
+				t.Fatalf("layer %d at %d,%d output %d: got %g, want %g", i, x, y, output, got, want)
 			}
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"sync"
+
+	"watchd/internal/conv"
 )
 
 // weights is written by training/detector/network.py, which describes the layout.
@@ -68,7 +70,7 @@ func (t *tensor) at(x, y int) []float32 { return t.values[t.offset(x, y):][:t.ch
 type network struct {
 	input   tensor
 	outputs []tensor // one for each layer
-	work    convolution
+	work    conv.Layer
 }
 
 // forward returns the last layer's output, which is valid until the next call.
@@ -83,9 +85,9 @@ func (n *network) forward() *tensor {
 			addDoubled(&n.outputs[fineLayers-1], src)
 			src = &n.outputs[fineLayers-1]
 		}
-		n.work.floor = 0
+		n.work.Floor = 0
 		if i == len(all)-1 {
-			n.work.floor = -math.MaxFloat32
+			n.work.Floor = -math.MaxFloat32
 		}
 		n.apply(&all[i], &n.outputs[i], src)
 		src = &n.outputs[i]
@@ -96,21 +98,19 @@ func (n *network) forward() *tensor {
 func (n *network) apply(l *layer, dst, src *tensor) {
 	dst.reshape(src.w/l.stride, src.h/l.stride, l.outputs)
 	c := &n.work
-	c.src, c.rows, c.run, c.stride = src.values, l.side, l.side*l.inputs, (src.w+2)*l.inputs
-	c.to, c.from = c.to[:0], c.from[:0]
+	c.Src, c.Rows, c.Run, c.Stride = src.values, l.side, l.side*l.inputs, (src.w+2)*l.inputs
+	to, from := c.To[:0], c.From[:0]
 	for y := range dst.h {
+		out, in := dst.offset(0, y), src.offset(-l.side/2, y*l.stride-l.side/2)
 		for x := range dst.w {
-			c.to = append(c.to, int32(dst.offset(x, y)))
-			c.from = append(c.from, int32(src.offset(x*l.stride-l.side/2, y*l.stride-l.side/2)))
+			to, from = append(to, int32(out+x*l.outputs)), append(from, int32(in+x*l.stride*l.inputs))
 		}
 	}
-	for len(c.to)%batch != 0 { // computing the first pixel again fills the last batch
-		c.to, c.from = append(c.to, c.to[0]), append(c.from, c.from[0])
+	for len(to)%conv.Batch != 0 { // computing the first pixel again fills the last batch
+		to, from = append(to, to[0]), append(from, from[0])
 	}
-	for first := 0; first < l.outputs; first += lanes {
-		c.dst, c.bias, c.weights = dst.values[first:], l.bias[first:], l.weights[first*c.rows*c.run:]
-		convolve(c)
-	}
+	c.To, c.From, c.Dst, c.Bias, c.Weights = to, from, dst.values, l.bias, l.weights
+	c.Convolve()
 }
 
 // addDoubled adds coarse, at twice its size, to fine.

@@ -2,7 +2,7 @@ package detect
 
 import (
 	"image"
-	"math"
+	"slices"
 )
 
 // Picture is one frame with its luma at successive halvings, so that a crop of any
@@ -12,13 +12,7 @@ type Picture struct {
 	frame  *image.YCbCr
 	levels []image.Gray // levels[0] shares the frame's memory
 	built  int          // how many levels hold the current frame
-	taps   []tap
-}
-
-// tap is one output column of a bilinear crop.
-type tap struct {
-	left, right int32
-	weight      float32
+	blend  blending
 }
 
 // Set makes frame the current picture. It is not copied, and must not change while the Picture is read.
@@ -37,13 +31,15 @@ func (p *Picture) Bounds() Box {
 
 // Crop resamples the luma under area into dst, as w×h values from 0 to 255, row by row.
 // Beyond the frame's edge, the edge repeats.
-func (p *Picture) Crop(dst []float32, w, h int, area Box) {
+func (p *Picture) Crop(dst []float32, w, h int, area Box) { p.crop(dst, w, h, area, false) }
+
+func (p *Picture) crop(dst []float32, w, h int, area Box, mirrored bool) {
 	// A level up to 1.5 times finer than the output keeps detail and aliases little.
 	step, n := min(area.W/float64(w), area.H/float64(h)), 0
 	for ; step >= 1.5 && min(p.level(n).Rect.Dx(), p.level(n).Rect.Dy()) >= 2; step /= 2 {
 		n++
 	}
-	p.resample(dst, w, h, p.level(n), n, area)
+	p.resample(dst, w, h, p.level(n), n, area, mirrored)
 }
 
 // level returns the luma halved n times.
@@ -64,29 +60,31 @@ func (p *Picture) level(n int) *image.Gray {
 	return &p.levels[n]
 }
 
-// resample is Crop from src, an image of the frame halved n times.
-func (p *Picture) resample(dst []float32, w, h int, src *image.Gray, n int, area Box) {
-	scale := 1 / float64(int(1)<<n)
-	p.taps = p.taps[:0]
+// resample is crop from src, an image of the frame halved n times.
+func (p *Picture) resample(dst []float32, w, h int, src *image.Gray, n int, area Box, mirrored bool) {
+	scale, b := 1/float64(int(1)<<n), &p.blend
+	b.columns, b.rows = b.columns[:0], b.rows[:0]
 	for x := range w {
-		p.taps = append(p.taps, tapAt((area.X+(float64(x)+0.5)*area.W/float64(w))*scale, src.Rect.Dx()))
+		b.columns = append(b.columns, tapAt((area.X+(float64(x)+0.5)*area.W/float64(w))*scale, src.Rect.Dx()))
 	}
 	for y := range h {
-		row := tapAt((area.Y+(float64(y)+0.5)*area.H/float64(h))*scale, src.Rect.Dy())
-		above, below := src.Pix[int(row.left)*src.Stride:], src.Pix[int(row.right)*src.Stride:]
-		out := dst[y*w:][:len(p.taps)]
-		for x, t := range p.taps {
-			a, b := float32(above[t.left]), float32(below[t.left])
-			a += (float32(above[t.right]) - a) * t.weight
-			b += (float32(below[t.right]) - b) * t.weight
-			out[x] = a + (b-a)*row.weight
-		}
+		b.rows = append(b.rows, tapAt((area.Y+(float64(y)+0.5)*area.H/float64(h))*scale, src.Rect.Dy()))
 	}
+	if mirrored {
+		slices.Reverse(b.columns)
+	}
+	b.dst, b.src, b.stride, b.width = dst[:w*h], src.Pix, src.Stride, src.Rect.Dx()
+	interpolate(b)
 }
 
 // tapAt returns the two of size pixels whose centres lie either side of position.
 func tapAt(position float64, size int) tap {
-	at := min(max(position-0.5, 0), float64(size-1))
-	left := math.Floor(at)
-	return tap{int32(left), int32(min(int(left)+1, size-1)), float32(at - left)}
+	switch at := position - 0.5; {
+	case !(at > 0):
+		return tap{0, int32(min(1, size-1)), 0}
+	case at >= float64(size-1):
+		return tap{int32(size - 1), int32(size - 1), 0}
+	default:
+		return tap{int32(at), int32(at) + 1, float32(at - float64(int32(at)))}
+	}
 }

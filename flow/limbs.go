@@ -21,12 +21,13 @@ type limbs struct {
 // partSums are sums over a part's cells, each weighted by how surely it moves.
 type partSums struct{ n, x, xx, u, uu, v, vv float32 }
 
-func (p partSums) plus(o partSums) partSums {
-	return partSums{p.n + o.n, p.x + o.x, p.xx + o.xx, p.u + o.u, p.uu + o.uu, p.v + o.v, p.vv + o.vv}
+func (p *partSums) add(o *partSums) {
+	p.n, p.x, p.xx = p.n+o.n, p.x+o.x, p.xx+o.xx
+	p.u, p.uu, p.v, p.vv = p.u+o.u, p.uu+o.uu, p.v+o.v, p.vv+o.vv
 }
 
 // spread returns a quantity's mean and standard deviation, from the sums of it and its square.
-func (p partSums) spread(sum, squares float32) (mean, deviation float32) {
+func (p *partSums) spread(sum, squares float32) (mean, deviation float32) {
 	mean = sum / (p.n + tiny)
 	return mean, sqrt(positive(squares-mean*sum) / (p.n + fewCells))
 }
@@ -44,7 +45,9 @@ func (l *limbs) describe(dst []float32, s *sighting) {
 			line.u, line.uu, line.v, line.vv = line.u+wu, line.uu+wu*c.u, line.v+wv, line.vv+wv*c.v
 		}
 		band := row * bands / grid
-		parts[band], parts[bands+band/2], body = parts[band].plus(line), parts[bands+band/2].plus(line), body.plus(line)
+		parts[band].add(&line)
+		parts[bands+band/2].add(&line)
+		body.add(&line)
 	}
 	bodyX, bodyU, bodyV := body.x/(body.n+fewCells), body.u/(body.n+fewCells), body.v/(body.n+fewCells)
 	forward := bodyU / (abs(bodyU) + briskSpeed) // toward ±1 as the person travels right or left

@@ -61,7 +61,8 @@ func (s *solver) solve(f *field, from, to *pyramid, elapsed time.Duration) {
 			d0, d1, d2, d3 := a[2*x]-b[2*x], a[2*x+1]-b[2*x+1], a[side+2*x]-b[side+2*x], a[side+2*x+1]-b[side+2*x+1]
 			change := (d0*d0 + d1*d1 + d2*d2 + d3*d3) / (4 * steps * steps)
 			c, e := &f[y*grid+x], &s.own[y*grid+x]
-			*c = cell{c.u * scale, c.v * scale, sqrt(c.u*c.u+c.v*c.v) * scale, change / (change + noise*noise), e.xx, e.xy, e.yy}
+			c.u, c.v, c.speed = c.u*scale, c.v*scale, sqrt(c.u*c.u+c.v*c.v)*scale
+			c.moving, c.xx, c.xy, c.yy = change/(change+noise*noise), e.xx, e.xy, e.yy
 		}
 	}
 }
@@ -97,14 +98,19 @@ func (s *solver) linearise(f *field, a, b []float32, size int) {
 
 			left, right := max(x-1, 0), min(x+2, size-1)
 			p00, p01, p10, p11 := top[x], top[x+1], low[x], low[x+1]
-			e := equations{}.
-				with(p01-top[left], p10-up[x], p00-lerp(l0, l1, fy)).
-				with(top[right]-p00, p11-up[x+1], p01-lerp(m0, m1, fy)).
-				with(p11-low[left], down[x]-p00, p10-lerp(l1, l2, fy)).
-				with(low[right]-p10, down[x+1]-p01, p11-lerp(m1, m2, fy))
+			// The sums stay in variables of their own, as Go keeps a struct of five fields in memory.
+			var xx, xy, yy, bx, by float32
+			add := func(gx, gy, residual float32) {
+				xx, xy, yy, bx, by = xx+gx*gx, xy+gx*gy, yy+gy*gy, bx+gx*residual, by+gy*residual
+			}
+			add(p01-top[left], p10-up[x], p00-lerp(l0, l1, fy))
+			add(top[right]-p00, p11-up[x+1], p01-lerp(m0, m1, fy))
+			add(p11-low[left], down[x]-p00, p10-lerp(l1, l2, fy))
+			add(low[right]-p10, down[x+1]-p01, p11-lerp(m1, m2, fy))
 			// The differences above span two pixels, and there are four of them.
-			xx, xy, yy := e.xx/16, e.xy/16, e.yy/16
-			s.own[cy*across+cx] = equations{xx, xy, yy, e.bx/8 + xx*u + xy*v, e.by/8 + xy*u + yy*v}
+			e := &s.own[cy*across+cx]
+			e.xx, e.xy, e.yy = xx/16, xy/16, yy/16
+			e.bx, e.by = bx/8+e.xx*u+e.xy*v, by/8+e.xy*u+e.yy*v
 		}
 	}
 }
@@ -118,10 +124,6 @@ func locate(at float32, size int) (int, float32) {
 		return size - 3, 1
 	}
 	return int(at), at - float32(int(at))
-}
-
-func (e equations) with(gx, gy, residual float32) equations {
-	return equations{e.xx + gx*gx, e.xy + gx*gy, e.yy + gy*gy, e.bx + gx*residual, e.by + gy*residual}
 }
 
 // update solves each cell's equations together with its neighbours', weighted 1 2 1 each way.
