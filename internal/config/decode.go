@@ -25,6 +25,10 @@ type checker interface {
 // named is a section whose list is written as a mapping from names. The file's order is kept.
 type named interface{ setName(string) }
 
+func isNamedList(t reflect.Type) bool {
+	return t.Kind() == reflect.Slice && reflect.PointerTo(t.Elem()).Implements(reflect.TypeFor[named]())
+}
+
 // maxEntries bounds the work that aliases can multiply.
 const maxEntries = 100_000
 
@@ -121,13 +125,13 @@ func (d *decoder) value(n *yaml.Node, v reflect.Value, at place) error {
 	switch {
 	case v.Kind() == reflect.Struct:
 		return d.section(n, v, at)
-	case v.Kind() == reflect.Slice && reflect.PointerTo(v.Type().Elem()).Implements(reflect.TypeFor[named]()):
+	case isNamedList(v.Type()):
 		return d.namedList(n, v, at)
 	case isNull(n) || !strings.HasPrefix(n.ShortTag(), "!!"):
 		return d.errorf(at, "has no value; %s", quoteHint)
 	case v.Kind() == reflect.String && n.Kind == yaml.ScalarNode:
 		v.SetString(n.Value) // as typed: 0123 and "no" are text here
-	case v.Kind() == reflect.String && at.secret && isReference(n):
+	case v.Kind() == reflect.String && at.secret && n.Kind == yaml.MappingNode && len(n.Content) > 0:
 		return d.secret(n, v, at)
 	case v.Kind() == reflect.Map && at.secret && n.Kind == yaml.MappingNode:
 		return d.secretMap(n, v, at)

@@ -50,11 +50,6 @@ func readSecret(path string) (string, error) {
 	return strings.TrimRight(strings.TrimPrefix(string(text), "\ufeff"), "\r\n"), err
 }
 
-// isReference tells {env: NAME} from an unquoted password in braces, which has no value after a colon.
-func isReference(n *yaml.Node) bool {
-	return n.Kind == yaml.MappingNode && len(n.Content) > 0 && !isNull(resolve(n.Content[1]))
-}
-
 func (d *decoder) secret(n *yaml.Node, v reflect.Value, at place) error {
 	keeper, known := keepers[n.Content[0].Value]
 	name := resolve(n.Content[1])
