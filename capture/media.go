@@ -13,6 +13,8 @@ type (
 	Frame = av.Frame
 	// Decoder turns packets into frames. The zero value is ready; close it after use.
 	Decoder = av.Decoder
+	// Hardware is what a Decoder tries before software: "vaapi" or "v4l2".
+	Hardware = av.Hardware
 )
 
 // The codecs that cameras send. Files and webcams may have others.

@@ -46,6 +46,12 @@ const usualStep = 40 * time.Millisecond
 // Decoder turns packets into frames. It follows changes of format and size.
 // The zero value is ready.
 type Decoder struct {
+	// Hardware is tried first. When it fails, software takes over for good, and Fallback, if set, is told once.
+	Hardware Hardware
+	Fallback func(error)
+	using    Hardware
+	gaveUp   bool
+
 	format  *Format
 	context *C.AVCodecContext
 	packet  *C.AVPacket
@@ -67,6 +73,7 @@ type Decoder struct {
 }
 
 type sentPacket struct {
+	time     time.Duration
 	received time.Time
 	lost     bool
 }
@@ -79,13 +86,18 @@ func (d *Decoder) Send(p Packet) error {
 			return err
 		}
 	}
+	if d.using != "" && d.count-d.shown >= hardwarePatience {
+		if err := d.restartInSoftware(errNoFrame); err != nil {
+			return err
+		}
+	}
 	d.lost = p.Damaged || d.lost && !p.Key
 	if len(p.Data) == 0 {
 		return nil // to libav, it would mean the end
 	}
 	d.count++
 	sent := &d.sent[d.count%len(d.sent)]
-	*sent = sentPacket{p.Received, d.lost}
+	*sent = sentPacket{p.Time, p.Received, d.lost}
 	d.context.reordered_opaque = C.int64_t(d.count)
 
 	d.packet.pts, d.packet.dts, d.packet.flags = C.int64_t(p.Time), noTime, 0
@@ -123,6 +135,12 @@ func (d *Decoder) Receive() (*Frame, error) {
 	if code := C.avcodec_receive_frame(d.context, d.decoded); code < 0 {
 		d.lost = d.lost || code != errAgain && code != errEOF
 		return nil, nil
+	}
+	if err := d.download(); err != nil {
+		return nil, d.restartInSoftware(err)
+	}
+	if d.using == V4L2 {
+		d.findSent()
 	}
 	if err := d.present(); err != nil {
 		return nil, err
@@ -198,6 +216,17 @@ func (d *Decoder) present() error {
 }
 
 func (d *Decoder) open(format *Format) error {
+	if hardware := d.wanted(); hardware != "" {
+		err := d.openOn(hardware, format)
+		if err == nil {
+			return nil
+		}
+		d.giveUp(err)
+	}
+	return d.openOn("", format)
+}
+
+func (d *Decoder) openOn(hardware Hardware, format *Format) error {
 	d.Close()
 	name := C.CString(string(format.Codec))
 	defer C.free(unsafe.Pointer(name))
@@ -207,6 +236,11 @@ func (d *Decoder) open(format *Format) error {
 	}
 	if codec == nil {
 		return fmt.Errorf("no decoder for the video's codec (%s) is installed", format.Codec)
+	}
+	if hardware == V4L2 {
+		if codec = v4l2Codec(format.Codec); codec == nil {
+			return errStream
+		}
 	}
 	c := C.avcodec_alloc_context3(codec)
 	d.context, d.packet, d.decoded = c, C.av_packet_alloc(), C.av_frame_alloc()
@@ -225,11 +259,17 @@ func (d *Decoder) open(format *Format) error {
 		c.extradata, c.extradata_size = (*C.uint8_t)(C.av_mallocz(C.size_t(size+C.AV_INPUT_BUFFER_PADDING_SIZE))), C.int(size)
 		copy(view(c.extradata, size), format.extra)
 	}
+	if hardware == VAAPI {
+		if err := attachVAAPI(c); err != nil {
+			d.Close()
+			return err
+		}
+	}
 	if code := C.avcodec_open2(c, codec, nil); code < 0 {
 		d.Close()
 		return fmt.Errorf("cannot decode %s: %w", format.Codec, failure(code))
 	}
-	d.format, d.lost, d.smeared = format, false, false
+	d.format, d.using, d.lost, d.smeared = format, hardware, false, false
 	return nil
 }
 
