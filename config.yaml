@@ -1,5 +1,5 @@
 # watchd's configuration. docs/configuration.md describes every key.
-# After an edit: watchd check --config config.yaml --connect
+# Saving this file applies it. To try it first: watchd check --config config.yaml --connect
 
 # The page and the API (TCP), and WebRTC video (UDP, the same number).
 # 127.0.0.1 serves this machine only; 0.0.0.0 serves the whole network.
@@ -23,7 +23,7 @@ cameras:
   # hall:
   #   source: rtsp://192.0.2.10/stream
   #   username: admin
-  #   password: 'p@ss #1'
+  #   password: 'p@ss #1'  # or {file: PATH}, {env: NAME} or {credential: NAME}
   #   privacy: true  # show and store only outlines of people
 
   # A second view of a room learns from the first, and gets what it is taught.

@@ -9,6 +9,7 @@
 //	enum    the values that the schema offers
 //	secret  it may name where its text is kept, instead of holding it
 //	live    a top-level key that applies without a restart
+//	restart a key within a live one that needs a restart all the same
 package config
 
 import (

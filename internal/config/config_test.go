@@ -56,17 +56,36 @@ func TestCamerasCanShareSettings(t *testing.T) {
 	require.Equal(t, config.Camera{Name: "b", Source: "rtsp://b/", Username: "u", Password: "p"}, c.Cameras[1])
 }
 
+func TestFieldFault19AMisspeltKeyIsNamedWithItsFileItsLineAndTheLikelyKey(t *testing.T) {
+	for text, want := range map[string]string{
+		"cameras:\n  hall:\n    sorce: x":                   `:3: cameras.hall: unknown key "sorce"; did you mean "source"?`,
+		hall + "Listen: x":                                  `:4: unknown key "Listen"; did you mean "listen"?`,
+		hall + "log-level: info":                            `:4: unknown key "log-level"; did you mean "log_level"?`,
+		hall + "recievers: {}":                              `:4: unknown key "recievers"; did you mean "receivers"?`,
+		hall + "rules:\n  a:\n    zone: bed":                `:6: rules.a: unknown key "zone"; did you mean "zones"?`,
+		hall + "    zones:\n      bed:\n        ponits: []": `:6: cameras.hall.zones.bed: unknown key "ponits"; did you mean "points"?`,
+	} {
+		_, err := parse(text)
+		require.EqualError(t, err, "/etc/c.yaml"+want)
+	}
+}
+
+func TestNoCamerasMustBeSaidInSoManyWords(t *testing.T) {
+	_, err := parse("cameras: {}")
+	require.NoError(t, err)
+	_, err = parse("cameras:\n")
+	require.ErrorContains(t, err, `write "cameras: {}" for none`)
+}
+
 func TestErrorsNameTheLineAndTheCauseButNoPassword(t *testing.T) {
 	many := "cameras:\n"
 	for i := range 65 {
 		many += fmt.Sprintf("  c%d: {source: a.mp4}\n", i)
 	}
 	for text, want := range map[string]string{
-		"cameras:\n  hall:\n    sorce: x":                   `:3: cameras.hall: unknown key "sorce"; did you mean "source"?`,
 		hall + "    pass: hunter2":                          `:4: cameras.hall: unknown key "pass"; did you mean "password"?`,
 		"```yaml\n" + hall:                                  ":1: found character that cannot start any token",
 		hall + "    username:\u00a0a\n    password: b":      ":4: a no-break space",
-		hall + "Listen: x":                                  `:4: unknown key "Listen"; did you mean "listen"?`,
 		hall + "colour: x":                                  `:4: unknown key "colour"; the keys here are listen, `,
 		hall + "  Hall: {source: x}":                        ":4: cameras: this key is already on line 2",
 		hall + "listen: 8470":                               `:4: listen: "8470" is not an address and a port`,
@@ -103,7 +122,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("cameras: {a: &a {source: x}, b: {<<: [*a]}}\n---\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		if c, err := parse(text); err == nil {
-			require.NotEmpty(t, c.Cameras)
+			require.NotNil(t, c.Cameras)
 		} else {
 			require.True(t, strings.HasPrefix(err.Error(), "/etc/c.yaml"), err)
 		}

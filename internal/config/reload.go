@@ -5,12 +5,20 @@ import "reflect"
 // KeepFixed gives the keys that cannot change while watchd runs their values from the
 // running configuration, and returns those that differed.
 func (c *Config) KeepFixed(running *Config) (keys []string) {
-	ours, theirs := reflect.ValueOf(c).Elem(), reflect.ValueOf(running).Elem()
-	for field, value := range ours.Fields() {
-		key, old := field.Tag.Get("yaml"), theirs.FieldByIndex(field.Index)
-		if key != "-" && field.Tag.Get("live") == "" && !reflect.DeepEqual(value.Interface(), old.Interface()) {
-			keys = append(keys, key)
+	return keepFixed(reflect.ValueOf(c).Elem(), reflect.ValueOf(running).Elem(), "")
+}
+
+func keepFixed(section, running reflect.Value, prefix string) (keys []string) {
+	for field, value := range section.Fields() {
+		key, old := field.Tag.Get("yaml"), running.FieldByIndex(field.Index)
+		fixed := field.Tag.Get("restart") != "" || prefix == "" && field.Tag.Get("live") == ""
+		switch {
+		case key == "-" || reflect.DeepEqual(value.Interface(), old.Interface()):
+		case fixed:
+			keys = append(keys, prefix+key)
 			value.Set(old)
+		case value.Kind() == reflect.Struct:
+			keys = append(keys, keepFixed(value, old, prefix+key+".")...)
 		}
 	}
 	return keys

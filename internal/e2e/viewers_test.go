@@ -14,7 +14,7 @@ import (
 )
 
 // watch joins a camera over WebRTC, and returns once video arrives. It decodes nothing, so many fit on a small machine.
-func (d *daemon) watch(camera string) {
+func (d *daemon) watch(camera string) (leave func()) {
 	d.Helper()
 	var settings webrtc.SettingEngine
 	settings.SetIncludeLoopbackCandidate(true)
@@ -22,7 +22,8 @@ func (d *daemon) watch(camera string) {
 	settings.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
 	peer, err := webrtc.NewAPI(webrtc.WithSettingEngine(settings)).NewPeerConnection(webrtc.Configuration{})
 	require.NoError(d, err)
-	d.Cleanup(func() { _ = peer.Close() })
+	leave = func() { _ = peer.Close() }
+	d.Cleanup(leave)
 	playing := make(chan struct{})
 	peer.OnTrack(func(*webrtc.TrackRemote, *webrtc.RTPReceiver) { close(playing) })
 	_, err = peer.AddTransceiverFromKind(webrtc.RTPCodecTypeVideo, webrtc.RTPTransceiverInit{Direction: webrtc.RTPTransceiverDirectionRecvonly})
@@ -45,6 +46,7 @@ func (d *daemon) watch(camera string) {
 	case <-time.After(patience):
 		d.Fatal("a viewer got no video")
 	}
+	return leave
 }
 
 // BenchmarkTenViewers reports the mean number of encoders and viewers over five seconds, once ten have met a key frame.
