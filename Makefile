@@ -8,14 +8,37 @@ DEMO := .tools/demo
 LINT := .tools/lint/bin
 NODE := .ci/lint/node_modules/.bin
 LINTERS := PATH="$(CURDIR)/$(LINT):$(CURDIR)/$(NODE):$$PATH"
+ARM64 := $(CURDIR)/.tools/arm64
+FOR_ARM64 := GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ \
+	PKG_CONFIG_SYSROOT_DIR="$(ARM64)" PKG_CONFIG_LIBDIR="$(ARM64)/usr/lib/aarch64-linux-gnu/pkgconfig"
+LINK_ARM64 := -ldflags "-extldflags '--sysroot=$(ARM64)'"
 
-.PHONY: build run test lint clean setup-build setup-run setup-test
+.PHONY: build run test lint clean deb build-arm64 test-arm64 deb-arm64 check-package
+.PHONY: setup-build setup-run setup-test setup-deb setup-arm64 setup-check
 .DELETE_ON_ERROR:
 # Two package managers must not run at once.
 .NOTPARALLEL:
 
 build: setup-build
-	env go build -o bin/watchd ./cmd/watchd
+	env go build -buildvcs=auto -o bin/watchd ./cmd/watchd
+
+deb: setup-deb build
+	packaging/build bin/watchd
+
+# The arm64 targets cross-compile. On an arm64 machine, use the plain ones.
+build-arm64: setup-arm64
+	$(FOR_ARM64) go build -buildvcs=auto $(LINK_ARM64) -o bin/watchd-arm64 ./cmd/watchd
+
+# arm64 rounds differently, and has none of the x86 assembly.
+test-arm64: setup-arm64
+	$(FOR_ARM64) QEMU_LD_PREFIX="$(ARM64)" go test $(LINK_ARM64) -exec qemu-aarch64 \
+		./detect ./flow ./recognize ./adapt ./viewbridge ./internal/falls ./internal/pipeline
+
+deb-arm64: setup-deb build build-arm64
+	packaging/build bin/watchd-arm64 "$(ARM64)"
+
+check-package: setup-check
+	packaging/check
 
 run: setup-run build $(DEMO)/street.mp4 $(DEMO)/front.mp4 $(DEMO)/config.yaml
 	bin/watchd run --config $(DEMO)/config.yaml --state $(DEMO)/state $(ARGS)
@@ -30,12 +53,12 @@ lint: setup-build $(LINT)/ruff $(NODE)/eslint
 	$(LINTERS) ruff check training
 	$(LINTERS) ruff format --check training
 	$(LINTERS) mypy --config-file training/pyproject.toml training
-	$(LINTERS) shellcheck training/rebuild scripts/* .ci/run .ci/footage
+	$(LINTERS) shellcheck training/rebuild scripts/* .ci/run .ci/footage packaging/build packaging/check* packaging/debian/post*
 
 clean:
-	rm -rf bin .tools .ci/lint/node_modules
+	rm -rf bin dist .tools .ci/lint/node_modules
 
-setup-build setup-run setup-test:
+setup-build setup-run setup-test setup-deb setup-arm64 setup-check:
 	@scripts/setup $(@:setup-%=%)
 
 $(DEMO)/street.mp4:
