@@ -8,14 +8,14 @@
 listen: 127.0.0.1:8470
 state_dir: /var/lib/watchd
 
-# `sudo watchd discover` prints entries to paste here.
-# cameras:
-#   hall:
-#     source: rtsp://192.0.2.10/stream
-#     username: admin
-#     password: 'p@ss #1'
+# Delete the {}, and list your cameras below. `sudo watchd discover` finds them.
+cameras: {}
+#  hall:
+#    source: rtsp://192.0.2.10/stream
+#    username: admin
+#    password: 'p@ss #1'
 
 # Alerts reach nobody until there is a receiver.
-# receivers:
-#   phone:
-#     ntfy: https://ntfy.sh/choose-a-long-secret-name
+#receivers:
+#  phone:
+#    ntfy: https://ntfy.sh/choose-a-long-secret-name
