@@ -58,6 +58,7 @@ Start with "watchd run". The Debian package runs that as a service, on
 		checkCommand(),
 		adaptCommand(),
 		bridgeCommand(),
+		schemaCommand(),
 		manualCommand(),
 	)
 	return root
