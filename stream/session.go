@@ -73,7 +73,10 @@ func (s *session) negotiate(offer string) (answer string, err error) {
 	if err != nil {
 		return "", fmt.Errorf("%w: %w", ErrOffer, err)
 	}
-	<-gathered // at once: the one socket is already open
+	select {
+	case <-gathered: // at once without TURN: the one socket is already open
+	case <-time.After(gatherPatience):
+	}
 	return s.peer.LocalDescription().SDP, nil
 }
 

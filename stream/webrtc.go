@@ -31,15 +31,16 @@ const socketBuffer = 4 << 20
 
 // WebRTC serves any number of Streams on one UDP port.
 type WebRTC struct {
-	api     *webrtc.API
-	mux     ice.UDPMux
-	running sync.WaitGroup
+	lite, full *webrtc.API
+	mux        ice.UDPMux
+	port       int
+	running    sync.WaitGroup
 
 	mu       sync.Mutex
 	sessions map[string]context.CancelFunc // nil once closed
 }
 
-// NewWebRTC serves on conn, which Close closes. It is an ICE-lite agent: it answers
+// NewWebRTC serves on conn, which Close closes. Without TURN it is an ICE-lite agent: it answers
 // those who reach it, and contacts no address that an offer names.
 func NewWebRTC(conn *net.UDPConn) (*WebRTC, error) {
 	media, interceptors := &webrtc.MediaEngine{}, &interceptor.Registry{}
@@ -55,45 +56,51 @@ func NewWebRTC(conn *net.UDPConn) (*WebRTC, error) {
 	mux := webrtc.NewICEUDPMux(quiet.NewLogger("ice"), conn)
 	settings := webrtc.SettingEngine{LoggerFactory: quiet}
 	settings.SetICEUDPMux(mux)
-	settings.SetLite(true)
 	settings.SetIncludeLoopbackCandidate(true)
 	settings.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
 	settings.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4, webrtc.NetworkTypeUDP6})
-	api := webrtc.NewAPI(webrtc.WithSettingEngine(settings), webrtc.WithMediaEngine(media), webrtc.WithInterceptorRegistry(interceptors))
-	return &WebRTC{api: api, mux: mux, sessions: map[string]context.CancelFunc{}}, nil
+	api := func(lite bool) *webrtc.API {
+		settings.SetLite(lite)
+		return webrtc.NewAPI(webrtc.WithSettingEngine(settings), webrtc.WithMediaEngine(media), webrtc.WithInterceptorRegistry(interceptors))
+	}
+	return &WebRTC{lite: api(true), full: api(false), mux: mux, port: conn.LocalAddr().(*net.UDPAddr).Port, sessions: map[string]context.CancelFunc{}}, nil
 }
 
 // Answer starts a session that shows s, and returns its id and the SDP answer, with every candidate.
-// The session lasts until Hangup, or until the player or the Stream goes away. With Beside,
-// the boxes go to a data channel that the offer opens.
-func (w *WebRTC) Answer(s *Stream, overlay Overlay, offer string) (id, answer string, err error) {
+// The session lasts until Hangup, until ctx ends, or until the player or the Stream goes away.
+// With Beside, the boxes go to a data channel that the offer opens.
+func (w *WebRTC) Answer(ctx context.Context, s *Stream, overlay Overlay, offer string, reach Reach) (id, answer string, err error) {
 	v, err := s.join(overlay)
 	if err != nil {
 		return "", "", err
 	}
-	peer, err := w.api.NewPeerConnection(webrtc.Configuration{})
+	api := w.lite
+	if len(reach.TURN) > 0 {
+		api = w.full // a lite agent has no relay
+	}
+	peer, err := api.NewPeerConnection(webrtc.Configuration{ICEServers: reach.TURN})
 	if err != nil {
 		v.leave()
 		return "", "", err
 	}
 	session := &session{viewer: v, peer: peer}
 	if answer, err = session.negotiate(offer); err == nil {
-		id, err = w.start(session)
+		id, err = w.start(ctx, session)
 	}
 	if err != nil {
 		session.close()
 		return "", "", err
 	}
-	return id, answer, nil
+	return id, reach.announce(answer, w.port), nil
 }
 
-func (w *WebRTC) start(s *session) (id string, err error) {
+func (w *WebRTC) start(ctx context.Context, s *session) (id string, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.sessions == nil {
 		return "", ErrClosed
 	}
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancel(ctx)
 	id = rand.Text()
 	w.sessions[id] = cancel
 	w.running.Go(func() {

@@ -54,7 +54,7 @@ func TestWHEPPlayersGetBoxesInThePictureAndAKeyPictureOnRequest(t *testing.T) {
 			packets <- packet
 		}
 	})
-	id, answer, err := server.Answer(s.Stream, stream.BurnedIn, offer)
+	id, answer, err := server.Answer(t.Context(), s.Stream, stream.BurnedIn, offer, stream.Reach{})
 	require.NoError(t, err)
 	require.NoError(t, peer.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeAnswer, SDP: answer}))
 
@@ -107,7 +107,7 @@ func TestOffersWithoutH264AreRefused(t *testing.T) {
 	_, audio := newPeer(t, webrtc.RTPCodecTypeAudio)
 	_, video := newPeer(t, webrtc.RTPCodecTypeVideo)
 	for _, offer := range []string{audio, string(bytes.ReplaceAll([]byte(video), []byte("H264"), []byte("H263")))} {
-		_, _, err := server.Answer(s.Stream, stream.Beside, offer)
+		_, _, err := server.Answer(t.Context(), s.Stream, stream.Beside, offer, stream.Reach{})
 		require.ErrorIs(t, err, stream.ErrOffer)
 	}
 	viewers, _ := s.Load()

@@ -46,7 +46,11 @@ Saving that file, or SIGHUP, applies it.`,
 			if err != nil {
 				return err
 			}
-			fmt.Fprintln(cmd.OutOrStdout(), "Open this link within an hour to sign in:", d.SignInLink())
+			if printsToJournal() {
+				fmt.Fprintln(cmd.OutOrStdout(), "To sign in, run: sudo watchd token link")
+			} else {
+				fmt.Fprintln(cmd.OutOrStdout(), "Open this link within an hour to sign in:", d.SignInLink())
+			}
 			d.Override, d.Hangups = override, hangups
 			return d.Run(cmd.Context())
 		},
@@ -57,6 +61,12 @@ Saving that file, or SIGHUP, applies it.`,
 	flags.StringVar(&listen, "listen", "", "the `ADDRESS` and port to serve on (default "+config.Default().Listen+")")
 	flags.StringVar(&state, "state", "", "the `FOLDER` for watchd's own data (default ~/.local/state/watchd)")
 	return cmd
+}
+
+// printsToJournal reports whether standard output is systemd's journal, which others than the admin may read.
+func printsToJournal() bool {
+	var out syscall.Stat_t
+	return syscall.Fstat(syscall.Stdout, &out) == nil && os.Getenv("JOURNAL_STREAM") == fmt.Sprintf("%d:%d", out.Dev, out.Ino)
 }
 
 // noArguments does not quote what it refuses, which may be an address with a password.

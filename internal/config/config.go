@@ -46,6 +46,11 @@ type Config struct {
 	Heartbeat  Heartbeat  `yaml:"heartbeat" live:"true" doc:"An address that is fetched for as long as watchd works."`
 	Events     Events     `yaml:"events" live:"true" doc:"What is kept of events, and for how long."`
 
+	TLS            TLS    `yaml:"tls" doc:"Encryption of the page and the API."`
+	AllowedHosts   Names  `yaml:"allowed_hosts" want:"a list of names, such as [watchd.example.org]" live:"true" doc:"Names of this box that browsers sign in under, beside public_url's."`
+	TrustedProxies Names  `yaml:"trusted_proxies" want:"a list of addresses, such as [127.0.0.1]" live:"true" doc:"Addresses or networks of reverse proxies, whose forwarded headers are believed."`
+	WebRTC         WebRTC `yaml:"webrtc" live:"true" doc:"How browsers reach the video from another network."`
+
 	Path string `yaml:"-"` // of the file, if it came from one
 	// Secrets are the values that were fetched from outside the file.
 	Secrets []string `yaml:"-"`
@@ -100,6 +105,7 @@ func Parse(path string, text []byte) (Config, error) {
 		return Config{}, err
 	}
 	c.StateDir, c.Model = beside(path, c.StateDir), beside(path, c.Model)
+	c.TLS.Certificate, c.TLS.Key = beside(path, c.TLS.Certificate), beside(path, c.TLS.Key)
 	for i, camera := range c.Cameras {
 		c.Cameras[i].Detector, c.Cameras[i].Model = beside(path, camera.Detector), beside(path, camera.Model)
 		c.Cameras[i].Source, c.Cameras[i].Substream = sourceBeside(path, camera.Source), sourceBeside(path, camera.Substream)
@@ -127,6 +133,9 @@ func (c *Config) check() (key string, err error) {
 		return "listen", err
 	}
 	if key, err := c.checkSources(); err != nil {
+		return key, err
+	}
+	if key, err := c.checkAccess(); err != nil {
 		return key, err
 	}
 	return c.checkAlerts()

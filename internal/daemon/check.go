@@ -10,15 +10,21 @@ import (
 	"go.uber.org/zap"
 
 	"watchd/capture"
+	"watchd/internal/access"
 	"watchd/internal/config"
 )
 
 // checkPatience is how long a camera may take to give a picture: as long as run waits for a key frame.
 const checkPatience = 90 * time.Second
 
-// Check opens the models and video files that a configuration names, and with connect
+// Check opens the certificate, models and video files that a configuration names, and with connect
 // its cameras too. It opens no port, and writes nothing.
 func Check(ctx context.Context, cfg config.Config, connect bool) error {
+	if cfg.TLS.Certificate != "" {
+		if _, err := access.LoadCertificate(cfg.TLS.Certificate, cfg.TLS.Key); err != nil {
+			return err
+		}
+	}
 	d := Daemon{log: zap.NewNop()}
 	p, err := d.prepare(&cfg)
 	if err != nil {

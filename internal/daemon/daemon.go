@@ -6,29 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
-	"net/http"
 	"os"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"go.uber.org/zap"
 
+	"watchd/internal/access"
 	"watchd/internal/alerts"
 	"watchd/internal/config"
 	"watchd/internal/learning"
 	"watchd/internal/logging"
 	"watchd/internal/web"
-	"watchd/stream"
-)
-
-const (
-	// requestPatience bounds how long a client may take to send a request.
-	requestPatience = 30 * time.Second
-	idlePatience    = 2 * time.Minute
-	// stopPatience is how long replies under way may take once the daemon stops.
-	stopPatience = time.Second
 )
 
 // Daemon is watchd, listening and ready to Run.
@@ -43,10 +32,8 @@ type Daemon struct {
 	cfg      atomic.Pointer[config.Config]
 	log      *zap.Logger
 	secrets  logging.Secrets
-	access   *web.Access
 	state    io.Closer // the claim on the state folder
-	listener net.Listener
-	webrtc   *stream.WebRTC
+	port     *port
 	cameras  atomic.Pointer[[]*feed] // replaced, and never changed
 	alerts   *alerts.Hub
 	learning *learning.Learning
@@ -61,21 +48,15 @@ func New(cfg config.Config, logTo io.Writer) (_ *Daemon, err error) {
 	if err := os.MkdirAll(cfg.StateDir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the state folder: %w; choose another with --state or state_dir", err)
 	}
-	token, err := web.LoadToken(cfg.StateDir)
-	if err != nil {
-		return nil, err
-	}
-	d.secrets.Add("", token)
-	d.access = web.NewAccess(token)
-
-	if d.listener, d.webrtc, err = listen(cfg.Listen); err != nil {
-		return nil, err
-	}
 	if d.state, err = claimState(cfg.StateDir); err != nil {
-		return nil, errors.Join(err, d.listener.Close(), d.webrtc.Close())
+		return nil, err
 	}
+	if d.port, err = openPort(d.Config, d.log); err != nil {
+		return nil, errors.Join(err, d.state.Close())
+	}
+	d.secrets.Add("", d.port.tokens.AdminSecret())
 	if err := d.open(cfg); err != nil {
-		return nil, errors.Join(err, d.listener.Close(), d.webrtc.Close(), d.state.Close())
+		return nil, errors.Join(err, d.port.Close(), d.state.Close())
 	}
 	return d, nil
 }
@@ -84,35 +65,13 @@ func New(cfg config.Config, logTo io.Writer) (_ *Daemon, err error) {
 func (d *Daemon) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	routes := web.Server{Access: d.access, WebRTC: d.webrtc, Cameras: d.Cameras, Alerts: d.alerts, Learning: d.learning}
-	server := http.Server{
-		Handler:           routes.Handler(),
-		BaseContext:       func(net.Listener) context.Context { return ctx },
-		ReadHeaderTimeout: requestPatience,
-		IdleTimeout:       idlePatience,
-		ErrorLog:          zap.NewStdLog(d.log.Named("http")),
-	}
-
 	stopAlerts := d.runAlerts(ctx)
 	var running sync.WaitGroup
 	running.Go(func() { d.learning.Run(ctx) })
 	running.Go(func() { d.follow(ctx) })
-	running.Go(func() {
-		<-ctx.Done()
-		patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopPatience)
-		defer cancel()
-		if server.Shutdown(patience) != nil {
-			_ = server.Close() // cuts off those who are left
-		}
-	})
 	running.Go(func() { d.supervise(ctx) })
-	d.log.Info("listening on " + d.listener.Addr().String())
-	err := server.Serve(d.listener)
-	if errors.Is(err, http.ErrServerClosed) {
-		err = nil
-	}
+	err := d.port.serve(ctx, &web.Server{Cameras: d.Cameras, Alerts: d.alerts, Learning: d.learning})
 	stop()
-	err = errors.Join(err, d.webrtc.Close())
 	running.Wait()
 	err = errors.Join(err, stopAlerts(), d.state.Close())
 	_ = d.log.Sync() // writes the counts of faults that repeated
@@ -124,7 +83,10 @@ func (d *Daemon) Run(ctx context.Context) error {
 func (d *Daemon) Config() *config.Config { return d.cfg.Load() }
 
 // URL returns the address of the page.
-func (d *Daemon) URL() string { return "http://" + reachable(d.listener.Addr().(*net.TCPAddr)) }
+func (d *Daemon) URL() string { return d.port.pageURL() }
 
-// SignInLink returns an address that signs a browser in, for an hour from the start.
-func (d *Daemon) SignInLink() string { return d.URL() + d.access.SignInPath() }
+// SignInLink returns an address that signs a browser in as admin, for an hour.
+func (d *Daemon) SignInLink() string {
+	path, _ := d.port.tokens.SignInPath(access.AdminName) // without its file, the page asks for a token
+	return d.URL() + path
+}

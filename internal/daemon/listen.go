@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -10,18 +11,21 @@ import (
 	"watchd/stream"
 )
 
-// listen opens one port number twice: TCP for HTTP, and UDP for WebRTC.
-func listen(address string) (net.Listener, *stream.WebRTC, error) {
+// listen opens TCP for HTTP, and UDP for WebRTC: the same number, unless udpPort gives another.
+func listen(address string, udpPort int) (net.Listener, *stream.WebRTC, error) {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return nil, nil, listenError("TCP", address, err)
 	}
 	bound := listener.Addr().(*net.TCPAddr)
-	udp := net.UDPAddr{IP: bound.IP, Port: bound.Port, Zone: bound.Zone}
+	udp := net.UDPAddr{IP: bound.IP, Port: cmp.Or(udpPort, bound.Port), Zone: bound.Zone}
 	if _, port, _ := net.SplitHostPort(address); port == "0" {
-		udp.Port = 0 // the free TCP port may be taken in UDP
+		udp.Port = udpPort // the free TCP port may be taken in UDP
 	}
 	conn, err := net.ListenUDP("udp", &udp)
+	if err != nil && udpPort != 0 {
+		return nil, nil, errors.Join(fmt.Errorf("webrtc.port: %w; choose another", err), listener.Close())
+	}
 	if err != nil {
 		return nil, nil, errors.Join(listenError("UDP", address, err), listener.Close())
 	}

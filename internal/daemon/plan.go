@@ -91,6 +91,8 @@ func (d *Daemon) hideSecrets(cfg *config.Config) {
 	for _, secret := range cfg.Secrets {
 		d.secrets.Add("", secret)
 	}
+	d.secrets.Add(cfg.WebRTC.TURNUsername, cfg.WebRTC.TURNPassword)
+	d.secrets.Add("", cfg.WebRTC.TURNSecret)
 	for _, r := range cfg.Receivers {
 		d.secrets.Add(r.Credentials())
 		d.secrets.Add("", r.Token)

@@ -162,7 +162,9 @@ func (d *Daemon) apply(ctx context.Context, cfg *config.Config) error {
 	d.alerts.Configure(context.WithoutCancel(ctx), cfg)
 	d.install(p)
 	startCameras(ctx, p.fresh)
-	d.cfg.Store(cfg)
+	if d.cfg.Swap(cfg).PublicURL != cfg.PublicURL {
+		d.port.publish()
+	}
 	d.log.Info("applied " + cfg.Path + p.summary())
 	return nil
 }

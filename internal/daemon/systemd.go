@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	systemd "github.com/coreos/go-systemd/v22/daemon"
@@ -53,24 +52,10 @@ func (d *Daemon) progress(ctx context.Context, patience time.Duration) error {
 	if !d.alerts.Responsive(ctx) {
 		return errors.New("the alerts have hung")
 	}
-	if err := d.askSelf(ctx); err != nil {
+	if err := d.port.answers(ctx); err != nil {
 		return fmt.Errorf("the HTTP server has hung: %w", err)
 	}
 	return nil
-}
-
-// askSelf makes a request on a new connection, as a viewer would. Any answer will do.
-func (d *Daemon) askSelf(ctx context.Context) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://watchd/healthz", nil)
-	if err != nil {
-		return err
-	}
-	request.URL.Host, request.Host = d.listener.Addr().String(), ""
-	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
-	if err != nil {
-		return err
-	}
-	return response.Body.Close()
 }
 
 // notifyReloading tells systemd that a reload has begun. Call done however it ends.

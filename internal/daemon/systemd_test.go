@@ -159,8 +159,8 @@ func (l *trappedListener) Accept() (net.Conn, error) {
 
 func TestAHungHTTPServerStarvesTheWatchdog(t *testing.T) {
 	m := newManager(t, offlineCamera)
-	listener := &trappedListener{Listener: m.daemon.listener}
-	m.daemon.listener = listener
+	listener := &trappedListener{Listener: m.daemon.port.listener}
+	m.daemon.port.listener = listener
 	m.start()
 	m.requireFeeding()
 	open := listener.shut()

@@ -1,97 +1,127 @@
 package web
 
 import (
-	"crypto/hmac"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
+	"context"
 	"net/http"
-	"strconv"
+	"regexp"
 	"strings"
 	"time"
+
+	"watchd/internal/access"
 )
 
-const (
-	// linkLife is short because the link is printed, and so may lie in a log.
-	linkLife = time.Hour
-	// sessionLife starts anew with use, so that a screen on a wall is never signed out.
-	sessionLife = 30 * 24 * time.Hour
-)
+// renewAfter is the age at which use renews a session, so that a screen on a wall is never signed out.
+const renewAfter = 24 * time.Hour
 
-// Access decides who is let in: whoever sends the admin token, and browsers that have
-// signed in. A session is a date signed with the token, so it outlasts a restart, and
-// a new token ends them all.
-type Access struct {
-	token    string
-	code     string // signs in by link
-	codeEnds time.Time
-}
+var firstFormatCookie = regexp.MustCompile(`^watchd-[0-9a-f]{8}$`)
 
-// NewAccess guards with the given admin token.
-func NewAccess(token string) *Access {
-	return &Access{token: token, code: rand.Text(), codeEnds: time.Now().Add(linkLife)}
-}
+type grantKey struct{}
 
-// SignInPath returns the path and query of the link that signs a browser in for the next hour.
-func (a *Access) SignInPath() string { return "/signin?code=" + a.code }
+// grantOf returns the token that a request to a guarded route came with.
+func grantOf(r *http.Request) *access.Grant { return r.Context().Value(grantKey{}).(*access.Grant) }
 
-func (a *Access) guard(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case a.hasToken(r) || a.resumeSession(w, r):
-			next.ServeHTTP(w, r)
-		case r.URL.Path == "/" && strings.Contains(r.Header.Get("Accept"), "text/html"):
-			redirect(w, "signin")
-		default:
-			w.Header().Set("WWW-Authenticate", `Bearer realm="watchd"`)
-			fail(w, http.StatusUnauthorized, `sign in, or send "Authorization: Bearer" with the token in the state folder's `+TokenFile)
+func isAdmin(r *http.Request) bool { return grantOf(r).Role == access.Admin }
+
+// guard lets through those whose token allows the route. Revoking the token ends their request.
+func (s *Server) guard(routes *router) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		pattern := routes.match(r)
+		if routes.needs[pattern] == nothing {
+			routes.mux.ServeHTTP(w, r)
+			return
 		}
-	})
+		grant := s.bearer(r)
+		if grant == nil {
+			grant = s.resumeSession(w, r)
+		}
+		switch {
+		case grant == nil:
+			s.refuse(w, r)
+		case grant.Role != access.Admin && pattern != "" && routes.needs[pattern] != anyToken:
+			fail(w, http.StatusForbidden, "this needs an admin token, and yours is view-only")
+		default:
+			ctx, cancel := context.WithCancel(context.WithValue(r.Context(), grantKey{}, grant))
+			defer cancel()
+			defer context.AfterFunc(grant.Valid, cancel)()
+			routes.mux.ServeHTTP(w, r.WithContext(ctx))
+		}
+	}
 }
 
-func (a *Access) hasToken(r *http.Request) bool {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return strings.EqualFold(scheme, "Bearer") && same(strings.TrimSpace(token), a.token)
+func (s *Server) refuse(w http.ResponseWriter, r *http.Request) {
+	switch {
+	case r.Header.Get("Authorization") != "" && s.wrongGuess(w, r):
+		fail(w, http.StatusTooManyRequests, tooManyGuesses)
+	case !s.knownHost(r):
+		refuseHost(w, r)
+	case r.URL.Path == "/" && strings.Contains(r.Header.Get("Accept"), "text/html"):
+		redirect(w, "signin")
+	default:
+		w.Header().Set("WWW-Authenticate", `Bearer realm="watchd"`)
+		fail(w, http.StatusUnauthorized, `sign in, or send "Authorization: Bearer" with a token, such as the state folder's `+access.AdminFile)
+	}
 }
 
-func same(a, b string) bool { return hmac.Equal([]byte(a), []byte(b)) }
-
-func (a *Access) sign(text string) string {
-	mac := hmac.New(sha256.New, []byte(a.token))
-	mac.Write([]byte(text))
-	return hex.EncodeToString(mac.Sum(nil))
+func (s *Server) bearer(r *http.Request) *access.Grant {
+	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return nil
+	}
+	return s.unlessGuessed(r, s.Tokens.Check(secret))
 }
 
-// cookieName differs between daemons, since those on one host share a browser's cookies.
-func (a *Access) cookieName() string { return "watchd-" + a.sign("cookie")[:8] }
-
-func (a *Access) setCookie(w http.ResponseWriter, r *http.Request, value string, life time.Duration) {
+func setCookie(w http.ResponseWriter, r *http.Request, name, value, path string, life time.Duration) {
 	http.SetCookie(w, &http.Cookie{
-		Name: a.cookieName(), Value: value, Path: "/", MaxAge: int(life.Seconds()),
-		HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https",
+		Name: name, Value: value, Path: path, MaxAge: int(life.Seconds()),
+		// Lax, because the link in an alert must open signed in.
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: callerOf(r).secure,
 	})
 }
 
-func (a *Access) startSession(w http.ResponseWriter, r *http.Request) {
-	ends := strconv.FormatInt(time.Now().Add(sessionLife).Unix(), 10)
-	a.setCookie(w, r, ends+"."+a.sign("session "+ends), sessionLife)
+func (s *Server) startSession(w http.ResponseWriter, r *http.Request, grant *access.Grant) {
+	s.endSession(w, r)
+	setCookie(w, r, s.Tokens.CookieName(), s.Tokens.Issue(access.Session, grant), callerOf(r).base+"/", access.Session.Life)
 }
 
-// resumeSession reports whether the browser is signed in, and renews a session that is a day old.
-func (a *Access) resumeSession(w http.ResponseWriter, r *http.Request) bool {
-	cookie, err := r.Cookie(a.cookieName())
-	if err != nil {
-		return false
+// endSession removes what the browser holds, under whichever name and path it was set.
+func (s *Server) endSession(w http.ResponseWriter, r *http.Request) {
+	for _, cookie := range r.Cookies() {
+		if cookie.Name == s.Tokens.CookieName() || s.firstFormatSession(r, cookie) != nil {
+			setCookie(w, r, cookie.Name, "", "/", -time.Second)
+			if base := callerOf(r).base; base != "" {
+				setCookie(w, r, cookie.Name, "", base+"/", -time.Second)
+			}
+		}
 	}
-	ends, signature, _ := strings.Cut(cookie.Value, ".")
-	seconds, _ := strconv.ParseInt(ends, 10, 64) // anything else has ended
-	left := time.Until(time.Unix(seconds, 0))
-	if left <= 0 || !same(signature, a.sign("session "+ends)) {
-		return false
+}
+
+// resumeSession returns the token that the browser has signed in with, or nil.
+func (s *Server) resumeSession(w http.ResponseWriter, r *http.Request) *access.Grant {
+	for _, cookie := range r.CookiesNamed(s.Tokens.CookieName()) {
+		if grant, left := s.Tokens.Redeem(access.Session, cookie.Value); grant != nil {
+			if left < access.Session.Life-renewAfter {
+				s.startSession(w, r, grant)
+			}
+			return grant
+		}
 	}
-	if left < sessionLife-24*time.Hour {
-		a.startSession(w, r)
+	for _, cookie := range r.Cookies() {
+		if grant := s.firstFormatSession(r, cookie); grant != nil {
+			s.startSession(w, r, grant)
+			return grant
+		}
 	}
-	return true
+	return nil
+}
+
+// firstFormatSession counts a wrong one as a guess, since anyone can make such a cookie from a guess at the token.
+func (s *Server) firstFormatSession(r *http.Request, cookie *http.Cookie) *access.Grant {
+	if !firstFormatCookie.MatchString(cookie.Name) {
+		return nil
+	}
+	grant := s.unlessGuessed(r, s.Tokens.RedeemFirstFormat(cookie.Value))
+	if grant == nil {
+		s.guesses.add(callerOf(r).address)
+	}
+	return grant
 }

@@ -14,13 +14,14 @@ import (
 )
 
 func (s *Server) alertRoutes(mux *router) {
-	mux.HandleFunc("GET /api/alerts", func(w http.ResponseWriter, _ *http.Request) {
-		reply(w, http.StatusOK, s.Alerts.Status())
+	mux.View("GET /api/alerts", func(w http.ResponseWriter, r *http.Request) {
+		reply(w, http.StatusOK, s.alertStatus(r))
 	})
+	mux.Open("POST /acknowledge/{code}", s.acknowledgeByCode)
 	mux.HandleFunc("POST /api/alerts/test", func(w http.ResponseWriter, r *http.Request) {
 		reply(w, http.StatusOK, s.Alerts.Test(r.Context()))
 	})
-	mux.HandleFunc("GET /api/activity", s.activity)
+	mux.View("GET /api/activity", s.activity)
 	mux.HandleFunc("PUT /api/cameras/{camera}/pause", s.withCamera(func(w http.ResponseWriter, r *http.Request, c *camera.Camera) {
 		var body struct{ Minutes float64 }
 		switch longest := notify.MaxPause.Minutes(); {
@@ -34,7 +35,7 @@ func (s *Server) alertRoutes(mux *router) {
 	mux.HandleFunc("DELETE /api/cameras/{camera}/pause", s.withCamera(func(w http.ResponseWriter, _ *http.Request, c *camera.Camera) {
 		s.pause(w, c, 0)
 	}))
-	mux.HandleFunc("GET /api/cameras/{camera}/snapshot", s.withCamera(func(w http.ResponseWriter, _ *http.Request, c *camera.Camera) {
+	mux.View("GET /api/cameras/{camera}/snapshot", s.withCamera(func(w http.ResponseWriter, _ *http.Request, c *camera.Camera) {
 		picture, err := s.Alerts.Watch(c.Name()).Snapshot()
 		if err != nil {
 			fail(w, http.StatusServiceUnavailable, err.Error())
@@ -43,7 +44,7 @@ func (s *Server) alertRoutes(mux *router) {
 		w.Header().Set("Content-Type", "image/jpeg")
 		_, _ = w.Write(picture) // the client has gone
 	}))
-	mux.HandleFunc("GET /api/cameras/{camera}/zones", s.withCamera(func(w http.ResponseWriter, _ *http.Request, c *camera.Camera) {
+	mux.View("GET /api/cameras/{camera}/zones", s.withCamera(func(w http.ResponseWriter, _ *http.Request, c *camera.Camera) {
 		reply(w, http.StatusOK, s.Alerts.Watch(c.Name()).Layout())
 	}))
 	mux.HandleFunc("PUT /api/cameras/{camera}/zones", s.withCamera(s.saveLayout))
@@ -102,9 +103,12 @@ func listOr[T any](given, otherwise []T) []T {
 // It is no GET, since chat programs fetch every link that they see.
 func (s *Server) acknowledgeByCode(w http.ResponseWriter, r *http.Request) {
 	err := s.Alerts.AcknowledgeCode(r.PathValue("code"), "a link")
-	if errors.Is(err, alerts.ErrCode) {
+	switch {
+	case !errors.Is(err, alerts.ErrCode):
+		replyOr(w, map[string]string{"status": "acknowledged"}, err)
+	case s.wrongGuess(w, r):
+		fail(w, http.StatusTooManyRequests, tooManyGuesses)
+	default:
 		fail(w, http.StatusUnauthorized, err.Error())
-		return
 	}
-	replyOr(w, map[string]string{"status": "acknowledged"}, err)
 }

@@ -8,15 +8,15 @@ import (
 )
 
 func (s *Server) cameraRoutes(mux *router) {
-	mux.HandleFunc("GET /api/cameras", func(w http.ResponseWriter, _ *http.Request) {
+	mux.View("GET /api/cameras", func(w http.ResponseWriter, r *http.Request) {
 		statuses := []camera.Status{}
 		for _, c := range s.Cameras() {
-			statuses = append(statuses, c.Status())
+			statuses = append(statuses, cameraStatus(r, c))
 		}
 		reply(w, http.StatusOK, statuses)
 	})
-	mux.HandleFunc("GET /api/cameras/{camera}", s.withCamera(func(w http.ResponseWriter, _ *http.Request, c *camera.Camera) {
-		reply(w, http.StatusOK, c.Status())
+	mux.View("GET /api/cameras/{camera}", s.withCamera(func(w http.ResponseWriter, r *http.Request, c *camera.Camera) {
+		reply(w, http.StatusOK, cameraStatus(r, c))
 	}))
 }
 

@@ -20,14 +20,14 @@ const (
 )
 
 func (s *Server) eventRoutes(mux *router) {
-	mux.HandleFunc("GET /api/events", s.withFilter(s.listEvents))
-	mux.HandleFunc("GET /api/events.csv", s.withFilter(s.exportEvents))
-	mux.HandleFunc("GET /api/events/live", s.pushEvents)
-	mux.HandleFunc("GET /api/events/filters", func(w http.ResponseWriter, _ *http.Request) {
+	mux.View("GET /api/events", s.withFilter(s.listEvents))
+	mux.View("GET /api/events.csv", s.withFilter(s.exportEvents))
+	mux.View("GET /api/events/live", s.pushEvents)
+	mux.View("GET /api/events/filters", func(w http.ResponseWriter, _ *http.Request) {
 		choices, err := s.Alerts.Choices()
 		replyOr(w, choices, err)
 	})
-	mux.HandleFunc("GET /api/events/{event}", s.changeEvent(func(int64) error { return nil }))
+	mux.View("GET /api/events/{event}", s.changeEvent(func(int64) error { return nil }))
 	mux.HandleFunc("POST /api/events/{event}/acknowledge", s.changeEvent(func(id int64) error { return s.Alerts.Acknowledge(id, byPage) }))
 	mux.HandleFunc("POST /api/events/{event}/close", s.changeEvent(func(id int64) error { return s.Alerts.CloseEvent(id, byPage) }))
 	mux.HandleFunc("PUT /api/events/{event}/verdict", func(w http.ResponseWriter, r *http.Request) {
@@ -40,9 +40,9 @@ func (s *Server) eventRoutes(mux *router) {
 			s.changeEvent(func(id int64) error { return s.Alerts.Mark(id, *body.Verdict) })(w, r)
 		}
 	})
-	mux.HandleFunc("GET /api/events/{event}/snapshot", s.eventFile(store.Snapshot, "image/jpeg"))
-	mux.HandleFunc("GET /api/events/{event}/clip", s.eventFile(store.Clip, "video/mp4"))
-	mux.HandleFunc("GET /api/events/{event}/boxes", s.eventFile(store.Boxes, "application/json"))
+	mux.View("GET /api/events/{event}/snapshot", s.eventFile(store.Snapshot, "image/jpeg"))
+	mux.View("GET /api/events/{event}/clip", s.eventFile(store.Clip, "video/mp4"))
+	mux.View("GET /api/events/{event}/boxes", s.eventFile(store.Boxes, "application/json"))
 }
 
 // eventID returns the route's {event}, or an id that no event has.
@@ -68,7 +68,9 @@ func readJSON(w http.ResponseWriter, r *http.Request, into any) bool {
 	decoder := json.NewDecoder(r.Body)
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(into)
-	if err != nil {
+	if _, large := errors.AsType[*http.MaxBytesError](err); large {
+		fail(w, http.StatusRequestEntityTooLarge, tooLarge)
+	} else if err != nil {
 		fail(w, http.StatusBadRequest, "reading the request: "+err.Error())
 	}
 	return err == nil
@@ -132,6 +134,7 @@ func (s *Server) pushEvents(w http.ResponseWriter, r *http.Request) {
 		if _, err := fmt.Fprint(w, message, "\n\n"); err != nil || control.Flush() != nil {
 			return
 		}
+		_ = control.SetWriteDeadline(time.Time{}) // HTTP/2 would end the stream at the deadline, even while it is quiet
 		select {
 		case <-r.Context().Done():
 			return

@@ -42,7 +42,7 @@ type alerting struct {
 }
 
 func newAlerting(t *testing.T, events ...store.Event) *alerting {
-	a := &alerting{site: newSite(token), t: t, description: web.Description(t), file: filepath.Join(t.TempDir(), "c.yaml")}
+	a := &alerting{site: newSite(t), t: t, description: web.Description(t), file: filepath.Join(t.TempDir(), "c.yaml")}
 	require.NoError(t, os.WriteFile(a.file, []byte("state_dir: .\nevents: {clip_after: 0}\ncameras:\n  hall:\n    source: a.mp4 # old\n"), 0o600))
 	cfg, err := config.Load(a.file)
 	require.NoError(t, err)

@@ -23,22 +23,23 @@ const (
 func (s *Server) liveRoutes(mux *router) {
 	for endpoint, overlay := range map[string]stream.Overlay{"webrtc": stream.Beside, "whep": stream.BurnedIn} {
 		path := "/api/cameras/{camera}/" + endpoint
-		mux.HandleFunc("POST "+path, s.withCamera(s.answer(endpoint, overlay)))
-		mux.HandleFunc("OPTIONS "+path, func(w http.ResponseWriter, _ *http.Request) {
+		mux.View("POST "+path, s.withCamera(s.answer(endpoint, overlay)))
+		mux.View("OPTIONS "+path, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Accept-Post", sdpType)
 			w.WriteHeader(http.StatusNoContent)
 		})
-		// Trickled candidates are of no use to an ICE-lite agent, but some players stop if they are refused.
-		mux.HandleFunc("PATCH "+path+"/{session}", func(w http.ResponseWriter, _ *http.Request) {
+		// Trickled candidates are not used, but some players stop if they are refused.
+		mux.View("PATCH "+path+"/{session}", func(w http.ResponseWriter, _ *http.Request) {
 			w.WriteHeader(http.StatusNoContent)
 		})
-		mux.HandleFunc("DELETE "+path+"/{session}", func(w http.ResponseWriter, r *http.Request) {
+		mux.View("DELETE "+path+"/{session}", func(w http.ResponseWriter, r *http.Request) {
 			if !s.WebRTC.Hangup(r.PathValue("session")) {
 				fail(w, http.StatusNotFound, "there is no such session")
 			}
 		})
 	}
-	mux.HandleFunc("GET /api/cameras/{camera}/mp4", s.withCamera(serveFallback))
+	mux.View("GET /api/ice", s.serveICE)
+	mux.View("GET /api/cameras/{camera}/mp4", s.withCamera(serveFallback))
 }
 
 // answer starts a WebRTC session in the manner of WHEP.
@@ -53,7 +54,7 @@ func (s *Server) answer(endpoint string, overlay stream.Overlay) func(http.Respo
 			fail(w, http.StatusRequestEntityTooLarge, "reading the offer: "+err.Error())
 			return
 		}
-		id, answer, err := s.WebRTC.Answer(c.Stream(), overlay, string(offer))
+		id, answer, err := s.WebRTC.Answer(grantOf(r).Valid, c.Stream(), overlay, string(offer), s.reach())
 		switch {
 		case errors.Is(err, stream.ErrOffer):
 			fail(w, http.StatusBadRequest, err.Error())

@@ -6,5 +6,5 @@ import (
 )
 
 func (s *Server) metricsRoutes(mux *router) {
-	mux.HandleFunc("GET /metrics", metrics.Handler(s.Cameras, func() alerts.Status { return s.Alerts.Status() }).ServeHTTP)
+	mux.View("GET /metrics", metrics.Handler(s.Cameras, func() alerts.Status { return s.Alerts.Status() }).ServeHTTP)
 }

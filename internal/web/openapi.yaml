@@ -5,6 +5,7 @@ info:
   description: >-
     Cameras, events and alerts. Times are RFC 3339, in the box's time zone.
     Every failure under /api is a JSON object with one sentence in "error".
+    A view-only token may watch cameras and read events and metrics; elsewhere it gets 403.
 servers:
   - url: /
 security:
@@ -27,6 +28,7 @@ paths:
         "200": {description: The page}
         "303": {description: Signed in}
         "401": {description: The link has expired}
+        "429": {description: Too many wrong tries have come from this address}
     post:
       summary: Sign a browser in
       security: []
@@ -37,6 +39,7 @@ paths:
       responses:
         "303": {description: Signed in}
         "401": {description: The token is wrong}
+        "429": {description: Too many wrong tries have come from this address}
   /signout:
     post:
       summary: Sign a browser out
@@ -74,6 +77,49 @@ paths:
       summary: This description
       responses:
         "200": {description: YAML}
+
+  /api/tokens:
+    get:
+      summary: List the tokens, without their secrets
+      responses:
+        "200":
+          description: The admin token, and then the others from the oldest on
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Token"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Make a token
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [name], properties: {name: {type: string}, role: {type: string, enum: [view, admin], default: view}}}
+      responses:
+        "201":
+          description: The token, with the secret that is shown only this once
+          content: {application/json: {schema: {$ref: "#/components/schemas/Token"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/tokens/{token}:
+    delete:
+      summary: Revoke a token, with its sessions and viewers. The one named admin is replaced in admin.token
+      parameters:
+        - {name: token, in: path, required: true, description: Its name, schema: {type: string}}
+      responses:
+        "204": {description: Revoked}
+        default: {$ref: "#/components/responses/Error"}
+  /api/ice:
+    get:
+      summary: The ICE servers that a WebRTC player should use
+      responses:
+        "200":
+          description: As RTCPeerConnection takes them. Empty without TURN
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  type: object
+                  required: [urls]
+                  properties: {urls: {type: array, items: {type: string}}, username: {type: string}, credential: {type: string}}
 
   /api/cameras:
     get:
@@ -456,7 +502,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
 components:
   securitySchemes:
-    token: {type: http, scheme: bearer, description: The state folder's admin.token. A signed-in browser's cookie also serves}
+    token: {type: http, scheme: bearer, description: The state folder's admin.token or one from watchd token. A signed-in browser's cookie also serves}
   parameters:
     Camera: {name: camera, in: path, required: true, schema: {type: string}}
     Event: {name: event, in: path, required: true, schema: {type: integer, format: int64}}
@@ -475,6 +521,16 @@ components:
       description: The camera's state
       content: {application/json: {schema: {$ref: "#/components/schemas/CameraState"}}}
   schemas:
+    Token:
+      type: object
+      required: [name, role, created]
+      properties:
+        name: {type: string}
+        role: {type: string, enum: [view, admin]}
+        created: {type: string, format: date-time}
+        yours: {type: boolean, description: In the list; the request came with this token}
+        token: {type: string, description: When it is made; the secret}
+        link: {type: string, description: When it is made; signs a browser in for an hour. Relative to the page}
     Box:
       description: Left, top, width and height, in pixels
       type: array

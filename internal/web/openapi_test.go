@@ -1,6 +1,8 @@
 package web
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,17 +18,14 @@ func Description(t *testing.T) *openapi3.T {
 	return description
 }
 
+// Patterns returns every route that the router has.
+func Patterns() []string { return slices.Sorted(maps.Keys((&Server{}).routes().needs)) }
+
 func TestOpenAPIDescribesEveryRouteAndNoOther(t *testing.T) {
-	var private, open router
-	(&Server{}).routes(&private)
-	(&Server{}).openRoutes(&open)
 	served := map[string]bool{} // whether it needs no token
-	for _, pattern := range private.patterns {
-		served[strings.TrimSuffix(pattern, "{$}")] = false
-	}
-	for _, pattern := range open.patterns {
-		if !strings.HasPrefix(pattern, "GET /page/") { // these are cases of /page/{file}
-			served[pattern] = true
+	for pattern, need := range (&Server{}).routes().needs {
+		if need != nothing || !strings.HasPrefix(pattern, "GET /page/") { // these are cases of /page/{file}
+			served[strings.TrimSuffix(pattern, "{$}")] = need == nothing
 		}
 	}
 	described := map[string]bool{}

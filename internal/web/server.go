@@ -1,15 +1,20 @@
 // Package web is watchd's HTTP port: the API, the sign-in and the page.
 //
 // A feature adds its routes in a file of its own, with one line in routes, and to openapi.yaml.
-// Every route added there needs the admin token or a signed-in browser.
+// A route needs an admin token, unless it is added with View or Open.
 package web
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 
+	"go.uber.org/zap"
+
+	"watchd/internal/access"
 	"watchd/internal/alerts"
 	"watchd/internal/camera"
+	"watchd/internal/config"
 	"watchd/internal/learning"
 	"watchd/stream"
 )
@@ -17,55 +22,61 @@ import (
 // maxBody is the largest request, in bytes. A browser's WebRTC offer takes about 10 kB.
 const maxBody = 256 << 10
 
+var tooLarge = fmt.Sprintf("a request's body may take at most %d KiB", maxBody>>10)
+
 // policy lets the page load only what the daemon serves. Blobs are the fallback's video.
 const policy = "default-src 'self'; media-src 'self' blob:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
 // Server holds what the routes serve.
 type Server struct {
-	Access *Access
+	Tokens *access.Tokens
+	// Config returns the configuration in force.
+	Config func() *config.Config
+	Log    *zap.Logger
 	// Cameras returns the running cameras, in the configuration's order.
 	Cameras  func() []*camera.Camera
 	WebRTC   *stream.WebRTC
 	Alerts   *alerts.Hub
 	Learning *learning.Learning
+
+	guesses guesses
 }
 
-func (s *Server) routes(mux *router) {
+func (s *Server) routes() *router {
+	mux := &router{needs: map[string]need{}}
+	mux.Open("GET /healthz", s.health)
+	s.signInRoutes(mux)
+	s.tokenRoutes(mux)
 	s.cameraRoutes(mux)
 	s.liveRoutes(mux)
 	s.eventRoutes(mux)
 	s.alertRoutes(mux)
 	s.learningRoutes(mux)
 	s.metricsRoutes(mux)
-	mux.HandleFunc("GET /api/openapi.yaml", serveOpenAPI)
+	mux.View("GET /api/openapi.yaml", serveOpenAPI)
 	pageRoutes(mux)
-}
-
-// openRoutes need no token.
-func (s *Server) openRoutes(mux *router) {
-	mux.HandleFunc("GET /healthz", s.health)
-	mux.HandleFunc("POST /acknowledge/{code}", s.acknowledgeByCode)
-	s.Access.signInRoutes(mux)
+	return mux
 }
 
 // Handler returns every route, behind its guard.
 func (s *Server) Handler() http.Handler {
-	private, mux := &router{}, &router{}
-	s.routes(private)
-	mux.Handle("/", s.Access.guard(private))
-	s.openRoutes(mux)
-
+	mux := s.routes()
 	origins := http.NewCrossOriginProtection()
 	origins.SetDenyHandler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fail(w, http.StatusForbidden, "another site may not send this request")
 	}))
-	guarded := origins.Handler(http.MaxBytesHandler(mux, maxBody))
+	guarded := http.MaxBytesHandler(s.unproxy(mux, origins.Handler(s.guard(mux))), maxBody)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
 		h.Set("Content-Security-Policy", policy)
 		h.Set("X-Content-Type-Options", "nosniff")
 		h.Set("Referrer-Policy", "same-origin")
 		h.Set("Cache-Control", "no-store")
+		h.Set("Cross-Origin-Resource-Policy", "same-origin") // another port of this host gets the cookie sent, but no picture
+		if r.ContentLength > maxBody {
+			fail(w, http.StatusRequestEntityTooLarge, tooLarge)
+			return
+		}
 		guarded.ServeHTTP(w, r)
 	})
 }

@@ -3,41 +3,47 @@ package web
 import (
 	"html/template"
 	"net/http"
-	"strings"
-	"time"
+
+	"watchd/internal/access"
 )
 
 var signInPage = template.Must(template.ParseFS(page, "page/signin.html"))
 
 // signInRoutes are open to all, as are the two files that the sign-in page needs.
-func (a *Access) signInRoutes(mux *router) {
-	mux.HandleFunc("GET /signin", func(w http.ResponseWriter, r *http.Request) {
-		switch code := r.FormValue("code"); {
+func (s *Server) signInRoutes(mux *router) {
+	mux.Open("GET /signin", s.onKnownHost(func(w http.ResponseWriter, r *http.Request) {
+		code := r.FormValue("code")
+		switch grant, _ := s.Tokens.Redeem(access.Link, code); {
 		case code == "":
 			showSignIn(w, http.StatusOK, "")
-		case same(code, a.code) && time.Now().Before(a.codeEnds):
-			a.startSession(w, r)
-			redirect(w, "./")
-		case a.resumeSession(w, r): // an old link, kept as a bookmark
+		case grant == nil && s.resumeSession(w, r) != nil: // an old link, kept as a bookmark
 			redirect(w, "./")
 		default:
-			showSignIn(w, http.StatusUnauthorized, "That link has expired. Sign in with the token.")
+			s.signIn(w, r, grant, "That link has expired. Sign in with a token.")
 		}
-	})
-	mux.HandleFunc("POST /signin", func(w http.ResponseWriter, r *http.Request) {
-		if !same(strings.TrimSpace(r.PostFormValue("token")), a.token) {
-			showSignIn(w, http.StatusUnauthorized, "That is not the admin token.")
-			return
-		}
-		a.startSession(w, r)
-		redirect(w, "./")
-	})
-	mux.HandleFunc("POST /signout", func(w http.ResponseWriter, r *http.Request) {
-		a.setCookie(w, r, "", -time.Second)
+	}))
+	mux.Open("POST /signin", s.onKnownHost(func(w http.ResponseWriter, r *http.Request) {
+		s.signIn(w, r, s.unlessGuessed(r, s.Tokens.Check(r.PostFormValue("token"))), "That token is wrong, or has been revoked.")
+	}))
+	mux.Open("POST /signout", func(w http.ResponseWriter, r *http.Request) {
+		s.endSession(w, r)
 		redirect(w, "signin")
 	})
-	mux.HandleFunc("GET /page/base.css", servePageFile)
-	mux.HandleFunc("GET /page/icon.svg", servePageFile)
+	mux.Open("GET /page/base.css", servePageFile)
+	mux.Open("GET /page/icon.svg", servePageFile)
+}
+
+// signIn starts a session, or says what the problem is if there is no grant.
+func (s *Server) signIn(w http.ResponseWriter, r *http.Request, grant *access.Grant, problem string) {
+	switch {
+	case grant != nil:
+		s.startSession(w, r, grant)
+		redirect(w, "./")
+	case s.wrongGuess(w, r):
+		showSignIn(w, http.StatusTooManyRequests, "Too many wrong tokens have come from this address. Wait a few seconds.")
+	default:
+		showSignIn(w, http.StatusUnauthorized, problem)
+	}
 }
 
 func showSignIn(w http.ResponseWriter, status int, problem string) {

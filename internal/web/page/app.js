@@ -6,6 +6,7 @@ import { element, part, vector } from "./dom.js";
 import { showEvents } from "./events.js";
 import { followHouse } from "./house.js";
 import { showLive } from "./live.js";
+import { isAdmin } from "./session.js";
 import { showSystem } from "./system.js";
 import { showTeach } from "./teach.js";
 import { showZones } from "./zones.js";
@@ -18,14 +19,15 @@ import { showZones } from "./zones.js";
  * @returns {void | Promise<void>}
  */
 
-/** @type {{title: string, show: Show, icon: string}[]} The first is the start page. An icon is a path in a square of 24. */
-const views = [
+/** @type {{title: string, show: Show, icon: string, admin?: boolean}[]} The first is the start page. An icon is a path in a square of 24. */
+const allViews = [
   { title: "Live", show: showLive, icon: "M3 6h12v12H3zM15 10l6-3v10l-6-3" },
   { title: "Events", show: showEvents, icon: "M4 17h16l-2-3v-4a6 6 0 0 0-12 0v4zM10 21h4" },
-  { title: "Zones", show: showZones, icon: "M4 8l9-4 7 6-3 10-11-2z" },
-  { title: "Teach", show: showTeach, icon: "M2 9l10-5 10 5-10 5zM6 12v5c4 3 8 3 12 0v-5" },
-  { title: "System", show: showSystem, icon: "M2 12h5l3-8 4 16 3-8h5" },
+  { title: "Zones", show: showZones, admin: true, icon: "M4 8l9-4 7 6-3 10-11-2z" },
+  { title: "Teach", show: showTeach, admin: true, icon: "M2 9l10-5 10 5-10 5zM6 12v5c4 3 8 3 12 0v-5" },
+  { title: "System", show: showSystem, admin: true, icon: "M2 12h5l3-8 4 16 3-8h5" },
 ];
+const views = allViews.filter((view) => isAdmin || !view.admin);
 
 const links = views.map(({ title, icon }) =>
   element("a", { href: `#${title.toLowerCase()}` }, vector("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, vector("path", { d: icon })), title),

@@ -4,6 +4,7 @@ import { change, read } from "./api.js";
 import { button } from "./controls.js";
 import { element, part, redraw } from "./dom.js";
 import { forever, onAlerts, onEvent } from "./house.js";
+import { isAdmin } from "./session.js";
 import { offerSound, soundAlarm } from "./sound.js";
 import { clock } from "./words.js";
 
@@ -63,6 +64,6 @@ function banner(event) {
     element("p", {}, `${event.camera}: ${event.message} `, element("time", { dateTime: event.time }, clock(event.time))),
     element("a", { href: `#live/${encodeURIComponent(event.camera)}` }, "Watch live"),
     element("a", { href: `#events/${event.id}` }, "Clip"),
-    button("Acknowledge", acknowledge, { id: `acknowledge-${event.incident}` }),
+    isAdmin ? button("Acknowledge", acknowledge, { id: `acknowledge-${event.incident}` }) : "",
   );
 }

@@ -5,6 +5,7 @@ import { badge, button, facts, hint, panel, row, say } from "./controls.js";
 import { element, place, redraw } from "./dom.js";
 import { onEvent } from "./house.js";
 import { Overlay, TICKS_PER_SECOND } from "./overlay.js";
+import { isAdmin } from "./session.js";
 import { exactMoment } from "./words.js";
 
 /** @typedef {import("./types.js").Event} Event */
@@ -53,7 +54,7 @@ export async function showEvent(root, { subject, query }, signal) {
   /** @param {Event} event */
   const show = (event) => {
     redraw(stage, [event.clip, event.recording], () => (event.clip ? player(event, overlay) : still(event)));
-    redraw(side, event, () => [about(event, show), event.camera !== "" && verdict(event, async () => show(await read(path)))]);
+    redraw(side, event, () => [about(event, show), isAdmin && event.camera !== "" && verdict(event, async () => show(await read(path)))]);
   };
   onEvent(signal, (event) => {
     if (!event) read(path).then(show, () => {});
@@ -124,7 +125,7 @@ function about(event, show) {
       ["Ended", event.ended && `${exactMoment(event.ended)}: ${ending}`],
     ]),
   );
-  if (event.open) made.append(row(...(event.acknowledged ? [] : [act("Acknowledge", "acknowledge")]), act("Close: it is over", "close")));
+  if (isAdmin && event.open) made.append(row(...(event.acknowledged ? [] : [act("Acknowledge", "acknowledge")]), act("Close: it is over", "close")));
   return made;
 }
 

@@ -6,6 +6,7 @@ import { element, redraw } from "./dom.js";
 import { cameraNames, onAlerts } from "./house.js";
 import { ModelPanel } from "./model.js";
 import { linePlot, meter } from "./plots.js";
+import { tokensPanel } from "./tokens.js";
 import { count, percent, sentence, size } from "./words.js";
 
 /** @typedef {import("./types.js").Alerts} Alerts */
@@ -24,7 +25,7 @@ export function showSystem(root, _, signal) {
   const cards = [...cameras].map(([name, { health, model }]) =>
     element("section", { className: "card camera", ariaLabel: name }, health.root, model.root),
   );
-  root.append(element("div", { className: "split" }, alertsPanel(signal), storagePanel(signal)), ...cards);
+  root.append(element("div", { className: "split" }, alertsPanel(signal), storagePanel(signal)), ...cards, tokensPanel());
   poll("api/cameras", HEALTH_EVERY_MS, signal, (/** @type {Camera[]} */ all) => {
     for (const camera of all) cameras.get(camera.name)?.health.add(camera);
   });

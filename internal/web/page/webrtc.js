@@ -1,16 +1,25 @@
 /** Video over WebRTC, with the boxes on a data channel. */
 
-import { cameraPath, pause, request } from "./api.js";
+import { cameraPath, pause, read, request } from "./api.js";
 
 /** A connection on a working network takes a few round trips. */
 const CONNECT_MS = 3000;
+
+/** With TURN, the relay lets in only the addresses that the offer names, and the way through it is tried last. */
+const GATHER_MS = 1500;
+const RELAYED_CONNECT_MS = 6000;
 
 /**
  * @param {import("./player.js").Connection} connection
  * @returns {Promise<string>} Why it ended.
  */
 export async function playWebRTC({ camera, video, onLabels, signal }) {
-  const peer = new RTCPeerConnection({ bundlePolicy: "max-bundle" });
+  /** @type {RTCIceServer[]} */
+  const iceServers = await read("api/ice");
+  signal.throwIfAborted();
+  const relayed = iceServers.length > 0;
+  const peer = new RTCPeerConnection({ bundlePolicy: "max-bundle", iceServers });
+  const gathered = new Promise((resolve) => (peer.onicecandidate = ({ candidate }) => candidate ?? resolve(undefined)));
   const ended = new Promise((resolve) => {
     signal.addEventListener("abort", resolve);
     peer.onconnectionstatechange = () => ["disconnected", "failed"].includes(peer.connectionState) && resolve(undefined);
@@ -24,8 +33,9 @@ export async function playWebRTC({ camera, video, onLabels, signal }) {
 
   const { receiver } = peer.addTransceiver("video", { direction: "recvonly" });
   video.srcObject = new MediaStream([receiver.track]);
-  // The daemon learns this side's address when it is called, so the offer waits for no candidates.
+  // The daemon learns this side's address when it is called, so without TURN the offer waits for no candidates.
   await peer.setLocalDescription();
+  if (relayed) await Promise.race([gathered, pause(GATHER_MS, signal)]);
   const answer = await request(`${cameraPath(camera)}/webrtc`, {
     method: "POST",
     headers: { "Content-Type": "application/sdp" },
@@ -34,7 +44,7 @@ export async function playWebRTC({ camera, video, onLabels, signal }) {
   const session = new URL(answer.headers.get("Location") ?? "", answer.url);
   try {
     await peer.setRemoteDescription({ type: "answer", sdp: await answer.text() });
-    await Promise.race([ended, pause(CONNECT_MS, signal)]);
+    await Promise.race([ended, pause(relayed ? RELAYED_CONNECT_MS : CONNECT_MS, signal)]);
     if (peer.connectionState === "connected") await ended;
     return "The connection was lost. Trying again…";
   } finally {

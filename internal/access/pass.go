@@ -1,0 +1,76 @@
+package access
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Pass is a kind of signed date that stands in for a token. None is stored, so each
+// outlasts a restart, and ends with its token.
+type Pass struct {
+	name string
+	// Life is how long one lasts.
+	Life time.Duration
+}
+
+var (
+	// Link signs a browser in. Its life is short because it is printed, and so may lie in a log.
+	Link = Pass{"link", time.Hour}
+	// Session keeps a browser signed in.
+	Session = Pass{"session", 30 * 24 * time.Hour}
+)
+
+func sign(key, text string) string {
+	mac := hmac.New(sha256.New, []byte(key))
+	mac.Write([]byte(text))
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+// signature has 128 bits, and tells nothing of a token that the user chose.
+func (t *Tokens) signature(kind Pass, g *Grant, ends string) string {
+	return sign(t.key, kind.name+" "+g.Hash+" "+ends)[:32]
+}
+
+// Issue returns a new pass for a token.
+func (t *Tokens) Issue(kind Pass, g *Grant) string {
+	ends := strconv.FormatInt(time.Now().Add(kind.Life).Unix(), 10)
+	return ends + "." + t.signature(kind, g, ends)
+}
+
+// Redeem returns the token that a pass stands for, or nil, and the time that the pass has left.
+func (t *Tokens) Redeem(kind Pass, pass string) (*Grant, time.Duration) {
+	ends, signature, left := splitPass(pass)
+	return t.find(func(g *Grant) bool { return left > 0 && same(signature, t.signature(kind, g, ends)) }), left
+}
+
+func splitPass(pass string) (ends, signature string, left time.Duration) {
+	ends, signature, _ = strings.Cut(pass, ".")
+	seconds, _ := strconv.ParseInt(ends, 10, 64) // anything else has ended
+	return ends, signature, time.Until(time.Unix(seconds, 0))
+}
+
+// RedeemFirstFormat returns the admin token for a session that was signed with that token itself,
+// as browsers hold from before there was a key. Otherwise it returns nil.
+func (t *Tokens) RedeemFirstFormat(session string) *Grant {
+	admin := t.AdminSecret()
+	if ends, signature, left := splitPass(session); left <= 0 || !same(signature, sign(admin, "session "+ends)) {
+		return nil
+	}
+	return t.Check(admin)
+}
+
+// CookieName differs between daemons, since those on one host share a browser's cookies.
+func (t *Tokens) CookieName() string { return "watchd-" + sign(t.key, "cookie")[:12] }
+
+// SignInPath returns the path and query of a link that signs a browser in with the named token.
+func (t *Tokens) SignInPath(name string) (string, error) {
+	g := t.find(func(g *Grant) bool { return named(name)(g.record) })
+	if g == nil {
+		return "", ErrNoToken
+	}
+	return "/signin?code=" + t.Issue(Link, g), nil
+}

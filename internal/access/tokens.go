@@ -1,0 +1,266 @@
+package access
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"watchd/internal/config"
+)
+
+const (
+	// AdminFile holds the one token that is kept in the clear, for programs on this machine.
+	AdminFile = "admin.token"
+	// AdminName is that token's name.
+	AdminName = "admin"
+
+	tokensFile = "tokens.json"
+	keyFile    = "session.key"
+	maxTokens  = 256
+	// rereadEvery is how long a live viewer may outlast a token that another process has revoked.
+	rereadEvery = 250 * time.Millisecond
+)
+
+// Role is what a token may do.
+type Role string
+
+// The roles.
+const (
+	Admin Role = "admin"
+	View  Role = "view"
+)
+
+// The reasons for refusing a change.
+var (
+	ErrInvalid = errors.New("cannot make that token")
+	ErrNoToken = errors.New("there is no such token")
+)
+
+// Token describes a token, without its secret.
+type Token struct {
+	Name    string    `json:"name"`
+	Role    Role      `json:"role"`
+	Created time.Time `json:"created"`
+}
+
+// record is a token as it is stored. A secret has 130 random bits, so a fast hash is enough.
+type record struct {
+	Token
+	Hash string `json:"sha256"`
+}
+
+type tokenList struct {
+	Format int      `json:"format"`
+	Tokens []record `json:"tokens"`
+}
+
+// Grant is a token that has been proved.
+type Grant struct {
+	record
+	// Valid ends when the token is revoked.
+	Valid context.Context
+	// Guessable says that the user chose the secret.
+	Guessable bool
+	revoke    context.CancelFunc
+}
+
+// Tokens is a state folder's tokens. It is safe for concurrent use, and sees what other processes change.
+type Tokens struct {
+	folder, key string
+
+	mu      sync.Mutex
+	stamp   string // of the files as they were read
+	trouble error  // with reading them
+	admin   string
+	grants  []*Grant
+}
+
+// Open reads a state folder's tokens. The first call makes the admin token.
+func Open(folder string) (t *Tokens, err error) {
+	t = &Tokens{folder: folder}
+	if _, err := t.read(); err != nil { // before anything is written beside a newer format
+		return nil, err
+	}
+	for _, name := range []string{AdminFile, keyFile} {
+		if err := ensureSecret(t.path(name)); err != nil {
+			return nil, fmt.Errorf("the admin token: %w", err)
+		}
+	}
+	if t.key, err = readSecret(t.path(keyFile)); err == nil {
+		_, _, err = t.current()
+	}
+	return t, err
+}
+
+func (t *Tokens) path(name string) string { return filepath.Join(t.folder, name) }
+
+func hash(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
+}
+
+func same(a, b string) bool { return hmac.Equal([]byte(a), []byte(b)) }
+
+// generated matches what rand.Text returns.
+var generated = regexp.MustCompile(`^[A-Z2-7]{26,}$`)
+
+// current returns the tokens as the files have them now. Those of a file that is gone or damaged count as revoked.
+func (t *Tokens) current() (grants []*Grant, admin string, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if now := stamp(t.path(AdminFile), t.path(tokensFile)); now != t.stamp || t.trouble != nil {
+		t.stamp = now
+		t.reread()
+	}
+	return t.grants, t.admin, t.trouble
+}
+
+func (t *Tokens) reread() {
+	records, listErr := t.read()
+	admin, adminErr := readSecret(t.path(AdminFile))
+	if t.admin, t.trouble = admin, errors.Join(adminErr, listErr); adminErr == nil {
+		first := record{Token{Name: AdminName, Role: Admin}, hash(admin)}
+		if info, err := os.Stat(t.path(AdminFile)); err == nil {
+			first.Created = info.ModTime().Truncate(time.Second)
+		}
+		records = slices.Insert(records, 0, first)
+	}
+	old := slices.Clone(t.grants)
+	t.grants = nil
+	for _, r := range records {
+		var g *Grant
+		if i := slices.IndexFunc(old, func(g *Grant) bool { return g.Hash == r.Hash && g.Role == r.Role }); i >= 0 {
+			g = old[i]
+			old = slices.Delete(old, i, i+1)
+		} else {
+			g = &Grant{record: r, Guessable: r.Name == AdminName && !generated.MatchString(admin)}
+			g.Valid, g.revoke = context.WithCancel(context.Background())
+		}
+		t.grants = append(t.grants, g)
+	}
+	for _, g := range old {
+		g.revoke()
+	}
+}
+
+func (t *Tokens) read() ([]record, error) {
+	var list tokenList
+	if err := readJSON(t.path(tokensFile), &list); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return list.Tokens, nil
+}
+
+// Follow ends the grants that another process revokes, until ctx ends. It tells report when the files go bad.
+func (t *Tokens) Follow(ctx context.Context, report func(error)) {
+	for ticks, bad := time.Tick(rereadEvery), false; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+			_, _, err := t.current()
+			if err != nil && !bad {
+				report(err)
+			}
+			bad = err != nil
+		}
+	}
+}
+
+func (t *Tokens) find(match func(*Grant) bool) *Grant {
+	grants, _, _ := t.current()
+	if i := slices.IndexFunc(grants, match); i >= 0 {
+		return grants[i]
+	}
+	return nil
+}
+
+// Check returns the token that has a secret, or nil.
+func (t *Tokens) Check(secret string) *Grant {
+	sum := hash(strings.TrimSpace(secret))
+	return t.find(func(g *Grant) bool { return same(g.Hash, sum) })
+}
+
+// AdminSecret returns what AdminFile holds.
+func (t *Tokens) AdminSecret() string {
+	_, admin, _ := t.current()
+	return admin
+}
+
+// List returns the admin token, and then the others from the oldest on.
+func (t *Tokens) List() (tokens []Token, err error) {
+	grants, _, err := t.current()
+	for _, g := range grants {
+		tokens = append(tokens, g.Token)
+	}
+	return tokens, err
+}
+
+func named(name string) func(record) bool {
+	return func(r record) bool { return strings.EqualFold(r.Name, name) }
+}
+
+// Create makes a token, and returns its secret, which is not kept.
+func (t *Tokens) Create(name string, role Role) (token Token, secret string, err error) {
+	if err := config.CheckName(name); err != nil {
+		return Token{}, "", fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	token, secret = Token{name, role, time.Now().Truncate(time.Second)}, rand.Text()
+	return token, secret, t.change(func(records []record) ([]record, error) {
+		switch {
+		case role != Admin && role != View:
+			return nil, fmt.Errorf("%w: the role is %q or %q", ErrInvalid, View, Admin)
+		case strings.EqualFold(name, AdminName) || slices.ContainsFunc(records, named(name)):
+			return nil, fmt.Errorf("%w: there is already one named %q", ErrInvalid, name)
+		case len(records) >= maxTokens:
+			return nil, fmt.Errorf("%w: there are %d, which is the limit", ErrInvalid, maxTokens)
+		}
+		return append(records, record{token, hash(secret)}), nil
+	})
+}
+
+// Revoke ends a token, with its sessions and links. The admin token is replaced by a new one.
+func (t *Tokens) Revoke(name string) error {
+	if strings.EqualFold(name, AdminName) {
+		defer t.refresh()
+		return writeSecret(t.path(AdminFile))
+	}
+	return t.change(func(records []record) ([]record, error) {
+		if !slices.ContainsFunc(records, named(name)) {
+			return nil, ErrNoToken
+		}
+		return slices.DeleteFunc(records, named(name)), nil
+	})
+}
+
+func (t *Tokens) change(edit func([]record) ([]record, error)) error {
+	defer t.refresh()
+	return locked(t.folder, func() error {
+		records, err := t.read()
+		if err == nil {
+			records, err = edit(records)
+		}
+		if err != nil {
+			return err
+		}
+		return writeJSON(t.path(tokensFile), tokenList{format, records})
+	})
+}
+
+func (t *Tokens) refresh() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.reread()
+}

@@ -1,0 +1,189 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"watchd/internal/access"
+	"watchd/internal/config"
+	"watchd/internal/web"
+	"watchd/stream"
+)
+
+// stopPatience is how long replies under way may take once the daemon stops.
+const stopPatience = time.Second
+
+// port is the daemon's side of the network: its sockets, its certificate and its tokens.
+type port struct {
+	log         *zap.Logger
+	config      func() *config.Config
+	folder      string
+	tokens      *access.Tokens
+	listener    net.Listener
+	webrtc      *stream.WebRTC
+	certificate *access.Certificate // nil without TLS
+}
+
+// openPort needs the state folder to have been claimed.
+func openPort(current func() *config.Config, log *zap.Logger) (_ *port, err error) {
+	cfg := current()
+	p := &port{log: log, config: current, folder: cfg.StateDir}
+	if p.tokens, err = access.Open(p.folder); err != nil {
+		return nil, err
+	}
+	if p.listener, p.webrtc, err = listen(cfg.Listen, int(cfg.WebRTC.Port)); err != nil {
+		return nil, err
+	}
+	switch {
+	case !cfg.TLS.On(p.address().IP):
+	case cfg.TLS.Certificate != "":
+		p.certificate, err = access.LoadCertificate(cfg.TLS.Certificate, cfg.TLS.Key)
+	default:
+		p.certificate, err = access.OwnCertificate(p.folder, cfg.Hosts())
+	}
+	if err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	p.publish()
+	return p, nil
+}
+
+// Close is for a port that never served.
+func (p *port) Close() error {
+	access.Withdraw(p.folder)
+	return errors.Join(p.listener.Close(), p.webrtc.Close())
+}
+
+func (p *port) address() *net.TCPAddr { return p.listener.Addr().(*net.TCPAddr) }
+
+func (p *port) url(host string) string {
+	if p.certificate != nil {
+		return "https://" + host
+	}
+	return "http://" + host
+}
+
+// pageURL returns the page's address on this port.
+func (p *port) pageURL() string { return p.url(reachable(p.address())) }
+
+// localURL returns one that holds on this machine when the network changes.
+func (p *port) localURL() string {
+	address := *p.address()
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return p.url(strings.ReplaceAll(address.String(), "%", "%25"))
+}
+
+func (p *port) fingerprint() string {
+	if p.certificate == nil {
+		return ""
+	}
+	return p.certificate.Fingerprint()
+}
+
+// publish tells the command line where the daemon is. A full disk is no reason to leave a room unwatched.
+func (p *port) publish() {
+	page := cmp.Or(strings.TrimRight(p.config().PublicURL, "/"), p.pageURL())
+	if err := (access.Address{URL: p.localURL(), Page: page, Fingerprint: p.fingerprint()}).Publish(p.folder); err != nil {
+		p.log.Warn("commands will not find this daemon: " + err.Error())
+	}
+}
+
+func (p *port) currentCertificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+	pair, renewed, err := p.certificate.Current()
+	if err != nil {
+		p.log.Warn(err.Error() + "; keeping the last good one")
+	} else if renewed {
+		p.log.Info("the certificate has been renewed; its SHA-256 fingerprint is " + p.fingerprint())
+		p.publish()
+	}
+	return pair, nil
+}
+
+// serve fills in the routes' part that is the port's, and serves them until ctx ends. It closes the port.
+func (p *port) serve(ctx context.Context, routes *web.Server) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	routes.Tokens, routes.WebRTC, routes.Config, routes.Log = p.tokens, p.webrtc, p.config, p.log
+	server := web.NewHTTPServer(routes.Handler())
+	server.BaseContext = func(net.Listener) context.Context { return ctx }
+	server.ErrorLog = log.New(httpLog{p.log.Named("http")}, "", 0)
+
+	var running sync.WaitGroup
+	running.Go(func() {
+		p.tokens.Follow(ctx, func(err error) { p.log.Error("some tokens do not work: " + err.Error()) })
+	})
+	running.Go(func() {
+		<-ctx.Done()
+		patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopPatience)
+		defer cancel()
+		if server.Shutdown(patience) != nil {
+			_ = server.Close() // cuts off those who are left
+		}
+	})
+	p.announce()
+	var err error
+	if listener := web.Limit(p.listener, p.certificate != nil); p.certificate != nil {
+		server.TLSConfig = &tls.Config{GetCertificate: p.currentCertificate, MinVersion: tls.VersionTLS12}
+		err = server.ServeTLS(web.RedirectPlain(listener), "", "")
+	} else {
+		err = server.Serve(listener)
+	}
+	if errors.Is(err, http.ErrServerClosed) {
+		err = nil
+	}
+	stop()
+	access.Withdraw(p.folder)
+	err = errors.Join(err, p.webrtc.Close())
+	running.Wait()
+	return err
+}
+
+func (p *port) announce() {
+	if p.certificate == nil {
+		p.log.Info("listening on " + p.address().String())
+		return
+	}
+	p.log.Info(fmt.Sprintf("listening on %s with TLS; the certificate's SHA-256 fingerprint is %s", p.address(), p.fingerprint()))
+	if strings.HasPrefix(p.config().PublicURL, "http:") {
+		p.log.Warn("public_url starts with http://, and the port speaks TLS; change it to https://, or set tls.enabled to false behind a proxy")
+	}
+}
+
+// answers makes a request on a new connection, as a viewer would. Any answer will do.
+func (p *port) answers(ctx context.Context) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, p.localURL()+"/healthz", nil)
+	if err != nil {
+		return err
+	}
+	anyCertificate := &tls.Config{InsecureSkipVerify: true} //nolint:gosec // nothing secret is sent or believed
+	response, err := (&http.Transport{DisableKeepAlives: true, TLSClientConfig: anyCertificate}).RoundTrip(request)
+	if err != nil {
+		return err
+	}
+	return response.Body.Close()
+}
+
+// httpLog keeps what any client can cause, such as by not trusting the certificate, at the debug level.
+type httpLog struct{ log *zap.Logger }
+
+func (l httpLog) Write(line []byte) (int, error) {
+	level := zap.DebugLevel
+	if text := string(line); strings.Contains(text, "panic serving") || strings.Contains(text, "Accept error") {
+		level = zap.ErrorLevel
+	}
+	l.log.Log(level, strings.TrimSpace(string(line)))
+	return len(line), nil
+}

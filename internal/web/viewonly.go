@@ -1,0 +1,35 @@
+package web
+
+import (
+	"net/http"
+
+	"watchd/internal/alerts"
+	"watchd/internal/camera"
+)
+
+// The cause of a fault may name an address, a user or a path, so a view-only token learns only that there is one.
+
+func cameraStatus(r *http.Request, c *camera.Camera) camera.Status {
+	status := c.Status()
+	if !isAdmin(r) && status.Error != "" {
+		status.Error = "the camera is offline"
+	}
+	return status
+}
+
+func (s *Server) alertStatus(r *http.Request) alerts.Status {
+	status := s.Alerts.Status()
+	if isAdmin(r) {
+		return status
+	}
+	for i, receiver := range status.Receivers {
+		if receiver.Error != "" {
+			status.Receivers[i].Error = "it is failing"
+		}
+	}
+	return alerts.Status{
+		Box: status.Box, TimeZone: status.TimeZone, ReachesNobody: status.ReachesNobody,
+		Warnings: []string{}, Configuration: alerts.FileState{NeedsRestart: []string{}},
+		Receivers: status.Receivers, Cameras: status.Cameras, Storage: status.Storage,
+	}
+}
