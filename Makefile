@@ -13,7 +13,7 @@ FOR_ARM64 := GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc CXX=aarch64-lin
 	PKG_CONFIG_SYSROOT_DIR="$(ARM64)" PKG_CONFIG_LIBDIR="$(ARM64)/usr/lib/aarch64-linux-gnu/pkgconfig"
 LINK_ARM64 := -ldflags "-extldflags '--sysroot=$(ARM64)'"
 
-.PHONY: build run test lint clean deb build-arm64 test-arm64 deb-arm64 check-package
+.PHONY: build run test soak lint clean deb build-arm64 test-arm64 deb-arm64 check-package
 .PHONY: setup-build setup-run setup-test setup-deb setup-arm64 setup-check
 .DELETE_ON_ERROR:
 # Two package managers must not run at once.
@@ -45,6 +45,11 @@ run: setup-run build $(DEMO)/street.mp4 $(DEMO)/front.mp4 $(DEMO)/config.yaml
 
 test: setup-test
 	env go test -race ./...
+
+# An hour of eight cameras, dropped connections, viewers and reloads. make soak SOAK=12m is shorter.
+SOAK := 1h
+soak: setup-test
+	env go test ./internal/e2e -run '^TestSoak$$' -v -count 1 -timeout 0 -soak $(SOAK)
 
 lint: setup-build $(LINT)/ruff $(NODE)/eslint
 	$(LINTERS) golangci-lint run

@@ -56,6 +56,7 @@ Start with "watchd run". The Debian package runs that as a service, on
 		evalCommand(),
 		runCommand(),
 		checkCommand(),
+		schemaCommand(),
 		tokenCommand(),
 		adaptCommand(),
 		bridgeCommand(),

@@ -35,8 +35,8 @@ func (s *Server) alertRoutes(mux *router) {
 	mux.HandleFunc("DELETE /api/cameras/{camera}/pause", s.withCamera(func(w http.ResponseWriter, _ *http.Request, c *camera.Camera) {
 		s.pause(w, c, 0)
 	}))
-	mux.View("GET /api/cameras/{camera}/snapshot", s.withCamera(func(w http.ResponseWriter, _ *http.Request, c *camera.Camera) {
-		picture, err := s.Alerts.Watch(c.Name()).Snapshot()
+	mux.View("GET /api/cameras/{camera}/snapshot", s.withWatch(func(w http.ResponseWriter, _ *http.Request, watch *alerts.Watch) {
+		picture, err := watch.Snapshot()
 		if err != nil {
 			fail(w, http.StatusServiceUnavailable, err.Error())
 			return
@@ -44,10 +44,21 @@ func (s *Server) alertRoutes(mux *router) {
 		w.Header().Set("Content-Type", "image/jpeg")
 		_, _ = w.Write(picture) // the client has gone
 	}))
-	mux.View("GET /api/cameras/{camera}/zones", s.withCamera(func(w http.ResponseWriter, _ *http.Request, c *camera.Camera) {
-		reply(w, http.StatusOK, s.Alerts.Watch(c.Name()).Layout())
+	mux.View("GET /api/cameras/{camera}/zones", s.withWatch(func(w http.ResponseWriter, _ *http.Request, watch *alerts.Watch) {
+		reply(w, http.StatusOK, watch.Layout())
 	}))
-	mux.HandleFunc("PUT /api/cameras/{camera}/zones", s.withCamera(s.saveLayout))
+	mux.HandleFunc("PUT /api/cameras/{camera}/zones", s.withWatch(saveLayout))
+}
+
+// withWatch finds the watch of the route's camera, which a reload may take away at any moment.
+func (s *Server) withWatch(serve func(http.ResponseWriter, *http.Request, *alerts.Watch)) http.HandlerFunc {
+	return s.withCamera(func(w http.ResponseWriter, r *http.Request, c *camera.Camera) {
+		if watch := s.Alerts.Watch(c.Name()); watch != nil {
+			serve(w, r, watch)
+		} else {
+			fail(w, http.StatusNotFound, "the camera has just been removed")
+		}
+	})
 }
 
 func (s *Server) activity(w http.ResponseWriter, r *http.Request) {
@@ -74,12 +85,11 @@ func (s *Server) pause(w http.ResponseWriter, c *camera.Camera, length time.Dura
 }
 
 // saveLayout leaves as it is any of the three lists that the request leaves out.
-func (s *Server) saveLayout(w http.ResponseWriter, r *http.Request, c *camera.Camera) {
+func saveLayout(w http.ResponseWriter, r *http.Request, watch *alerts.Watch) {
 	var layout config.Layout
 	if !readJSON(w, r, &layout) {
 		return
 	}
-	watch := s.Alerts.Watch(c.Name())
 	current := watch.Layout()
 	layout = config.Layout{Zones: listOr(layout.Zones, current.Zones), Lines: listOr(layout.Lines, current.Lines), Masks: listOr(layout.Masks, current.Masks)}
 	switch err := watch.SetLayout(layout); {
