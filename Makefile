@@ -32,7 +32,7 @@ build-arm64: setup-arm64
 # arm64 rounds differently, and has none of the x86 assembly.
 test-arm64: setup-arm64
 	$(FOR_ARM64) QEMU_LD_PREFIX="$(ARM64)" go test $(LINK_ARM64) -exec qemu-aarch64 \
-		./flow ./recognize ./adapt ./viewbridge ./internal/av ./internal/falls ./internal/pipeline ./internal/rules
+		./flow ./recognize ./adapt ./viewbridge ./internal/av ./internal/conv ./internal/falls ./internal/pipeline ./internal/rules
 
 deb-arm64: setup-deb build build-arm64
 	packaging/build bin/watchd-arm64 "$(ARM64)"
