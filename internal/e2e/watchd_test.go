@@ -72,6 +72,8 @@ type daemon struct {
 	link, url, token, state, config, logFile string
 	// stop sends SIGTERM, and returns how the process ended.
 	stop func() error
+	// kill sends SIGKILL, and waits for the end.
+	kill func()
 }
 
 // start runs watchd on a configuration until the test ends. Later flags override earlier ones.
@@ -96,6 +98,11 @@ func start(t testing.TB, config string, flags ...string) *daemon {
 		defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop()
 		return cmd.Wait()
 	})
+	d.kill = func() {
+		require.NoError(t, cmd.Process.Kill())
+		require.ErrorContains(t, d.stop(), "killed")
+		d.stop = func() error { return nil }
+	}
 	t.Cleanup(func() {
 		if err := d.stop(); err != nil || t.Failed() {
 			t.Errorf("watchd ended with error %v, and logged:\n%s", err, d.log())

@@ -12,15 +12,13 @@ import "C"
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
+	"io/fs"
 	"strings"
 	"unsafe"
 
+	"watchd/internal/datafile"
 	"watchd/internal/tally"
 )
-
-const maxFileSize = 256 << 20
 
 // Net is a network with one input, three planes of Width × Height, and one output, Rows × Columns.
 type Net struct {
@@ -33,17 +31,11 @@ type Net struct {
 
 // Open loads a network, which the caller closes. Errors start with the path.
 func Open(path string) (*Net, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
-	}
-	if len(data) > maxFileSize {
-		return nil, fmt.Errorf("%s: over the limit of %d MB for a detector", path, maxFileSize>>20)
+	data, err := datafile.Read(path)
+	if opening := (*fs.PathError)(nil); errors.As(err, &opening) {
+		return nil, fmt.Errorf("%s: %w", path, opening.Err)
+	} else if err != nil {
+		return nil, err
 	}
 	n := &Net{}
 	if n.Width, n.Height, err = inputSize(data); err != nil {

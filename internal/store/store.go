@@ -57,6 +57,14 @@ func Open(dir string, limits Limits) (*Store, error) {
 		s.media.rescueDatabase()
 		err = s.prepare(path)
 	}
+	if isFull(err) {
+		// One connection that has the database to itself keeps the log's index in memory, and so needs no room at all.
+		_ = s.Close() // nothing was written
+		s.write, _ = sql.Open("sqlite3", address(path, options+"&_locking_mode=EXCLUSIVE"))
+		s.write.SetMaxOpenConns(1)
+		s.read = s.write
+		err = s.prepare(path)
+	}
 	if err == nil {
 		err = s.media.scan()
 	}
