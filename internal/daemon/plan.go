@@ -3,6 +3,7 @@ package daemon
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -97,5 +98,21 @@ func (d *Daemon) hideSecrets(cfg *config.Config) {
 		d.secrets.Add(r.Credentials())
 		d.secrets.Add("", r.Token)
 		d.secrets.Add("", r.Secret)
+		for _, value := range r.Headers {
+			d.secrets.AddKey(value)
+		}
+		_, address := r.Kind()
+		d.hideAddress(address)
+	}
+	d.hideAddress(cfg.Heartbeat.URL)
+}
+
+// hideAddress covers a receiver's path too, which is all that guards most webhooks and ntfy topics.
+func (d *Daemon) hideAddress(address string) {
+	d.secrets.AddQuery(address)
+	if u, err := url.Parse(address); err == nil {
+		password, _ := u.User.Password()
+		d.secrets.Add(u.User.Username(), password)
+		d.secrets.AddKey(u.Path)
 	}
 }

@@ -19,6 +19,7 @@ const (
 	// A shorter secret would match inside ordinary words and numbers, and the gaps would
 	// spell it out. It is still masked where it stands in a URL.
 	minSecretLength = 4
+	minKeyLength    = 12
 )
 
 var (
@@ -47,6 +48,24 @@ func (s *Secrets) Add(username, password string) {
 	s.add(password)
 	s.add(base64.RawStdEncoding.EncodeToString([]byte(username + ":" + password)))
 	s.add(base64.RawStdEncoding.EncodeToString([]byte(password)))
+}
+
+// AddQuery makes secret the passwords in an address's query, which its server may quote alone.
+func (s *Secrets) AddQuery(address string) {
+	for _, found := range queryPassword.FindAllStringSubmatch(address, -1) {
+		password := strings.TrimPrefix(found[0], found[1])
+		if plain, err := url.QueryUnescape(password); err == nil {
+			password = plain
+		}
+		s.add(password)
+	}
+}
+
+// AddKey makes secret a text that may or may not be a key, such as a header's value, if it is long enough to be one.
+func (s *Secrets) AddKey(text string) {
+	if len(text) >= minKeyLength {
+		s.add(text)
+	}
 }
 
 func (s *Secrets) add(text string) {
