@@ -25,7 +25,7 @@ func main() {
 		for cause := range strings.SplitSeq(err.Error(), "\n") {
 			fmt.Fprintln(os.Stderr, "watchd:", new(logging.Secrets).Line(cause))
 		}
-		os.Exit(1)
+		os.Exit(exitStatus(err))
 	}
 }
 
@@ -56,6 +56,7 @@ Start with "watchd run". The Debian package runs that as a service, on
 		evalCommand(),
 		runCommand(),
 		checkCommand(),
+		statusCommand(),
 		schemaCommand(),
 		tokenCommand(),
 		adaptCommand(),

@@ -88,8 +88,10 @@ type Status struct {
 	Box      string `json:"box"`
 	TimeZone string `json:"time_zone"`
 	// ReachesNobody says that there is no receiver, or that every one is failing.
-	ReachesNobody bool             `json:"reaches_nobody"`
-	Warnings      []string         `json:"warnings"`
+	ReachesNobody bool     `json:"reaches_nobody"`
+	Warnings      []string `json:"warnings"`
+	// Faults are those of the warnings that say something has failed.
+	Faults        []string         `json:"faults"`
 	Receivers     []ReceiverStatus `json:"receivers"`
 	Cameras       []notify.Camera  `json:"cameras"`
 	Storage       store.Usage      `json:"storage"`
@@ -115,12 +117,14 @@ func (h *Hub) Status() Status {
 		Receivers: []ReceiverStatus{}, Cameras: h.Cameras(), Storage: h.store.Usage(),
 	}
 	s.Configuration = *h.file.Load()
-	s.Warnings = append(s.Configuration.Warnings(), s.Warnings...)
+	s.Faults = s.Configuration.Warnings()
+	s.Warnings = append(slices.Clone(s.Faults), s.Warnings...)
 	h.troubles.mu.Lock()
 	current := maps.Clone(h.troubles.current)
 	h.troubles.mu.Unlock()
 	for _, subject := range slices.Sorted(maps.Keys(current)) {
-		s.Warnings = append(s.Warnings, subject+": "+current[subject])
+		fault := subject + ": " + current[subject]
+		s.Warnings, s.Faults = append(s.Warnings, fault), append(s.Faults, fault)
 	}
 	for _, r := range cfg.Receivers {
 		kind, _ := r.Kind()

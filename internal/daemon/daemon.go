@@ -54,6 +54,7 @@ func New(cfg config.Config, logTo io.Writer) (_ *Daemon, err error) {
 	if d.port, err = openPort(d.Config, d.log); err != nil {
 		return nil, errors.Join(err, d.state.Close())
 	}
+	sweepState(cfg.StateDir)
 	d.secrets.Add("", d.port.tokens.AdminSecret())
 	if err := d.open(cfg); err != nil {
 		return nil, errors.Join(err, d.port.Close(), d.state.Close())

@@ -94,6 +94,10 @@ func (d *Daemon) hideSecrets(cfg *config.Config) {
 	}
 	d.secrets.Add(cfg.WebRTC.TURNUsername, cfg.WebRTC.TURNPassword)
 	d.secrets.Add("", cfg.WebRTC.TURNSecret)
+	for _, c := range cfg.Cameras {
+		d.secrets.AddQuery(c.Source)
+		d.secrets.AddQuery(c.Substream)
+	}
 	for _, r := range cfg.Receivers {
 		d.secrets.Add(r.Credentials())
 		d.secrets.Add("", r.Token)

@@ -27,10 +27,11 @@ func claimState(folder string) (io.Closer, error) {
 		_ = claim.Close()
 		return nil, fmt.Errorf("another watchd is using the state folder %s; stop it, or choose another with --state or state_dir", folder)
 	}
-	learned := filepath.Join(folder, learning.Folder)
-	if err := cmp.Or(store.CheckFormat(folder), datafile.CheckFolder(learned)); err != nil {
+	if err := cmp.Or(store.CheckFormat(folder), datafile.CheckFolder(filepath.Join(folder, learning.Folder))); err != nil {
 		return nil, errors.Join(err, claim.Close())
 	}
-	datafile.Sweep(learned)
 	return claim, nil
 }
+
+// sweepState removes the models and lessons that a power cut left half written.
+func sweepState(folder string) { datafile.Sweep(filepath.Join(folder, learning.Folder)) }

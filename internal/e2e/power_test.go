@@ -52,17 +52,23 @@ type promises struct {
 	version  int
 }
 
-// try is call for a daemon that may be killed meanwhile. It reports whether a whole, good reply came.
-func (d *daemon) try(method, path, body string, reply any) bool {
+// send is call for a daemon that may refuse, or be killed meanwhile. It reports whether a whole, good reply came.
+func (d *daemon) send(method, path, body string) (ok bool, reply []byte) {
 	request, _ := http.NewRequestWithContext(d.Context(), method, d.url+path, strings.NewReader(body))
 	request.Header.Set("Authorization", "Bearer "+d.token)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return false
+		return false, nil
 	}
 	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	return err == nil && response.StatusCode < http.StatusMultipleChoices && (reply == nil || json.Unmarshal(text, reply) == nil)
+	reply, err = io.ReadAll(response.Body)
+	return err == nil && response.StatusCode < http.StatusMultipleChoices, reply
+}
+
+// try is send for JSON.
+func (d *daemon) try(method, path, body string, reply any) bool {
+	ok, text := d.send(method, path, body)
+	return ok && (reply == nil || json.Unmarshal(text, reply) == nil)
 }
 
 // changeEvents gives verdicts until the daemon is gone. It keeps off the events that changeModels marks.

@@ -153,7 +153,7 @@ func TestANewerFormatOfAnyFileStopsTheStartAndNothingChanges(t *testing.T) {
 		before := contents(t, state)
 		out, err := command(t, "run", "--config", writeFile(t, "c.yaml", releasedConfig(t)), "--state", state, "--listen", "127.0.0.1:0").CombinedOutput()
 		require.EqualError(t, err, "exit status 1")
-		require.Regexp(t, "^watchd: .*"+name+": .* format 2, and this watchd reads format 1; upgrade watchd\n$", string(out))
+		require.Regexp(t, "^watchd: .*"+name+".* format 2, and this watchd reads format 1; upgrade watchd\n$", string(out))
 		require.Equal(t, before, contents(t, state))
 	}
 	for _, name := range []string{
@@ -168,6 +168,11 @@ func TestANewerFormatOfAnyFileStopsTheStartAndNothingChanges(t *testing.T) {
 			refuses(t, state, name)
 		})
 	}
+	t.Run("tokens.json", func(t *testing.T) {
+		state := releasedState(t)
+		require.NoError(t, os.WriteFile(filepath.Join(state, "tokens.json"), []byte(`{"format": 2}`), 0o600))
+		refuses(t, state, "tokens.json")
+	})
 	t.Run(store.File, func(t *testing.T) {
 		state, crashed := releasedState(t), t.TempDir()
 		db, err := sql.Open("sqlite3", filepath.Join(state, store.File))

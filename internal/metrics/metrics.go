@@ -104,7 +104,8 @@ func (s scrape) camera(c *camera.Camera) {
 
 func (s scrape) alerts(status alerts.Status) {
 	s.flag("alerts_reach_nobody", "Whether there is no receiver, or every one is failing.", status.ReachesNobody)
-	s.gauge("warnings", "Warnings that the page shows.", float64(len(status.Warnings)))
+	s.gauge("faults", "Faults in delivery, storage and the configuration.", float64(len(status.Faults)))
+	s.flag("configuration_refused", "Whether the last edit of the configuration was a bad one.", status.Configuration.Error != "")
 	s.gauge("storage_bytes", "Size of the clips and snapshots.", float64(status.Storage.Bytes))
 	s.gauge("storage_free_bytes", "Room on the state folder's disk.", float64(status.Storage.Free))
 	s.flag("storage_low", "Whether the disk has run short of late.", status.Storage.Low)

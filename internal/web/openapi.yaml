@@ -690,6 +690,7 @@ components:
         time_zone: {type: string, description: An IANA name; Local if none is set}
         reaches_nobody: {type: boolean, description: There is no receiver or every one is failing}
         warnings: *names
+        faults: {type: array, items: {type: string}, description: Those warnings that say something has failed}
         configuration:
           type: object
           additionalProperties: false
