@@ -4,7 +4,7 @@ import { setTitle, showBanners } from "./banners.js";
 import { complain } from "./controls.js";
 import { element, part, vector } from "./dom.js";
 import { showEvents } from "./events.js";
-import { followHouse } from "./house.js";
+import { cameraNames, followHouse, forever, onAlerts } from "./house.js";
 import { showLive } from "./live.js";
 import { isAdmin } from "./session.js";
 import { showSystem } from "./system.js";
@@ -33,11 +33,13 @@ const links = views.map(({ title, icon }) =>
   element("a", { href: `#${title.toLowerCase()}` }, vector("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, vector("path", { d: icon })), title),
 );
 let leave = new AbortController();
+let current = views[0];
 
 async function route() {
   const [path, query] = location.hash.split("?");
   const [name, subject = ""] = path.split("/");
   const view = views.find((_, i) => links[i].hash === name) ?? views[0];
+  current = view;
   links.forEach((link, i) => (link.ariaCurrent = views[i] === view ? "page" : null));
   setTitle(`${view.title} · watchd`);
   leave.abort();
@@ -49,6 +51,7 @@ async function route() {
   main.replaceChildren(root);
   main.ariaLabel = view.title;
   scrollTo(0, 0);
+  if (cameraNames().length === 0 && (view.show === showZones || view.show === showTeach)) return; // a notice says so
   // Unlike decodeURIComponent, this takes a mistyped address too.
   const decoded = new URLSearchParams(`s=${subject}`).get("s") ?? "";
   try {
@@ -58,8 +61,19 @@ async function route() {
   }
 }
 
+/** Draws anew the views that are built around the cameras, when an edit adds or removes one. */
+function followCameras() {
+  let known = String(cameraNames());
+  onAlerts(forever, () => {
+    const changed = known !== String(cameraNames());
+    known = String(cameraNames());
+    if (changed && ![showLive, showEvents].includes(current.show)) route();
+  });
+}
+
 part("nav").append(...links);
 showBanners();
 await followHouse();
+followCameras();
 addEventListener("hashchange", route);
 route();
