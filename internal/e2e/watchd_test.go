@@ -71,7 +71,8 @@ type daemon struct {
 	testing.TB
 	link, url, token, state, config, logFile string
 	// stop sends SIGTERM, and returns how the process ended.
-	stop func() error
+	stop    func() error
+	process *os.Process
 	// kill sends SIGKILL, and waits for the end.
 	kill func()
 }
@@ -93,6 +94,7 @@ func start(t testing.TB, config string, flags ...string) *daemon {
 	out, err := cmd.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, cmd.Start())
+	d.process = cmd.Process
 	d.stop = sync.OnceValue(func() error {
 		_ = cmd.Process.Signal(syscall.SIGTERM)
 		defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop()
