@@ -1,10 +1,12 @@
 package store
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -131,5 +133,26 @@ func (s *Store) Expire(now time.Time) (more bool, err error) {
 		}
 		s.media.mu.Unlock()
 	}
-	return len(ids) == expireBatch, err
+	if more = len(ids) == expireBatch; !more {
+		s.expireStrays(oldest)
+	}
+	return more, err
+}
+
+// expireStrays deletes old files that have no event, as a power cut or a restore can leave.
+func (s *Store) expireStrays(oldest int64) {
+	m := s.media
+	for _, kind := range kinds {
+		m.mu.Lock()
+		n, _ := slices.BinarySearch(m.ids[kind], oldest)
+		old := slices.Clone(m.ids[kind][:n])
+		m.mu.Unlock()
+		for _, id := range old {
+			if _, err := s.Event(id); errors.Is(err, ErrNoEvent) {
+				m.mu.Lock()
+				m.remove(id, kind)
+				m.mu.Unlock()
+			}
+		}
+	}
 }

@@ -135,7 +135,9 @@ func TestAFullDatabaseCostsClipsAndLeavesNothingHalfSaved(t *testing.T) {
 func TestOldEventsExpireButNotOpenOnesOrThoseFromAnUnsetClock(t *testing.T) {
 	s, old := open(t, t.TempDir(), roomy), noon.AddDate(0, 0, -2)
 	save(t, s, Event{ID: 1, Time: old}, Event{ID: 2, Time: old, Open: true}, Event{ID: 3, Time: noon}, Event{ID: noon.UnixMilli(), Time: time.Unix(60, 0)})
-	require.NoError(t, s.Put(1, Clip, []byte("x")))
+	for _, id := range []int64{1, 2, 4} { // the last has no event
+		require.NoError(t, s.Put(id, Clip, []byte("x")))
+	}
 	more, err := s.Expire(noon)
 	require.NoError(t, err)
 	require.False(t, more)
@@ -143,7 +145,7 @@ func TestOldEventsExpireButNotOpenOnesOrThoseFromAnUnsetClock(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, left, 3)
 	require.False(t, slices.ContainsFunc(left, func(e Event) bool { return e.ID == 1 }))
-	require.Empty(t, s.having(Clip))
+	require.Equal(t, []int64{2}, s.having(Clip))
 }
 
 // BenchmarkMillion lists a page of 100 from a million events on 16 cameras, one every two seconds.
