@@ -19,7 +19,7 @@ import (
 // maxBytes bounds a file and its unpacked contents. A model with 128 actions is a tenth of it.
 const maxBytes = 256 << 20
 
-var errTooLarge = fmt.Errorf("larger than the limit of %d MB", maxBytes>>20)
+var errTooLarge = fmt.Errorf("larger than the limit of %d MiB", maxBytes>>20)
 
 // Encode returns a file's contents.
 func (f Format) Encode(value any) ([]byte, error) {

@@ -194,9 +194,9 @@ func TestFilesPastTheirLimitsAreRefusedByName(t *testing.T) {
 	const hall = "cameras: {hall: {source: 'rtsp://127.0.0.1:1/'"
 	for config, want := range map[string]string{
 		huge: "a configuration may be at most 1 MiB",
-		writeFile(t, "c.yaml", hall+"}}\nmodel: "+huge):       "larger than the limit of 256 MB",
-		writeFile(t, "c.yaml", hall+", model: "+huge+"}}"):    "larger than the limit of 256 MB",
-		writeFile(t, "c.yaml", hall+", detector: "+huge+"}}"): "larger than the limit of 256 MB",
+		writeFile(t, "c.yaml", hall+"}}\nmodel: "+huge):       "larger than the limit of 256 MiB",
+		writeFile(t, "c.yaml", hall+", model: "+huge+"}}"):    "larger than the limit of 256 MiB",
+		writeFile(t, "c.yaml", hall+", detector: "+huge+"}}"): "larger than the limit of 256 MiB",
 	} {
 		out, err := command(t, "check", "--config", config).CombinedOutput()
 		require.EqualError(t, err, "exit status 1")
