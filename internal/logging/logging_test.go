@@ -39,7 +39,7 @@ func TestPasswordsInAddressesNeedNoAdding(t *testing.T) {
 }
 
 func FuzzAnyPasswordIsMaskedHoweverItIsEscaped(f *testing.F) {
-	for _, password := range []string{"hunter2", "<a&b>\\ 100%25", "pä\xffss\n\x00", "(?i)[+*"} {
+	for _, password := range []string{"hunter2", "<a&b>\\ 100%25", "pä\xffss\n\x00", "(?i)[+*", strings.Repeat("long ", 60)} {
 		f.Add(password)
 	}
 	f.Fuzz(func(t *testing.T, password string) {

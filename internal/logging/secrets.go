@@ -20,6 +20,8 @@ const (
 	// spell it out. It is still masked where it stands in a URL.
 	minSecretLength = 4
 	minKeyLength    = 12
+	// A secret is known by its first maxSpelt characters. A longer one takes the rest of its line with it.
+	maxSpelt = 256
 )
 
 var (
@@ -81,7 +83,8 @@ func (s *Secrets) add(text string) {
 // spellings matches a text in which each character is plain, or escaped as in a URL (once or twice), Go, JSON or HTML.
 func spellings(text string) *regexp.Regexp {
 	var pattern strings.Builder
-	for _, c := range strings.Split(text, "") {
+	characters := strings.Split(text, "")
+	for _, c := range characters[:min(len(characters), maxSpelt)] {
 		var inURL string
 		for _, b := range []byte(c) {
 			inURL += fmt.Sprintf("%%(?:25)?%02x", b)
@@ -94,6 +97,9 @@ func spellings(text string) *regexp.Regexp {
 			pattern.WriteString("|" + strings.ReplaceAll(literal, `\\`, `\\+`)) // quoting twice adds backslashes
 		}
 		pattern.WriteString(")")
+	}
+	if len(characters) > maxSpelt {
+		pattern.WriteString("(?s:.*)")
 	}
 	matcher := regexp.MustCompile(pattern.String())
 	matcher.Longest()
