@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"go.uber.org/zap"
@@ -169,8 +170,11 @@ func (p *port) answers(ctx context.Context) error {
 		return err
 	}
 	anyCertificate := &tls.Config{InsecureSkipVerify: true} //nolint:gosec // nothing secret is sent or believed
-	response, err := (&http.Transport{DisableKeepAlives: true, TLSClientConfig: anyCertificate}).RoundTrip(request)
-	if err != nil {
+	dialer := net.Dialer{LocalAddr: &net.TCPAddr{IP: p.address().IP, Zone: p.address().Zone}}
+	response, err := (&http.Transport{DialContext: dialer.DialContext, DisableKeepAlives: true, TLSClientConfig: anyCertificate}).RoundTrip(request)
+	if errors.Is(err, syscall.EADDRNOTAVAIL) {
+		return nil // the network has taken the address away, and a restart would fail without it
+	} else if err != nil {
 		return err
 	}
 	return response.Body.Close()

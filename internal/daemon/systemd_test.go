@@ -10,10 +10,12 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/net/nettest"
 
 	"watchd/capture"
 	"watchd/internal/av"
@@ -204,4 +206,36 @@ func TestAHungPipelineStarvesTheWatchdog(t *testing.T) {
 	m.requireStarving("hall: analysis has hung")
 	open()
 	m.requireFeeding()
+}
+
+// strandedListener has an address that this machine lacks, as after a lost DHCP lease.
+type strandedListener struct{ net.Listener }
+
+func (strandedListener) Addr() net.Addr {
+	return &net.TCPAddr{IP: net.ParseIP("fe80::dead"), Zone: "lo", Port: 8470} // nothing sent there leaves the machine
+}
+
+func TestALostNetworkAddressIsNoHang(t *testing.T) {
+	if !nettest.SupportsIPv6() {
+		t.Skip("needs IPv6")
+	}
+	m := newManager(t, offlineCamera)
+	m.daemon.port.listener = strandedListener{m.daemon.port.listener}
+	m.start()
+	m.requireFeeding()
+}
+
+func TestSystemdHearsAReloadEndWhetherGoodOrBad(t *testing.T) {
+	m := newManager(t, offlineCamera)
+	hangups := make(chan os.Signal, 1)
+	m.daemon.Hangups = hangups
+	m.start()
+	for _, text := range []string{"listen: 127.0.0.1:0\ncameras: {}\n", "camras: {}\n"} {
+		require.NoError(t, os.WriteFile(m.config, []byte(text), 0o600))
+		hangups <- syscall.SIGHUP
+		require.Equal(t, "RELOADING=1", m.news())
+		require.Equal(t, "READY=1", m.news())
+		require.Empty(t, m.daemon.Cameras())
+		m.requireFeeding()
+	}
 }
