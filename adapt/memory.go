@@ -119,7 +119,7 @@ func addRows(sum []float32, rows [][]float32, weight float32) {
 func (m *memory) repack(from, to *recognize.Model) {
 	readable := len(to.Descriptor) <= len(from.Descriptor) && slices.Equal(to.Descriptor, from.Descriptor[:len(to.Descriptor)])
 	m.Stretches = slices.DeleteFunc(m.Stretches, func(s stretch) bool { return !readable || to.Class(s.Shelf) < 0 })
-	if !readable || slices.Equal(from.Mean, to.Mean) && slices.Equal(from.Scale, to.Scale) && slices.Equal(from.Classes, to.Classes) {
+	if !readable || slices.Equal(from.Mean, to.Mean) && slices.Equal(from.Scale, to.Scale) {
 		return
 	}
 	for i, s := range m.Stretches {

@@ -3,6 +3,7 @@ package detect
 import (
 	"image"
 	"math"
+	"runtime"
 	"slices"
 )
 
@@ -37,25 +38,41 @@ func viewOf(box Box, step float64) view {
 }
 
 // embedded is the detector that watchd trains and carries.
-type embedded struct {
+type embedded struct{}
+
+// workspace is the memory that the embedded detector works in, about 1.5 MB.
+type workspace struct {
 	network network
 	planes  []float32 // a view's luma, then its foreground
 	cells   []detection
 }
 
-func (e *embedded) close() {}
+// spareWorkspaces are shared by all cameras, of which only one for each core can be at work.
+var spareWorkspaces = make(chan *workspace, runtime.GOMAXPROCS(0))
 
-func (e *embedded) detect(dst []detection, pic *Picture, back *background, views []view) []detection {
+func (embedded) close() {}
+
+func (embedded) detect(dst []detection, pic *Picture, back *background, views []view) []detection {
+	var e *workspace
+	select {
+	case e = <-spareWorkspaces:
+	default:
+		e = &workspace{}
+	}
 	for _, v := range views {
 		if e.load(pic, back, v) {
 			dst = e.read(dst, e.network.forward(), v, pic.Bounds())
 		}
 	}
+	select {
+	case spareWorkspaces <- e:
+	default:
+	}
 	return dst
 }
 
 // load fills the network's input, with zeros beyond the frame. It reports whether the view meets the frame.
-func (e *embedded) load(pic *Picture, back *background, v view) bool {
+func (e *workspace) load(pic *Picture, back *background, v view) bool {
 	step := v.area.W / float64(v.w)
 	at := func(offset float64) int { return int(math.Round(offset / step)) }
 	frame := pic.Bounds()
@@ -92,7 +109,7 @@ func (e *embedded) load(pic *Picture, back *background, v view) bool {
 }
 
 // read appends the people in the network's output.
-func (e *embedded) read(dst []detection, out *tensor, v view, frame Box) []detection {
+func (e *workspace) read(dst []detection, out *tensor, v view, frame Box) []detection {
 	const whole = 0.8 // the share of a person that must be in the view: the network is not trained on less
 	step := v.area.W / float64(v.w)
 	faintest := math.Log(faintestScore / (1 - faintestScore))

@@ -69,6 +69,7 @@ func (d *Daemon) Run(ctx context.Context) error {
 	stopAlerts := d.runAlerts(ctx)
 	var running sync.WaitGroup
 	running.Go(func() { d.learning.Run(ctx) })
+	running.Go(func() { paceCollector(ctx) })
 	running.Go(func() { d.follow(ctx) })
 	running.Go(func() { d.supervise(ctx) })
 	err := d.port.serve(ctx, &web.Server{Cameras: d.Cameras, Alerts: d.alerts, Learning: d.learning})

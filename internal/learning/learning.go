@@ -16,8 +16,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -30,10 +28,6 @@ import (
 
 // queueLength is in batches for each camera: half a minute, which outlasts the longest job.
 const queueLength = 16
-
-// garbagePercent replaces Go's 100. Most of the heap is learning's models and samples, which hold
-// no pointers and so cost a collection next to nothing, but would earn as much room again for garbage.
-const garbagePercent = 30
 
 // The kinds of error that a user's request can meet. Any other is a fault of the machine.
 var (
@@ -86,9 +80,6 @@ type Settings struct {
 
 // Run learns until ctx ends.
 func (l *Learning) Run(ctx context.Context) {
-	if os.Getenv("GOGC") == "" {
-		defer debug.SetGCPercent(debug.SetGCPercent(garbagePercent))
-	}
 	for {
 		l.catchUp(ctx)
 		select {

@@ -39,6 +39,7 @@ func measureCameras(b *bench) error {
 		note(state+"people in each", f["people"]/manyCameras)
 		b.atLeast(state+"frames analysed a second in each", f["rate"]/manyCameras, 12)
 		b.atMost(state+"frames dropped", f["dropped"], 0)
+		note(state+"of those, while warming up", f["dropped early"])
 		note(state+"one camera, MB", f["one MB"])
 		b.atMost(state+"each added camera, MB", (f["many MB"]-f["one MB"])/(manyCameras-1), 20)
 		note(state+"each added camera at the peak, MB", (f["many peak"]-f["one peak"])/(manyCameras-1))

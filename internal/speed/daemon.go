@@ -57,7 +57,8 @@ func (d *daemon) ask(path, offer string) ([]byte, error) {
 // work shows that a daemon does its job while it is measured. Its numbers are sums over the cameras.
 type work struct {
 	looks, people, viewers float64
-	first, last, dropped   float64 // frames analysed by the first and the last look, and dropped since the start
+	first, last            float64 // frames analysed by the first and the last look
+	early, dropped         float64 // frames dropped by then
 }
 
 func (w *work) look(d *daemon) error {
@@ -84,7 +85,7 @@ func (w *work) look(d *daemon) error {
 		w.last, w.dropped, w.viewers, w.people = w.last+c.Analyzed, w.dropped+c.Dropped, w.viewers+c.Viewers, w.people+float64(len(c.Tracks))
 	}
 	if w.looks++; w.looks == 1 {
-		w.first = w.last
+		w.first, w.early = w.last, w.dropped
 	}
 	return nil
 }
@@ -92,4 +93,5 @@ func (w *work) look(d *daemon) error {
 // addTo gives a run's figures the mean number of people, and the frames analysed each second.
 func (w *work) addTo(f figures) {
 	f["people"], f["rate"], f["dropped"] = w.people/w.looks, (w.last-w.first)/f["seconds"], w.dropped
+	f["dropped early"] = w.early
 }
