@@ -2,7 +2,8 @@
 # Saving this file applies it. To try it first: watchd check --config config.yaml --connect
 
 # The page and the API (TCP), and WebRTC video (UDP, the same number).
-# 127.0.0.1 serves this machine only; 0.0.0.0 serves the whole network.
+# 127.0.0.1 serves this machine only; 0.0.0.0 serves the whole network, with TLS.
+# docs/access.md covers certificates, tokens and reverse proxies.
 listen: 127.0.0.1:8470
 
 # Where watchd keeps its own data. The default is /var/lib/watchd for the

@@ -69,7 +69,7 @@ func TestAViewerBehindAProxyOnlyWatchesAndIsShutOutAtOnce(t *testing.T) {
 
 	// The page would hang up by itself once it is signed out; a player that does not must be cut off too.
 	const stubborn = `navigation.addEventListener("navigate", (event) => window.stay && event.preventDefault());`
-	b := newBrowser(t, stubborn, `if (sessionStorage.noUDP) `+noUDP)
+	b := newBrowser(t, stubborn, `if (sessionStorage.noUDP) RTCPeerConnection = undefined;`)
 	b.open(d.tokenCommand("link") + "#system")
 	b.click("#token-name")
 	b.press("Hall screen" + kb.Enter)

@@ -83,7 +83,7 @@ func TestBFramesAreEncodedWithBoxesOnTheRightFrames(t *testing.T) {
 	d.await("hall", "the encoder to stop", func(s status) bool { return s.Viewers == 0 && s.Encoders == 0 })
 }
 
-func TestThePageFallsBackToTheHTTPPort(t *testing.T) {
+func TestFieldFault14ThePageFallsBackToTheHTTPPort(t *testing.T) {
 	f := shoot(t, 640, 360, likeACamera)
 	d, b := start(t, f.config()), newBrowser(t, noUDP)
 	b.open(d.link)

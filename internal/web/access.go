@@ -13,6 +13,10 @@ import (
 // renewAfter is the age at which use renews a session, so that a screen on a wall is never signed out.
 const renewAfter = 24 * time.Hour
 
+// securePrefix gives a session under TLS a name of its own. A browser lets no plain reply replace
+// a secure cookie, so with one name nobody could sign in once TLS was turned off.
+const securePrefix = "__Secure-"
+
 var firstFormatCookie = regexp.MustCompile(`^watchd-[0-9a-f]{8}$`)
 
 type grantKey struct{}
@@ -70,26 +74,34 @@ func (s *Server) bearer(r *http.Request) *access.Grant {
 	return s.unlessGuessed(r, s.Tokens.Check(secret))
 }
 
-func setCookie(w http.ResponseWriter, r *http.Request, name, value, path string, life time.Duration) {
+func setCookie(w http.ResponseWriter, name, value, path string, life time.Duration) {
 	http.SetCookie(w, &http.Cookie{
 		Name: name, Value: value, Path: path, MaxAge: int(life.Seconds()),
 		// Lax, because the link in an alert must open signed in.
-		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: callerOf(r).secure,
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(name, securePrefix),
 	})
 }
 
+func (s *Server) ownsCookie(cookie *http.Cookie) bool {
+	return strings.TrimPrefix(cookie.Name, securePrefix) == s.Tokens.CookieName()
+}
+
 func (s *Server) startSession(w http.ResponseWriter, r *http.Request, grant *access.Grant) {
+	name := s.Tokens.CookieName()
+	if callerOf(r).secure {
+		name = securePrefix + name
+	}
 	s.endSession(w, r)
-	setCookie(w, r, s.Tokens.CookieName(), s.Tokens.Issue(access.Session, grant), callerOf(r).base+"/", access.Session.Life)
+	setCookie(w, name, s.Tokens.Issue(access.Session, grant), callerOf(r).base+"/", access.Session.Life)
 }
 
 // endSession removes what the browser holds, under whichever name and path it was set.
 func (s *Server) endSession(w http.ResponseWriter, r *http.Request) {
 	for _, cookie := range r.Cookies() {
-		if cookie.Name == s.Tokens.CookieName() || s.firstFormatSession(r, cookie) != nil {
-			setCookie(w, r, cookie.Name, "", "/", -time.Second)
+		if s.ownsCookie(cookie) || s.firstFormatSession(r, cookie) != nil {
+			setCookie(w, cookie.Name, "", "/", -time.Second)
 			if base := callerOf(r).base; base != "" {
-				setCookie(w, r, cookie.Name, "", base+"/", -time.Second)
+				setCookie(w, cookie.Name, "", base+"/", -time.Second)
 			}
 		}
 	}
@@ -97,7 +109,10 @@ func (s *Server) endSession(w http.ResponseWriter, r *http.Request) {
 
 // resumeSession returns the token that the browser has signed in with, or nil.
 func (s *Server) resumeSession(w http.ResponseWriter, r *http.Request) *access.Grant {
-	for _, cookie := range r.CookiesNamed(s.Tokens.CookieName()) {
+	for _, cookie := range r.Cookies() {
+		if !s.ownsCookie(cookie) {
+			continue
+		}
 		if grant, left := s.Tokens.Redeem(access.Session, cookie.Value); grant != nil {
 			if left < access.Session.Life-renewAfter {
 				s.startSession(w, r, grant)

@@ -245,6 +245,16 @@ func TestASubPathWorksStrippedOrNotAndKeepsItsCookie(t *testing.T) {
 	require.Equal(t, "/", sessionOf(s.ask("POST http://127.0.0.1:8470/signin", "token="+token, form...)).Path, "past the proxy")
 }
 
+func TestABrowserCanSignInOnceTLSIsTurnedOff(t *testing.T) {
+	s := newSite(t)
+	s.cfg.Listen, s.cfg.PublicURL = ":8470", "https://box:8470"
+	secure := sessionOf(s.ask("POST https://box:8470/signin", "token="+token, form...))
+	plain := sessionOf(s.ask("POST http://box:8470/signin", "token="+token, form...))
+	require.True(t, secure.Secure)
+	require.False(t, plain.Secure)
+	require.NotEqual(t, secure.Name, plain.Name)
+}
+
 func TestAFixedTURNPasswordStaysOnTheBox(t *testing.T) {
 	s := newSite(t)
 	s.cfg.WebRTC.TURN, s.cfg.WebRTC.TURNUsername, s.cfg.WebRTC.TURNPassword = []string{"turn:127.0.0.1:3478"}, "user", "hunter2"

@@ -92,7 +92,8 @@ func (s *Server) unproxy(mux *router, next http.Handler) http.HandlerFunc {
 				r.Host = host // no other site can send this origin
 			}
 			public := r.Host == host
-			c.secure = c.secure || public && page.Scheme == "https"
+			ownPort := strings.HasSuffix(cfg.Listen, ":"+page.Port()) // then no proxy adds TLS, whatever public_url says
+			c.secure = c.secure || public && page.Scheme == "https" && !ownPort
 			pattern := mux.match(r)
 			path, under := strings.CutPrefix(r.URL.Path, base+"/")
 			switch {
