@@ -26,4 +26,4 @@ func larger(a, b float32) float32 { return (a + b + abs(a-b)) / 2 }
 
 // positive is max(x, 0). The conversion rounds x: without it, arm64 fuses a caller's product
 // into the sum, a negative x gives slightly less than 0, and the root of that is NaN.
-func positive(x float32) float32 { return (float32(x) + abs(x)) / 2 } //nolint:unconvert // see above
+func positive(x float32) float32 { return (float32(x) + abs(x)) / 2 }
