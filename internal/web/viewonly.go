@@ -29,7 +29,7 @@ func (s *Server) alertStatus(r *http.Request) alerts.Status {
 	}
 	return alerts.Status{
 		Box: status.Box, TimeZone: status.TimeZone, ReachesNobody: status.ReachesNobody,
-		Warnings: []string{}, Faults: []string{}, Faults: []string{}, Configuration: alerts.FileState{NeedsRestart: []string{}},
+		Warnings: []string{}, Faults: []string{}, Configuration: alerts.FileState{NeedsRestart: []string{}},
 		Receivers: status.Receivers, Cameras: status.Cameras, Storage: status.Storage,
 	}
 }
