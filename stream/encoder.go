@@ -39,6 +39,18 @@ func (s *Stream) WriteFrame(frame *capture.Frame) {
 	}
 }
 
+// NeedsFrames reports whether any viewer depends on WriteFrame.
+func (s *Stream) NeedsFrames() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for v := range s.viewers {
+		if v.state == waiting || v.state == encoded {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *Stream) takeJob(overlay Overlay) (*encoder, *job) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -21,6 +21,8 @@ type Frame struct {
 	Received time.Time
 	// Damaged says that data was lost since the last key frame, so the picture may be smeared.
 	Damaged bool
+	// Repeated says that the pixels are those of the frame before, standing in for one that was not decoded.
+	Repeated bool
 }
 
 // CopyTo makes dst a copy that owns its pixels. It reuses dst's image where the size allows.

@@ -5,27 +5,23 @@ import (
 	"time"
 
 	"watchd/capture"
+	"watchd/internal/idle"
 	"watchd/internal/pipeline"
 	"watchd/stream"
-)
-
-const (
-	// maxLag is how long a packet may have waited before analysis gives way to catching up.
-	maxLag = 400 * time.Millisecond
-	// maxBlindTime is the most video that goes unanalysed meanwhile, so that tracks live on.
-	maxBlindTime = 400 * time.Millisecond
 )
 
 // analysis is the state of the goroutine that decodes and analyses.
 type analysis struct {
 	*Camera
-	decoder capture.Decoder
+	decoder *idle.Decoder
 	drops   dropCounter
+	load    loadMeter
 	last    time.Duration // the time of the last frame analysed
+	awoke   time.Time     // when it last caught up after idling
 }
 
 func (c *Camera) analyze(ctx context.Context) {
-	a := analysis{Camera: c, drops: dropCounter{total: &c.dropped}}
+	a := analysis{Camera: c, decoder: idle.New(c.pipeline), drops: dropCounter{total: &c.dropped}}
 	defer a.decoder.Close()
 	for {
 		select {
@@ -35,33 +31,42 @@ func (c *Camera) analyze(ctx context.Context) {
 			started := time.Now()
 			c.busySince.Store(&started)
 			c.spend(func() {
-				if err := a.decode(packet, started.Sub(packet.Received) > maxLag); err != nil {
+				// Waiting behind the packets that were kept while idle is no sign of overload.
+				if err := a.decode(packet, min(started.Sub(packet.Received), started.Sub(a.awoke))); err != nil {
 					c.setFault(err, "")
 				}
 			})
+			if c.idle.Swap(a.decoder.Idle()) && !a.decoder.Idle() {
+				a.awoke = time.Now()
+			}
+			c.measureLoad(&a.load, started)
 			c.busySince.Store(nil)
 		}
 	}
 }
 
-func (a *analysis) decode(packet capture.Packet, behind bool) error {
-	began := time.Now()
-	err := a.decoder.Send(packet) // libav decodes here, and Receive only hands the frame over
-	if a.Stages().Decode.Since(began); err != nil {
-		return err
+func (a *analysis) decode(packet capture.Packet, waited time.Duration) error {
+	if a.outlet.needsFrames() {
+		a.decoder.Wake()
 	}
-	for {
+	a.decoder.Send(packet)
+	for first := true; ; first = false {
 		frame, err := a.decoder.Receive()
 		if frame == nil {
 			return err
 		}
-		switch {
-		case !a.pipeline.Due(frame.Time) || a.drops.has(frame.Time):
-		case behind && frame.Time-a.last < maxBlindTime:
+		switch held := a.decoder.Idle(); {
+		case !a.pipeline.Due(frame.Time) || !held && a.drops.has(frame.Time):
+		case !held && frame.Time-a.last < spacing(waited):
 			a.drops.add(frame.Time)
 		default:
+			if first || !held { // one look vouches for several held frames
+				a.analyzed.Add(1)
+			}
 			a.last = frame.Time
-			a.publish(a.pipeline.Step(frame))
+			result := a.pipeline.Step(frame)
+			a.decoder.See(result)
+			a.publish(result)
 		}
 		a.outlet.frame(frame)
 	}
@@ -70,7 +75,6 @@ func (a *analysis) decode(packet capture.Packet, behind bool) error {
 // publish hands on what a frame showed. Nothing here may wait, or keep a part of the result.
 func (c *Camera) publish(result *pipeline.Result) {
 	defer c.Stages().Rules.Since(time.Now())
-	c.analyzed.Add(1)
 	if c.learn != nil {
 		c.learn(result)
 	}

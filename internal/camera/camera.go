@@ -34,11 +34,12 @@ type Camera struct {
 	observer Observer
 	learn    func(*pipeline.Result)
 
-	queue     queue
-	analyzed  atomic.Int64
-	dropped   atomic.Int64
-	cpu       atomic.Int64              // nanoseconds
-	busySince atomic.Pointer[time.Time] // nil while it waits for a packet
+	queue            queue
+	analyzed         atomic.Int64
+	dropped          atomic.Int64
+	cpu              atomic.Int64 // nanoseconds
+	idle, overloaded atomic.Bool
+	busySince        atomic.Pointer[time.Time] // nil while it waits for a packet
 
 	mu     sync.Mutex
 	online bool   // frames are being decoded

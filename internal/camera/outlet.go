@@ -14,6 +14,8 @@ type outlet interface {
 	packet(capture.Packet)
 	result(*pipeline.Result, []stream.Label)
 	frame(*capture.Frame)
+	// needsFrames reports whether a viewer depends on every frame being decoded.
+	needsFrames() bool
 	close()
 }
 
@@ -35,6 +37,7 @@ func (o plainOutlet) result(r *pipeline.Result, labels []stream.Label) {
 }
 
 func (o plainOutlet) frame(f *capture.Frame) { o.stream.WriteFrame(f) }
+func (o plainOutlet) needsFrames() bool      { return o.stream.NeedsFrames() }
 func (plainOutlet) close()                   {}
 
 // privateKeyInterval is a second of analysed frames, which is then the greatest age of a camera's snapshot.
@@ -56,6 +59,12 @@ func newPrivateOutlet(c *Camera) *privateOutlet {
 func (*privateOutlet) packet(capture.Packet) {}
 func (*privateOutlet) frame(*capture.Frame)  {}
 func (o *privateOutlet) close()              { o.encoder.Close() }
+
+// needsFrames keeps the outlines coming at an even pace while anyone watches.
+func (o *privateOutlet) needsFrames() bool {
+	viewers, _ := o.out.stream.Load()
+	return viewers > 0
+}
 
 func (o *privateOutlet) result(r *pipeline.Result, labels []stream.Label) {
 	o.people = o.people[:0]

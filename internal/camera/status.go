@@ -17,6 +17,8 @@ type Status struct {
 	Online         bool           `json:"online"`
 	Error          string         `json:"error,omitempty"`
 	Privacy        bool           `json:"privacy"`
+	Idle           bool           `json:"idle"`
+	Overloaded     bool           `json:"overloaded"`
 	Width          int            `json:"width"`
 	Height         int            `json:"height"`
 	FramesAnalyzed int64          `json:"frames_analyzed"`
@@ -43,6 +45,7 @@ func (c *Camera) Status() Status {
 	defer c.mu.Unlock()
 	s.Online, s.Error, s.Width, s.Height = c.online, c.fault, c.latest.size.X, c.latest.size.Y
 	if c.online {
+		s.Idle, s.Overloaded = c.idle.Load(), c.overloaded.Load()
 		s.Tracks = append(s.Tracks, c.latest.tracks...)
 	}
 	return s

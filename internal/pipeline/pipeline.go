@@ -97,7 +97,9 @@ func (p *Pipeline) Step(frame *capture.Frame) *Result {
 	}
 	p.next = flow.Tick(frame.Time) + 1
 	began := time.Now()
-	p.picture.Set(p.masker.apply(frame))
+	if !frame.Repeated {
+		p.picture.Set(p.masker.apply(frame))
+	}
 	p.resize(p.picture.Bounds())
 	r := &p.result
 	*r = Result{Frame: frame, People: r.People[:0], Events: r.Events[:0], Model: p.Model()}

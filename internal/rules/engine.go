@@ -103,7 +103,7 @@ func (e *Engine) Step(r *pipeline.Result, now Moment) []Event {
 	e.begin(now, true)
 	e.size = r.Image.Rect.Size()
 	if !r.Damaged {
-		e.picture.look(r.Image, e.now.At)
+		e.picture.look(r.Frame, e.now.At)
 		e.follow(r.People)
 	}
 	e.noteFalls(r.Events)

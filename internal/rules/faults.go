@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"watchd/capture"
 	"watchd/internal/config"
 )
 
@@ -35,6 +36,7 @@ const (
 type picture struct {
 	looked      bool
 	next        time.Duration
+	decoded     bool // a frame has been decoded since the last look
 	usualDetail float64
 	sighted     time.Duration // how long it has seen since its last night
 	blinded     bool          // it had seen for wholeDay when fault last changed
@@ -45,8 +47,8 @@ type picture struct {
 	recent [4]uint32
 }
 
-func (p *picture) look(img *image.YCbCr, now time.Duration) {
-	if now < p.next {
+func (p *picture) look(frame *capture.Frame, now time.Duration) {
+	if p.decoded = p.decoded || !frame.Repeated; now < p.next {
 		return
 	}
 	if p.looked && p.fault != config.Dark {
@@ -55,13 +57,17 @@ func (p *picture) look(img *image.YCbCr, now time.Duration) {
 		p.sighted = 0
 	}
 	p.next = now + lookEvery
-	cells, sum := sample(img)
+	cells, sum := sample(frame.Image)
 	mean, detail := measure(&cells)
 	repeated := slices.Contains(p.recent[:], sum)
 	if !repeated {
 		copy(p.recent[1:], p.recent[:])
 		p.recent[0] = sum
 	}
+	if !p.decoded { // an idle camera's held picture says nothing new
+		repeated = p.fault == config.Frozen
+	}
+	p.decoded = false
 	blank := detail < blankShare && detail <= lostShare*max(p.usualDetail, leastDetail)
 	fault := ""
 	switch {

@@ -1,0 +1,42 @@
+package camera
+
+import (
+	"fmt"
+	"time"
+)
+
+const (
+	// tolerableLag is how long a packet may have waited before analysis slows down.
+	tolerableLag = 400 * time.Millisecond
+	// maxBlindTime is the most video that goes unanalysed, so that tracks live on.
+	maxBlindTime = 400 * time.Millisecond
+
+	// A camera is overloaded while it drops more than overloadShare of its frames in each loadPeriod.
+	loadPeriod    = 5 * time.Second
+	overloadShare = 0.1
+)
+
+// spacing returns the least time between analysed frames for a packet that has waited. It grows
+// with the wait, so the rate settles where the machine keeps up, with the frames evenly spread.
+func spacing(waited time.Duration) time.Duration {
+	return min(max(waited-tolerableLag, 0), maxBlindTime)
+}
+
+// loadMeter holds the camera's counts as they were when a period began.
+type loadMeter struct {
+	began             time.Time
+	analyzed, dropped int64
+}
+
+func (c *Camera) measureLoad(last *loadMeter, now time.Time) {
+	if now.Sub(last.began) < loadPeriod {
+		return
+	}
+	latest := loadMeter{now, c.analyzed.Load(), c.dropped.Load()}
+	analyzed, dropped := float64(latest.analyzed-last.analyzed), float64(latest.dropped-last.dropped)
+	overloaded := dropped > overloadShare*(analyzed+dropped)
+	if !c.overloaded.Swap(overloaded) && overloaded {
+		c.log.Warn(fmt.Sprintf("overloaded: analysing only %.0f%% of the frames, so a fall may be missed; use a substream or fewer cameras", 100*analyzed/(analyzed+dropped)))
+	}
+	*last = latest
+}

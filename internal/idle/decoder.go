@@ -1,0 +1,188 @@
+// Package idle spares the decoding of a live camera in whose view nothing moves.
+//
+// While idle, it keeps the packets since the last key frame, repeats that frame to the pipeline,
+// and takes a look three times a second. A look decodes one packet alone. On any sign of change,
+// or any doubt, it decodes the packets that it kept, so that analysis misses none of the movement.
+package idle
+
+import (
+	"slices"
+	"time"
+
+	"watchd/capture"
+	"watchd/detect"
+	"watchd/flow"
+	"watchd/internal/pipeline"
+)
+
+const (
+	// lookEvery is shorter than the least time from someone's first movement to an event.
+	lookEvery = 300 * time.Millisecond
+
+	// After someone moves, it is this long before the looks begin.
+	settle        = 10 * time.Second
+	settleUpright = 20 * time.Second // while someone who could fall is in view
+	// The looks must then find no change for this long.
+	proof = time.Second
+
+	// The kept packets are decoded at once if there are more than this many bytes,
+	mostKept = 16 << 20
+	// or if catching up would take longer than this.
+	longestCatchUp = 600 * time.Millisecond
+)
+
+// Decoder decodes a live stream for a pipeline. It is used as a capture.Decoder is.
+type Decoder struct {
+	// Full decodes every packet while the camera is not idle.
+	Full capture.Decoder
+
+	pipeline *pipeline.Pipeline
+	watcher  watcher
+	idle     bool
+	people   []detect.Box
+
+	lookFrom time.Duration    // no look is taken before this
+	looked   time.Duration    // when the last was
+	stillFor time.Duration    // how long the looks have found no change
+	unseen   []capture.Packet // since the last look
+	kept     []capture.Packet // since the held picture; once awake, those still to decode
+	keptSize int
+
+	held       capture.Frame // the last key frame
+	heldGiven  bool
+	repeatTo   time.Duration // the held picture stands for the frames up to here
+	given      time.Duration // the time of the last frame received
+	packetCost meanCost
+}
+
+// New returns a decoder for the frames that p analyses. The caller closes it.
+func New(p *pipeline.Pipeline) *Decoder {
+	return &Decoder{pipeline: p, watcher: watcher{mask: p.Masked}, lookFrom: settle, given: -1, repeatTo: -1}
+}
+
+// Close frees the decoders.
+func (d *Decoder) Close() {
+	d.Full.Close()
+	d.watcher.close()
+}
+
+// Idle reports whether packets are being kept undecoded.
+func (d *Decoder) Idle() bool { return d.idle }
+
+// See takes each of the pipeline's results.
+func (d *Decoder) See(r *pipeline.Result) {
+	d.people = d.people[:0]
+	wait := settle
+	for i := range r.People {
+		person := &r.People[i]
+		if d.people = append(d.people, person.Box); person.Posture[detect.Lying] < 0.5 {
+			wait = settleUpright
+		}
+	}
+	if d.pipeline.Stirring() {
+		d.wake(r.Time + wait)
+	}
+}
+
+// Wake ends idling, as when a viewer needs every frame. It lasts for as long as it is called before each Send.
+func (d *Decoder) Wake() { d.wake(d.given + proof) }
+
+func (d *Decoder) wake(until time.Duration) {
+	d.idle, d.stillFor, d.lookFrom = false, 0, max(d.lookFrom, until)
+	d.repeatTo = min(d.repeatTo, d.given)
+	d.unseen = emptied(d.unseen)
+}
+
+// Send gives the decoder a packet. Call Receive until it returns nil before sending another.
+func (d *Decoder) Send(p capture.Packet) {
+	d.kept, d.keptSize = append(d.kept, p), d.keptSize+len(p.Data)
+	tooMany := d.keptSize > mostKept || !p.Key && d.packetCost.of(len(d.kept)) > longestCatchUp
+	if p.Damaged || d.idle && (tooMany || p.Format != d.kept[0].Format) {
+		d.Wake()
+	}
+	if p.Time < d.lookFrom {
+		d.looked = p.Time
+		return
+	}
+	d.unseen = append(d.unseen, p)
+	// Where every frame is a key frame, most are passed over.
+	if p.Time-d.looked >= lookEvery || p.Key && !d.unseen[0].Key {
+		d.look(p)
+	}
+}
+
+// look judges the packets since the last look, of which p is the newest.
+func (d *Decoder) look(p capture.Packet) {
+	defer d.pipeline.Stages.Decode.Since(time.Now())
+	var key *capture.Frame
+	var still bool
+	if p.Key {
+		key, still = d.watcher.lookAtKey(p, d.people)
+		still = still || key != nil && !d.idle // the pipeline has seen what changed since the last
+	} else {
+		still = d.watcher.lookBetweenKeys(d.unseen)
+	}
+	d.unseen = emptied(d.unseen)
+	if !still {
+		d.looked = p.Time
+		d.Wake()
+		return
+	}
+	d.stillFor, d.looked = d.stillFor+p.Time-d.looked, p.Time
+	if key != nil && d.stillFor >= proof {
+		key.CopyTo(&d.held)
+		d.heldGiven = false
+		d.idle, d.kept, d.keptSize = true, append(emptied(d.kept), p), len(p.Data)
+		d.Full.Close() // it would start again from this key frame
+	}
+	if d.idle {
+		d.repeatTo, d.held.Received = p.Time, p.Received
+	}
+}
+
+// Receive returns the next frame, or nil when another packet is needed. While idle, it repeats
+// the last key frame at the analysis rate, as far as the looks have vouched for it.
+func (d *Decoder) Receive() (*capture.Frame, error) {
+	if d.idle {
+		return d.repeat(), nil
+	}
+	for {
+		frame, err := d.Full.Receive()
+		switch {
+		case frame != nil && frame.Time > d.repeatTo:
+			d.given = frame.Time
+			return frame, nil
+		case frame != nil: // the held picture has stood for it
+		case err != nil || len(d.kept) == 0:
+			return nil, err
+		default:
+			if err := d.decodeOldest(); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+func (d *Decoder) decodeOldest() error {
+	p := d.kept[0]
+	d.kept, d.keptSize = slices.Delete(d.kept, 0, 1), d.keptSize-len(p.Data)
+	began := time.Now()
+	defer d.packetCost.add(began)
+	defer d.pipeline.Stages.Decode.Since(began)
+	return d.Full.Send(p) // libav decodes here, and Receive only hands the frame over
+}
+
+func (d *Decoder) repeat() *capture.Frame {
+	at := max(d.given, d.repeatTo-time.Second) + flow.Step // a gap in the video stays one
+	if at > d.repeatTo {
+		return nil
+	}
+	d.held.Time, d.held.Repeated = at, d.heldGiven
+	d.given, d.heldGiven = at, true
+	return &d.held
+}
+
+// emptied lets go of the packets' data.
+func emptied(packets []capture.Packet) []capture.Packet {
+	return slices.Delete(packets, 0, len(packets))
+}

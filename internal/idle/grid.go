@@ -1,0 +1,53 @@
+package idle
+
+import (
+	"image"
+
+	"watchd/detect"
+)
+
+const (
+	// A cell has cellSamples×cellSamples samples, and a grid up to mostColumns cells across.
+	// Up to 720p a cell is 16 pixels wide, like the smallest person whom the detector finds.
+	leastStride = 2
+	cellSamples = 8
+	mostColumns = 80
+)
+
+// grid holds one value for each square cell of a picture.
+type grid struct {
+	values        []float32
+	columns, rows int
+	side          int // pixels
+}
+
+// measure sets each cell to the mean distance of its luma from a level.
+func (g *grid) measure(img *image.YCbCr, level int) {
+	size := img.Rect.Size()
+	stride := max((max(size.X, size.Y)-1)/(mostColumns*cellSamples)+1, leastStride)
+	g.side = stride * cellSamples
+	g.columns, g.rows = size.X/g.side, size.Y/g.side
+	g.values = append(g.values[:0], make([]float32, g.columns*g.rows)...)
+	for y := range g.rows * cellSamples {
+		row, cells := img.Y[y*stride*img.YStride:], g.values[y/cellSamples*g.columns:][:g.columns]
+		for c := range cells {
+			sum := 0
+			for x := c * g.side; x < (c+1)*g.side; x += stride {
+				away := int(row[x]) - level
+				sum += max(away, -away)
+			}
+			cells[c] += float32(sum) / (cellSamples * cellSamples)
+		}
+	}
+}
+
+// near reports whether two cells touch, or have one cell between them.
+func (g *grid) near(a, b int) bool {
+	across, down := a%g.columns-b%g.columns, a/g.columns-b/g.columns
+	return max(across, -across, down, -down) <= 2
+}
+
+func (g *grid) box(cell int) detect.Box {
+	side := float64(g.side)
+	return detect.Box{X: float64(cell%g.columns) * side, Y: float64(cell/g.columns) * side, W: side, H: side}
+}

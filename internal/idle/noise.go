@@ -1,0 +1,40 @@
+package idle
+
+import "math"
+
+const (
+	// A cell stands out when it is over its usual value, with localMargin to spare, by leastResidue grey levels
+	// and by spreads standard deviations. Noise is sparse, since an encoder skips most of it, so these are many.
+	localMargin, leastResidue, spreads = 1.5, 0.8, 6
+	// Over mostResidue it always does, so that no part of the view can become blind.
+	mostResidue = 8
+	noiseMemory = 16 // looks
+
+	firstVariance, leastVariance = 0.06, 0.01
+)
+
+// noise learns what an encoder adds to each cell of a still view.
+type noise struct {
+	usual    []float32
+	variance float32 // about the usual, over all cells
+}
+
+func newNoise(cells int) noise { return noise{usual: make([]float32, cells), variance: firstVariance} }
+
+// standOut appends the cells whose values are beyond the noise, and learns from them all.
+func (n *noise) standOut(cells []int, values []float32) []int {
+	margin := leastResidue + spreads*float32(math.Sqrt(float64(n.variance)))
+	var squares float32
+	for cell, value := range values {
+		limit := min(localMargin*n.usual[cell]+margin, mostResidue)
+		if value > limit {
+			cells = append(cells, cell)
+		}
+		off := min(value, limit) - n.usual[cell]
+		n.usual[cell] += off / noiseMemory
+		squares += off * off
+	}
+	// One wild frame must not dull the next looks.
+	n.variance += (min(squares/float32(len(values)), 2*n.variance+leastVariance) - n.variance) / noiseMemory
+	return cells
+}
