@@ -18,6 +18,8 @@ import (
 const (
 	// lookEvery is shorter than the least time from someone's first movement to an event.
 	lookEvery = 300 * time.Millisecond
+	// The frames for this long after a key frame are spent on sharpening it, and look like movement.
+	sharpening = 160 * time.Millisecond
 
 	// After someone moves, it is this long before the looks begin.
 	settle        = 10 * time.Second
@@ -42,6 +44,7 @@ type Decoder struct {
 	people   []detect.Box
 
 	lookFrom time.Duration    // no look is taken before this
+	keyAt    time.Duration    // the time of the last key frame
 	looked   time.Duration    // when the last was
 	stillFor time.Duration    // how long the looks have found no change
 	unseen   []capture.Packet // since the last look
@@ -100,6 +103,9 @@ func (d *Decoder) Send(p capture.Packet) {
 	if p.Damaged || d.idle && (tooMany || p.Format != d.kept[0].Format) {
 		d.Wake()
 	}
+	if p.Key {
+		d.keyAt = p.Time
+	}
 	if p.Time < d.lookFrom {
 		d.looked = p.Time
 		return
@@ -120,7 +126,8 @@ func (d *Decoder) look(p capture.Packet) {
 		key, still = d.watcher.lookAtKey(p, d.people)
 		still = still || key != nil && !d.idle // the pipeline has seen what changed since the last
 	} else {
-		still = d.watcher.lookBetweenKeys(d.unseen)
+		sharp := slices.IndexFunc(d.unseen, func(u capture.Packet) bool { return u.Time-d.keyAt > sharpening })
+		still = d.watcher.lookBetweenKeys(d.unseen[max(min(sharp, len(d.unseen)/2), 0):], d.people)
 	}
 	d.unseen = emptied(d.unseen)
 	if !still {

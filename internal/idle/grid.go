@@ -2,6 +2,7 @@ package idle
 
 import (
 	"image"
+	"slices"
 
 	"watchd/detect"
 )
@@ -47,7 +48,9 @@ func (g *grid) near(a, b int) bool {
 	return max(across, -across, down, -down) <= 2
 }
 
-func (g *grid) box(cell int) detect.Box {
+// under reports whether any of some boxes meets a cell.
+func (g *grid) under(cell int, boxes []detect.Box) bool {
 	side := float64(g.side)
-	return detect.Box{X: float64(cell%g.columns) * side, Y: float64(cell/g.columns) * side, W: side, H: side}
+	area := detect.Box{X: float64(cell%g.columns) * side, Y: float64(cell/g.columns) * side, W: side, H: side}
+	return slices.ContainsFunc(boxes, func(box detect.Box) bool { return box.Intersect(area).Area() > 0 })
 }

@@ -10,7 +10,8 @@ const (
 	mostResidue = 8
 	noiseMemory = 16 // looks
 
-	firstVariance, leastVariance = 0.06, 0.01
+	// A stream that is noisier than mostVariance would hide a small person, and so does not idle.
+	leastVariance, firstVariance, mostVariance = 0.01, 0.06, 0.25
 )
 
 // noise learns what an encoder adds to each cell of a still view.
@@ -35,6 +36,6 @@ func (n *noise) standOut(cells []int, values []float32) []int {
 		squares += off * off
 	}
 	// One wild frame must not dull the next looks.
-	n.variance += (min(squares/float32(len(values)), 2*n.variance+leastVariance) - n.variance) / noiseMemory
+	n.variance += (min(squares/float32(len(values)), 2*n.variance+leastVariance, mostVariance) - n.variance) / noiseMemory
 	return cells
 }

@@ -3,7 +3,6 @@ package idle
 import (
 	"image"
 	"slices"
-	"time"
 
 	"watchd/capture"
 	"watchd/detect"
@@ -17,14 +16,8 @@ const (
 	mostTries   = 4
 )
 
-// Key frames are compared with each other.
-const (
-	keyChange = 5 // grey levels in a cell's mean
-	// A clock that the camera draws differs in each key frame. So cells that have changed within
-	// restlessTime may do so again, if nobody is there and they are under restlessShare of the view.
-	restlessTime  = 2 * time.Minute
-	restlessShare = 0.01
-)
+// keyChange is by how many grey levels a cell's mean may differ from that in the last key frame.
+const keyChange = 5
 
 // watcher looks for change in single packets.
 type watcher struct {
@@ -32,13 +25,13 @@ type watcher struct {
 	decoder capture.Decoder
 	format  *capture.Format // of the last key frame
 
-	key, lastKey  grid
-	restlessUntil []time.Duration
+	key, lastKey grid
+	restless     restless
 
-	residue        grid
-	noise          noise
-	afterKey       bool
-	first, another []int // cells that stood out
+	residue         grid
+	noise           noise
+	cells, suspects []int // those that stood out in the last frame measured, and in the one before
+	changed         []int
 }
 
 func (w *watcher) close() { w.decoder.Close() }
@@ -54,65 +47,67 @@ func (w *watcher) lookAtKey(p capture.Packet, people []detect.Box) (_ *capture.F
 	}
 	w.key, w.lastKey = w.lastKey, w.key
 	w.key.measure(w.mask(frame), 0)
-	w.afterKey = true
 	if p.Format != w.format || w.key.columns != w.lastKey.columns || w.key.rows != w.lastKey.rows || w.key.side != w.lastKey.side {
 		w.format = p.Format
-		w.noise, w.restlessUntil = newNoise(len(w.key.values)), make([]time.Duration, len(w.key.values))
+		w.noise, w.restless = newNoise(len(w.key.values)), restless{}
 		return frame, false
 	}
-	changed, still := 0, len(w.key.values) > 0
+	w.changed, still = w.changed[:0], len(w.key.values) > 0
 	for cell, value := range w.key.values {
-		if step := value - w.lastKey.values[cell]; max(step, -step) > keyChange {
-			occupied := slices.ContainsFunc(people, func(box detect.Box) bool { return box.Intersect(w.key.box(cell)).Area() > 0 })
-			still = still && p.Time < w.restlessUntil[cell] && !occupied
-			w.restlessUntil[cell] = p.Time + restlessTime
-			changed++
+		switch step := value - w.lastKey.values[cell]; {
+		case max(step, -step) <= keyChange:
+		case w.key.under(cell, people):
+			still = false
+		default:
+			w.changed = append(w.changed, cell)
 		}
 	}
-	return frame, still && float64(changed) <= restlessShare*float64(len(w.key.values))
+	return frame, w.restless.note(w.changed, len(w.key.values), p.Time) && still
 }
 
-// lookBetweenKeys reports whether some predicted frames, which it reorders, show no movement.
-// It tries the largest. Noise comes and goes, so it takes two that stand out in one place to show movement.
-func (w *watcher) lookBetweenKeys(packets []capture.Packet) (still bool) {
+// lookBetweenKeys reports whether some predicted frames, which it reorders, show no movement. It tries the
+// largest. Noise comes and goes, so movement must stand out in one place in two frames, or in two looks.
+func (w *watcher) lookBetweenKeys(packets []capture.Packet, people []detect.Box) (still bool) {
 	if packets[0].Format != w.format {
 		return true // there has been no key frame to start from, and without one the camera cannot idle
 	}
-	if w.afterKey && len(packets) >= mostTries {
-		packets = packets[len(packets)/2:] // the first are spent on sharpening the key frame
-	}
-	w.afterKey = false
 	slices.SortStableFunc(packets, func(a, b capture.Packet) int { return len(b.Data) - len(a.Data) })
-	w.first = w.first[:0]
+	seen := 0
 	for _, p := range packets[:min(len(packets), mostTries)] {
-		switch {
-		case !w.measure(p):
-		case slices.Max(w.residue.values) == 0:
-			if len(packets[0].Data) < emptyPacket && len(w.first) == 0 {
-				return true
-			}
-		case len(w.first) > 0:
-			w.another = w.noise.standOut(w.another[:0], w.residue.values)
-			return !slices.ContainsFunc(w.another, w.nearFirst)
-		default:
-			if w.first = w.noise.standOut(w.first, w.residue.values); len(w.first) == 0 {
-				return true
-			}
+		if !w.measure(p) {
+			continue
+		}
+		w.cells, w.suspects = w.standOut(w.suspects[:0], people), w.cells
+		if slices.ContainsFunc(w.cells, w.nearSuspect) {
+			return false
+		}
+		if seen++; len(w.cells) == 0 || seen == 2 {
+			return true
 		}
 	}
 	return false
 }
 
-// measure decodes a predicted frame alone, and reports whether it could.
+// measure decodes a predicted frame alone, and reports whether that told anything.
 func (w *watcher) measure(p capture.Packet) bool {
 	frame := w.decoder.Alone(p)
 	if frame == nil {
 		return false
 	}
-	w.residue.measure(w.mask(frame), grey)
-	return len(w.residue.values) == len(w.noise.usual) && len(w.noise.usual) > 0
+	shown := w.mask(frame)
+	w.residue.measure(shown, grey)
+	values := w.residue.values
+	return len(values) == len(w.noise.usual) && len(values) > 0 && (slices.Max(values) > 0 || len(p.Data) < emptyPacket || shown != frame.Image)
 }
 
-func (w *watcher) nearFirst(cell int) bool {
-	return slices.ContainsFunc(w.first, func(other int) bool { return w.residue.near(cell, other) })
+// standOut appends the cells of the frame last measured that are beyond the noise, and not excused.
+func (w *watcher) standOut(cells []int, people []detect.Box) []int {
+	return slices.DeleteFunc(w.noise.standOut(cells, w.residue.values), func(cell int) bool {
+		_, excused := w.restless[cell]
+		return excused && !w.residue.under(cell, people)
+	})
+}
+
+func (w *watcher) nearSuspect(cell int) bool {
+	return slices.ContainsFunc(w.suspects, func(other int) bool { return w.residue.near(cell, other) })
 }
