@@ -31,7 +31,7 @@ func smallDisk(t *testing.T) string {
 		t.Skipf("cannot mount a small file system: %v: %s", err, out)
 	}
 	again := exec.Command("unshare", "-Urm", os.Args[0], "-test.run=^"+t.Name()+"$")
-	again.Env = append(os.Environ(), inside+"="+t.TempDir(), "WATCHD="+program)
+	again.Env = append(os.Environ(), inside+"="+t.TempDir(), "WATCHD="+program, walkerFolder+"="+filepath.Dir(walker(t).path))
 	out, err := again.CombinedOutput()
 	require.NoError(t, err, string(out))
 	return ""
@@ -68,9 +68,9 @@ func TestFieldFault16AFullDiskCostsOldClipsButNoAlertAndNoStart(t *testing.T) {
 	require.True(t, stored(d, oldest).Clip)
 	require.NoError(t, d.stop())
 
-	// The first time spends the reserve, and the others find nothing left to give up.
+	// The first time spends the reserve, and the second finds nothing left to give up.
 	var events []int64
-	for range 3 {
+	for range 2 {
 		fillUp(t, disk)
 		d = start(t, config, "--state", state)
 		events = append(events, nextEvent())

@@ -68,7 +68,7 @@ func TestMetricsCoverEachStageAndLeaveWithTheirCamera(t *testing.T) {
 func TestStatusShowsTheDaemonAndItsFaults(t *testing.T) {
 	t.Parallel()
 	state := t.TempDir()
-	config := fmt.Sprintf("name: flat\nstate_dir: %s\n", state) + shoot(t, 320, 180, "-c:v libx264 -preset ultrafast").config()
+	config := fmt.Sprintf("name: flat\nstate_dir: %s\n", state) + walker(t).config()
 	d := start(t, config, "--state", state)
 	d.await("hall", "a person", func(s status) bool { return s.Analyzed > 12 })
 	out, complaint, exit := askStatus(t, "--config", d.config)

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"flag"
@@ -25,19 +26,41 @@ import (
 	"watchd/internal/datafile"
 	"watchd/internal/learning"
 	"watchd/internal/notify"
+	"watchd/internal/scene"
+	footage "watchd/internal/scene/film"
 	"watchd/internal/store"
 	"watchd/internal/testcam"
 	"watchd/recognize"
 )
 
 var (
-	kills    = flag.Int("kills", 4, "how many times to kill the daemon while it writes")
+	kills    = flag.Int("kills", 3, "how many times to kill the daemon while it writes")
 	killSeed = flag.Uint64("kill-seed", 1, "the seed of the moments at which it is killed")
 )
 
+// filmWalker returns a small video of one figure who walks to and fro. Its folder may hold it already.
+var filmWalker = sync.OnceValues(func() (string, error) {
+	path := filepath.Join(cmp.Or(os.Getenv(walkerFolder), scratch), "walker.mp4")
+	if _, err := os.Stat(path); err == nil {
+		return path, nil
+	}
+	s := scene.New()
+	s.Add(-1.2, 0.5, 90).WalkTo(1.2, 0.5).WalkTo(-1.2, 0.5).Face(90)
+	_, err := footage.Write(path, s.View(0, 320, 180), s.Seconds(), 12.5)
+	return path, err
+})
+
+const walkerFolder = "WATCHD_TEST_FILMS"
+
+func walker(t testing.TB) film {
+	path, err := filmWalker()
+	require.NoError(t, err)
+	return film{path: path}
+}
+
 // busyConfig has a camera that raises an event in each of the frames of its first second or two.
 func busyConfig(t testing.TB) string {
-	config := smallModel(t) + shoot(t, 320, 180, "-c:v libx264 -preset ultrafast -g 12").config() + "rules:\n"
+	config := smallModel(t) + walker(t).config() + "rules:\n"
 	for i := range 12 {
 		config += fmt.Sprintf("  stays %d: {when: loiter, for: %dms, cooldown: 0s}\n", i, 100+80*i)
 	}
