@@ -54,7 +54,7 @@ func CheckFolder(dir string) error {
 	return eachFile(dir, func(path string) error {
 		file, err := os.Open(path)
 		if err != nil {
-			return nil //nolint:nilerr // whoever needs the file will say so
+			return nil // whoever needs the file will say so
 		}
 		defer file.Close()
 		start, _ := io.ReadAll(io.LimitReader(file, maxFirstLine))

@@ -85,7 +85,7 @@ func (r *repeats) write(l line) error {
 	// News without a name, such as an event, is no answer to a fault.
 	news := l.Level < zapcore.WarnLevel && (s == nil || l.LoggerName == "")
 	if news || r.Enabled(zapcore.DebugLevel) {
-		return r.Core.Write(l.Entry, l.fields)
+		return r.Write(l.Entry, l.fields)
 	}
 	if s == nil {
 		s = &spell{lines: map[string]*line{}, due: l.Time.Add(tick), wait: tick}
@@ -104,7 +104,7 @@ func (r *repeats) write(l line) error {
 		return nil
 	}
 	r.flush(s) // what came before this line goes before it
-	return r.Core.Write(l.Entry, l.fields)
+	return r.Write(l.Entry, l.fields)
 }
 
 // look writes a spell's counts when they are due, and ends it once it is quiet.
@@ -139,7 +139,7 @@ func (r *repeats) flush(s *spell) {
 		}
 		entry.Message += fmt.Sprintf(" (%s at %s)", times, l.Time.Format(time.TimeOnly))
 		entry.Time, l.held = time.Now(), 0
-		_ = r.Core.Write(entry, l.fields) // there is nowhere to tell of a log that fails
+		_ = r.Write(entry, l.fields) // there is nowhere to tell of a log that fails
 	}
 }
 

@@ -86,6 +86,8 @@ func (s scrape) camera(c *camera.Camera) {
 	status, stages := c.Status(), c.Stages()
 	s = s.with("camera", status.Name)
 	s.flag("camera_online", "Whether the camera's video is arriving.", status.Online)
+	s.flag("camera_idle", "Whether the picture is still, so that fewer frames are analysed.", status.Idle)
+	s.flag("camera_overloaded", "Whether frames are being dropped for lack of time.", status.Overloaded)
 	s.gauge("camera_people", "People in view.", float64(len(status.Tracks)))
 	s.gauge("camera_viewers", "Viewers of the live video.", float64(status.Viewers))
 	s.counter("camera_frames_analyzed", "Frames analysed.", float64(status.FramesAnalyzed))

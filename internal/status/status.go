@@ -137,6 +137,8 @@ func (c *Camera) fault() string {
 		return cmp.Or(c.Error, "not connected yet")
 	case c.Fault:
 		return "the picture is covered, dark or frozen; see its open event"
+	case c.Overloaded:
+		return "the box is overloaded, so fewer frames are analysed"
 	}
 	return ""
 }

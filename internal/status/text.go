@@ -49,6 +49,10 @@ func (c *Camera) state() string {
 	switch {
 	case !c.Online:
 		state = "offline"
+	case c.Overloaded:
+		state = "overloaded"
+	case c.Idle:
+		state = "idle"
 	}
 	if c.Paused {
 		state += ", paused"
