@@ -38,6 +38,13 @@ type background struct {
 // unknown only what moves is foreground.
 // It reports whether the scene changed so much that it began again.
 func (b *background) update(pic *Picture, people, unknown []Box) (relearnt bool) {
+	if pic.repeated && b.cells != nil {
+		for i, counts := range b.cells {
+			b.cells[i] = uint64(uint32(counts)) // nothing moved
+		}
+		b.hold(people)
+		return false
+	}
 	level := 0
 	for size := pic.frame.Rect.Size(); size.X*size.Y > mostPixels && min(size.X, size.Y) >= 2; size = size.Div(2) {
 		level++

@@ -9,10 +9,11 @@ import (
 // size costs the same and does not alias. The zero value is ready for Set.
 // A Picture is not safe for concurrent use.
 type Picture struct {
-	frame  *image.YCbCr
-	levels []image.Gray // levels[0] shares the frame's memory
-	built  int          // how many levels hold the current frame
-	blend  blending
+	frame    *image.YCbCr
+	levels   []image.Gray // levels[0] shares the frame's memory
+	built    int          // how many levels hold the current frame
+	blend    blending
+	repeated bool
 }
 
 // Set makes frame the current picture. It is not copied, and must not change while the Picture is read.
@@ -20,9 +21,13 @@ func (p *Picture) Set(frame *image.YCbCr) {
 	if p.levels == nil {
 		p.levels = make([]image.Gray, 1)
 	}
-	p.frame, p.built = frame, 1
+	p.frame, p.built, p.repeated = frame, 1, false
 	p.levels[0] = image.Gray{Pix: frame.Y, Stride: frame.YStride, Rect: image.Rectangle{Max: frame.Rect.Size()}}
 }
+
+// Repeat makes the current picture stand in for a frame that was not decoded. It has none of
+// a new frame's noise, so the background learns nothing from it.
+func (p *Picture) Repeat() { p.repeated = true }
 
 // Bounds returns the whole frame as a box.
 func (p *Picture) Bounds() Box {

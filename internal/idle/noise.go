@@ -11,7 +11,7 @@ const (
 	noiseMemory = 16 // looks
 
 	// A stream that is noisier than mostVariance would hide a small person, and so does not idle.
-	leastVariance, firstVariance, mostVariance = 0.01, 0.06, 0.25
+	leastVariance, firstVariance, mostVariance = 0.01, 0.06, 0.12
 )
 
 // noise learns what an encoder adds to each cell of a still view.

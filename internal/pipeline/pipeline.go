@@ -97,7 +97,9 @@ func (p *Pipeline) Step(frame *capture.Frame) *Result {
 	}
 	p.next = flow.Tick(frame.Time) + 1
 	began := time.Now()
-	if !frame.Repeated {
+	if frame.Repeated {
+		p.picture.Repeat()
+	} else {
 		p.picture.Set(p.masker.apply(frame))
 	}
 	p.resize(p.picture.Bounds())
