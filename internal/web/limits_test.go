@@ -53,9 +53,9 @@ func servePipes(t *testing.T) pipes {
 }
 
 func statusOn(t *testing.T, conn net.Conn) int {
-	defer conn.Close()
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
 	require.NoError(t, err)
+	_, _ = conn.Close(), response.Body.Close()
 	return response.StatusCode
 }
 

@@ -121,8 +121,9 @@ func (h household) state() map[string]string {
 		_, state[path] = h.send("GET "+path, "", token)
 	}
 	_, alerts := h.send("GET /api/alerts", "", token)
+	_, fields, _ := strings.Cut(alerts, "{")
 	var status struct{ Cameras json.RawMessage }
-	require.NoError(h, json.Unmarshal([]byte(alerts[strings.Index(alerts, "{"):]), &status))
+	require.NoError(h, json.Unmarshal([]byte("{"+fields), &status))
 	state["pauses"] = string(status.Cameras)
 	require.NoError(h, filepath.WalkDir(h.folder, func(path string, _ fs.DirEntry, err error) error {
 		if slices.Contains([]string{".yaml", ".json", ".token", ".key"}, filepath.Ext(path)) {
