@@ -71,7 +71,7 @@ func TestAViewerBehindAProxyOnlyWatchesAndIsShutOutAtOnce(t *testing.T) {
 	const stubborn = `navigation.addEventListener("navigate", (event) => window.stay && event.preventDefault());`
 	b := newBrowser(t, stubborn, `if (sessionStorage.noUDP) RTCPeerConnection = undefined;`)
 	b.open(d.tokenCommand("link") + "#system")
-	b.click("#token-name")
+	b.await(`document.querySelector("#token-name").focus(), true`) // a click could miss, while the cards above it grow
 	b.press("Hall screen" + kb.Enter)
 	b.await(`document.querySelectorAll(".tokens li").length === 2`)
 	evaluate[any](b, `scrollTo(0, 9999), 0`)
