@@ -61,7 +61,7 @@ func TestFieldFault19AMisspeltKeyIsNamedWithItsFileItsLineAndTheLikelyKey(t *tes
 		"cameras:\n  hall:\n    sorce: x":                   `:3: cameras.hall: unknown key "sorce"; did you mean "source"?`,
 		hall + "Listen: x":                                  `:4: unknown key "Listen"; did you mean "listen"?`,
 		hall + "log-level: info":                            `:4: unknown key "log-level"; did you mean "log_level"?`,
-		hall + "recievers: {}":                              `:4: unknown key "recievers"; did you mean "receivers"?`,
+		hall + "receiver: {}":                               `:4: unknown key "receiver"; did you mean "receivers"?`,
 		hall + "rules:\n  a:\n    zone: bed":                `:6: rules.a: unknown key "zone"; did you mean "zones"?`,
 		hall + "    zones:\n      bed:\n        ponits: []": `:6: cameras.hall.zones.bed: unknown key "ponits"; did you mean "points"?`,
 	} {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"watchd/internal/alerts"
+	"watchd/internal/av"
 	"watchd/internal/config"
 )
 
@@ -20,6 +21,8 @@ const (
 	retryEvery = 10 * time.Second
 	// writerPatience is how long a program may take over writing the file before the user is told.
 	writerPatience = 10 * time.Second
+	// releaseEvery is how often the memory of ended cameras, viewers and clips goes back to the system.
+	releaseEvery = 10 * time.Second
 )
 
 // follower is the one goroutine that changes the configuration, and starts and stops cameras.
@@ -49,19 +52,21 @@ func (d *Daemon) follow(ctx context.Context) {
 
 	f := follower{Daemon: d, settledAt: time.Now()}
 	var ticks <-chan time.Time
-	if info, err := os.Stat(d.Config().Path); err == nil && info.Mode().IsRegular() {
+	if info, err := os.Stat(d.Config().Path); d.Config().Path != "" && (err != nil || info.Mode().IsRegular()) {
 		if f.file, err = config.OpenFile(d.Config().Path); err != nil {
 			d.log.Warn("cannot tell when the configuration is half written: " + err.Error())
 		}
 		defer f.file.Close()
 		ticks = time.Tick(lookEvery)
 	}
-	for {
+	for releases := time.Tick(releaseEvery); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticks:
 			f.poll(ctx)
+		case <-releases:
+			av.ReleaseMemory()
 		case <-d.Hangups:
 			done := notifyReloading()
 			if err := f.reload(ctx); f.file == nil || errors.Is(err, config.ErrBeingWritten) {
@@ -146,7 +151,9 @@ func (f *follower) applyText(ctx context.Context, text []byte, always bool) erro
 			return err
 		}
 	}
-	f.needsRestart = needsRestart
+	if f.needsRestart = needsRestart; needsRestart == nil {
+		f.keepLastGood(text)
+	}
 	return nil
 }
 

@@ -34,10 +34,11 @@ const (
 )
 
 // holdings are what a leak would pile up.
-type holdings struct{ goroutines, descriptors, native, resident float64 }
+type holdings struct{ goroutines, descriptors, native, resident, heap float64 }
 
 func (h holdings) String() string {
-	return fmt.Sprintf("%.0f goroutines, %.0f descriptors, %.0f native objects, %.1f MB resident", h.goroutines, h.descriptors, h.native, h.resident/1e6)
+	return fmt.Sprintf("%.0f goroutines, %.0f descriptors, %.0f native objects, %.1f MB resident, of which Go's heap %.1f",
+		h.goroutines, h.descriptors, h.native, h.resident/1e6, h.heap/1e6)
 }
 
 type soak struct {
@@ -150,7 +151,7 @@ func (s *soak) holdings() (h holdings) {
 		name, _, _ := strings.Cut(fields[0], "{")
 		sum := map[string]*float64{
 			"go_goroutines": &h.goroutines, "process_open_fds": &h.descriptors,
-			"watchd_native_objects": &h.native, "process_resident_memory_bytes": &h.resident,
+			"watchd_native_objects": &h.native, "process_resident_memory_bytes": &h.resident, "go_memstats_heap_inuse_bytes": &h.heap,
 		}[name]
 		if sum != nil {
 			value, err := strconv.ParseFloat(fields[len(fields)-1], 64)
@@ -168,7 +169,7 @@ func (s *soak) least() holdings {
 	for range 4 {
 		time.Sleep(50 * time.Millisecond)
 		h := s.holdings()
-		least = holdings{min(h.goroutines, least.goroutines), min(h.descriptors, least.descriptors), min(h.native, least.native), h.resident}
+		least = holdings{min(h.goroutines, least.goroutines), min(h.descriptors, least.descriptors), min(h.native, least.native), h.resident, h.heap}
 	}
 	return least
 }
