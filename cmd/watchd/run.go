@@ -33,16 +33,19 @@ Saving that file, or SIGHUP, applies it.`,
 			hangups := make(chan os.Signal, 1)
 			signal.Notify(hangups, syscall.SIGHUP)
 			defer signal.Stop(hangups)
-			cfg, err := configFor(cmd, file, source)
-			if err != nil {
-				return err
-			}
-			override := func(c *config.Config) { c.Listen, c.StateDir = cmp.Or(listen, c.Listen), cmp.Or(state, c.StateDir) }
-			override(&cfg)
-			if err := config.CheckListen(cfg.Listen); err != nil {
+			if err := config.CheckListen(listen); listen != "" && err != nil {
 				return fmt.Errorf("--listen: %w", err)
 			}
-			d, err := daemon.New(cfg, cmd.ErrOrStderr())
+			override := func(c *config.Config) { c.Listen, c.StateDir = cmp.Or(listen, c.Listen), cmp.Or(state, c.StateDir) }
+			var d *daemon.Daemon
+			cfg, err := configFor(cmd, file, source)
+			if err == nil {
+				override(&cfg)
+				d, err = daemon.New(cfg, cmd.ErrOrStderr())
+			}
+			if err != nil && !cmd.Flags().Changed("source") {
+				d, err = daemon.Resume(file, err, override, cmd.ErrOrStderr())
+			}
 			if err != nil {
 				return err
 			}

@@ -70,7 +70,7 @@ func word(kind, box string, e store.Event) (heading, message string) {
 	case notify.Acknowledged:
 		return heading + ", acknowledged", fmt.Sprintf("Acknowledged from %s (%s). The alert was: %s", e.AcknowledgedBy, e.Acknowledged.Format(layout), what)
 	case notify.Ended:
-		how := map[string]string{rules.Up: "They are up again", rules.Seen: "Someone has been seen", rules.Recovered: "The camera works again"}
+		how := map[string]string{rules.Up: "They are up again", rules.Seen: "Someone has been seen", rules.Recovered: "The camera works again", rules.Configuration: "Its rule or camera was removed"}
 		return heading + ", over", fmt.Sprintf("%s (%s). The alert was: %s", cmp.Or(how[e.EndedBy], "Closed from "+e.EndedBy), e.Ended.Format(layout), what)
 	}
 	return heading, what

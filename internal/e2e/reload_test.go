@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"watchd/internal/av"
+	"watchd/internal/clips"
 	"watchd/internal/testcam"
 )
 
@@ -96,7 +97,8 @@ func TestAReloadTurnsPrivacyOnRenewsSecretsAndNamesWhatNeedsARestart(t *testing.
 	hall.Freeze(true) // so that only an old picture could be shown
 	moved := filepath.Join(state, "moved")
 	d.edit("state_dir: "+moved+"\nlog_level: debug\n"+settings+"    privacy: true\n", true)
-	require.Equal(t, http.StatusServiceUnavailable, d.statusOf("/api/cameras/hall/snapshot"))
+	_, snapshot := d.send(http.MethodGet, "/api/cameras/hall/snapshot", "")
+	require.Contains(t, string(snapshot), clips.ErrNoPicture.Error())
 	hall.Freeze(false)
 	require.Zero(t, d.await("hall", "video", online).Viewers)
 	require.Contains(t, string(d.fetch("/api/cameras/hall", "")), `"privacy":true`)
@@ -107,12 +109,18 @@ func TestAReloadTurnsPrivacyOnRenewsSecretsAndNamesWhatNeedsARestart(t *testing.
 	require.NotContains(t, d.log(), "hunter")
 }
 
-func (d *daemon) statusOf(path string) int {
-	request, err := http.NewRequestWithContext(d.Context(), http.MethodGet, d.url+path, nil)
-	require.NoError(d, err)
-	request.Header.Set("Authorization", "Bearer "+d.token)
-	response, err := http.DefaultClient.Do(request)
-	require.NoError(d, err)
-	defer response.Body.Close()
-	return response.StatusCode
+func TestTheServiceStartsOnTheLastGoodFileAfterABadEditAndAPowerCut(t *testing.T) {
+	t.Setenv("CACHE_DIRECTORY", t.TempDir())
+	d := start(t, "cameras: {}")
+	good := "cameras: {hall: {source: '" + patternCamera(t, nil).URL() + "'}}\n"
+	d.edit(good, true)
+	d.save(good + "modle: x")
+	require.NoError(t, d.process.Signal(syscall.SIGHUP))
+	d.awaitLog(0, "modle")
+	d.kill()
+
+	d = start(t, good+"modle: x")
+	d.await("hall", "video", online)
+	d.awaitLog(0, `keeping the last good configuration: `+d.config+`:2: unknown key "modle"`)
+	d.edit(good+"name: mended", true)
 }

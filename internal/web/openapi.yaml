@@ -641,7 +641,7 @@ components:
         open: {type: boolean}
         incident: {type: integer, format: int64, description: Shared by events that end together}
         ended: {type: string, format: date-time}
-        ended_by: {type: string, description: "up, seen, recovered, or where it was closed from"}
+        ended_by: {type: string, description: "up, seen, recovered, configuration, or where it was closed from"}
         acknowledged: {type: string, format: date-time}
         acknowledged_by: {type: string}
         repeats: {type: integer}

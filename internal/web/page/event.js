@@ -11,7 +11,7 @@ import { exactMoment } from "./words.js";
 /** @typedef {import("./types.js").Event} Event */
 
 /** @type {Record<string, string>} */
-const ENDINGS = { up: "they got up", seen: "someone was seen", recovered: "the camera works again" };
+const ENDINGS = { up: "they got up", seen: "someone was seen", recovered: "the camera works again", configuration: "its rule or camera was removed" };
 
 /**
  * @param {Event} event
