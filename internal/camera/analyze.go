@@ -22,6 +22,7 @@ type analysis struct {
 
 func (c *Camera) analyze(ctx context.Context) {
 	a := analysis{Camera: c, decoder: idle.New(c.pipeline), drops: dropCounter{total: &c.dropped}}
+	a.decoder.Full = capture.Decoder{Hardware: c.hardware, Fallback: func(err error) { c.log.Warn(err.Error()) }}
 	defer a.decoder.Close()
 	for {
 		select {

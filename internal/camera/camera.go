@@ -26,6 +26,7 @@ type Camera struct {
 	name     string
 	source   *capture.Camera
 	pipeline *pipeline.Pipeline
+	hardware capture.Hardware
 	stream   *stream.Stream
 	log      *zap.Logger
 	mask     func(string) string
@@ -68,6 +69,8 @@ type Options struct {
 	// Pipeline belongs to the Camera from now on.
 	Pipeline *pipeline.Pipeline
 	Log      *zap.Logger
+	// Decoder is the hardware to decode with, if any.
+	Decoder capture.Hardware
 	// Privacy gives viewers and the observer outlines in place of the camera's video.
 	Privacy bool
 	// Mask takes secrets out of an error before the API shows it.
@@ -78,7 +81,7 @@ type Options struct {
 
 // New returns a camera that is ready to Run.
 func New(o Options) *Camera {
-	c := &Camera{name: o.Name, source: o.Source, pipeline: o.Pipeline, log: o.Log.Named(o.Name), mask: o.Mask, learn: o.Learn}
+	c := &Camera{name: o.Name, source: o.Source, pipeline: o.Pipeline, hardware: o.Decoder, log: o.Log.Named(o.Name), mask: o.Mask, learn: o.Learn}
 	if c.outlet = (plainOutlet{c}); o.Privacy {
 		c.outlet = newPrivateOutlet(c)
 	}

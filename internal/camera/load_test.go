@@ -1,0 +1,44 @@
+package camera
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zaptest/observer"
+
+	"watchd/flow"
+)
+
+func TestUnderOverloadTheRateFallsEvenly(t *testing.T) {
+	for _, cost := range []time.Duration{100 * time.Millisecond, 160 * time.Millisecond, 300 * time.Millisecond} {
+		var now, last time.Duration
+		var gaps []time.Duration
+		for at := flow.Step; at < time.Minute; at += flow.Step {
+			if now = max(now, at); at-last >= spacing(now-at) {
+				gaps, last, now = append(gaps, at-last), at, now+cost
+			}
+		}
+		settled := gaps[len(gaps)/2:]
+		require.LessOrEqual(t, slices.Max(settled)-slices.Min(settled), flow.Step, "at %v a frame", cost)
+		require.LessOrEqual(t, slices.Max(settled), cost+flow.Step)
+		require.Less(t, now-time.Minute, 1200*time.Millisecond, "the lag stays bounded")
+	}
+}
+
+func TestOverloadIsReportedWhileItLasts(t *testing.T) {
+	core, logged := observer.New(zap.WarnLevel)
+	c, meter, now := &Camera{log: zap.New(core), online: true}, loadMeter{}, time.Now()
+	for i, period := range []struct {
+		analyzed, dropped int64
+		overloaded        bool
+	}{{60, 2, false}, {30, 30, true}, {30, 30, true}, {62, 0, false}} {
+		c.analyzed.Add(period.analyzed)
+		c.dropped.Add(period.dropped)
+		c.measureLoad(&meter, now.Add(time.Duration(i)*loadPeriod))
+		require.Equal(t, period.overloaded, c.overloaded.Load(), i)
+	}
+	require.Equal(t, 1, logged.FilterMessageSnippet("only 50%").Len())
+}
