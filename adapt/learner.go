@@ -107,6 +107,7 @@ func (l *Learner) shelve(s *openStretch) {
 
 // Sample returns the kept stretches, which must not be changed. Each is at least a window long.
 func (l *Learner) Sample() []recognize.Run {
+	l.memory.recall()
 	sample := make([]recognize.Run, len(l.memory.Stretches))
 	for i, s := range l.memory.Stretches {
 		sample[i] = l.base.Whole(s.Rows)

@@ -2,6 +2,7 @@ package adapt
 
 import (
 	"math/rand/v2"
+	"os"
 	"slices"
 
 	"watchd/flow"
@@ -28,15 +29,19 @@ type memory struct {
 	Rows, Visits, Due int64
 	// Changed is set while the last candidate does not reflect Stretches.
 	Changed bool
+
+	store *os.File // has a place for each of Stretches; nil until one is stowed
 }
 
 type stretch struct {
 	// Shelf is the action that it is kept for. It is only filed by that: each candidate labels it anew.
 	Shelf string
 	Visit int64
-	Rows  recognize.Packed
+	Rows  recognize.Packed // nil while it is stowed
 
 	centre []float32 // the mean row, standardised; worked out when needed
+	stowed int       // the length of its copy in the store, if there is one
+	place  int64     // of that copy
 }
 
 // offer considers a stretch for the shelf, among the actions in it, that has most room.
@@ -118,11 +123,12 @@ func addRows(sum []float32, rows [][]float32, weight float32) {
 // repack restates the stretches for another model, and drops those that it cannot use.
 func (m *memory) repack(from, to *recognize.Model) {
 	readable := len(to.Descriptor) <= len(from.Descriptor) && slices.Equal(to.Descriptor, from.Descriptor[:len(to.Descriptor)])
-	m.Stretches = slices.DeleteFunc(m.Stretches, func(s stretch) bool { return !readable || to.Class(s.Shelf) < 0 })
+	m.recall()
+	m.drop(func(s stretch) bool { return !readable || to.Class(s.Shelf) < 0 })
 	if !readable || slices.Equal(from.Mean, to.Mean) && slices.Equal(from.Scale, to.Scale) {
 		return
 	}
 	for i, s := range m.Stretches {
-		m.Stretches[i].Rows, m.Stretches[i].centre = to.Pack(from.Unpack(s.Rows)), nil
+		m.Stretches[i] = stretch{Shelf: s.Shelf, Visit: s.Visit, Rows: to.Pack(from.Unpack(s.Rows))}
 	}
 }

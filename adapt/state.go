@@ -20,6 +20,7 @@ type state struct {
 // Write writes what the learner has kept, for Restore: about 1 MB for each action seen.
 // Stretches that are still open are left out.
 func (l *Learner) Write(w io.Writer) error {
+	l.memory.recall()
 	head := state{l.base.Descriptor, l.base.Mean, l.base.Scale, l.memory}
 	head.Memory.Stretches = nil
 	return datafile.WriteList(datafile.Learner, w, head, l.memory.Stretches)

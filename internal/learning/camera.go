@@ -60,7 +60,15 @@ func (c *Camera) open() {
 		}
 		return err
 	})
+	c.stow()
 	c.show()
+}
+
+// stow keeps the camera's sample out of memory between jobs. It would be most of what a camera takes.
+func (c *Camera) stow() {
+	if err := c.learner.Stow(filepath.Dir(c.all.dir)); err != nil {
+		c.log.Debug("keeping the sample in memory: " + err.Error())
+	}
 }
 
 // load decodes one of the camera's files, if it is there.
@@ -79,6 +87,7 @@ func (c *Camera) saveMemory() {
 	if !c.unsaved || !c.settings.Adapt && c.bridge == nil {
 		return
 	}
+	defer c.stow()
 	err := writeFrom(filepath.Join(c.dir, "memory"), c.learner.Write)
 	if err == nil && c.bridge != nil {
 		err = c.bridge.save()
@@ -112,6 +121,7 @@ func (c *Camera) absorb(b batch) {
 
 // catchUp rebuilds the layers that are out of date, lowest first.
 func (c *Camera) catchUp(ctx context.Context) {
+	c.stow()
 	if c.record.Frozen || time.Now().Before(c.notBefore) {
 		return
 	}
@@ -121,6 +131,7 @@ func (c *Camera) catchUp(ctx context.Context) {
 	}
 	// A job takes some tens of megabytes, which a small box should get back at once.
 	defer debug.FreeOSMemory()
+	defer c.stow()
 	var err error
 	if stale {
 		err = c.rebuild(ctx, c.causeOfChange())
