@@ -555,6 +555,8 @@ components:
         height: {type: integer}
         frames_analyzed: {type: integer}
         frames_dropped: {type: integer}
+        idle: {type: boolean, description: "Nothing moves, so most frames are not decoded"}
+        overloaded: {type: boolean, description: Over a tenth of the frames were dropped in the last five seconds}
         cpu_seconds: {type: number, description: Spent on decoding and analysis since the start}
         privacy: {type: boolean, description: Every picture shows only outlines}
         viewers: {type: integer}
