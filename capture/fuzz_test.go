@@ -5,8 +5,10 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
+	"unicode"
 
 	"github.com/bluenviron/gortsplib/v5/pkg/format"
 	"github.com/pion/rtp"
@@ -29,6 +31,7 @@ func FuzzStream(f *testing.F) {
 		defer decoder.Close()
 		a := &assembler{emit: func(p Packet) {
 			if inspector.complete(&p) && decoder.Send(p) == nil {
+				profileOf(p)
 				for frame, _ := decoder.Receive(); frame != nil; frame, _ = decoder.Receive() {
 					frame.CopyTo(new(Frame))
 				}
@@ -45,8 +48,11 @@ func FuzzStream(f *testing.F) {
 }
 
 func FuzzSDP(f *testing.F) {
-	f.Add([]byte("v=0\r\nm=audio 0\r\nm=video 0\r\na=fmtp:96 sprop-parameter-sets=Z0*,aA==;x=1\r\n"))
+	f.Add([]byte("v=0\r\nm=audio 0\r\nm=video 0\r\na=rtpmap:96 H264/90000\r\na=fmtp:96 sprop-parameter-sets=Z0*,aA==;x=1\r\n"))
 	f.Fuzz(func(t *testing.T, sdp []byte) {
+		if tracks := strings.Join(tracksOf(sdp), ""); strings.ContainsFunc(tracks, unicode.IsControl) {
+			t.Errorf("the tracks are %q", tracks)
+		}
 		video := []byte("\nm=video")
 		if mended := mendSDP(sdp); len(mended) > len(sdp) || bytes.Contains(sdp, video) && !bytes.Contains(mended, video[1:]) {
 			t.Errorf("got %q", mended)

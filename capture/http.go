@@ -2,11 +2,9 @@ package capture
 
 import (
 	"context"
-	"errors"
 	"io"
 	"mime"
 	"net/http"
-	"net/url"
 	"os"
 	"strings"
 	"sync"
@@ -65,41 +63,9 @@ func split(stream *os.File, emit func(Packet)) (pictures int) {
 }
 
 func (f *httpFeed) get(ctx context.Context) (io.ReadCloser, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, f.url.String(), nil)
+	response, err := f.request(ctx, http.MethodGet, nil, func() []byte { return nil })
 	if err != nil {
-		return nil, f.errorf("has an address that cannot be requested")
-	}
-	client := &http.Client{
-		Transport: &http.Transport{
-			DialContext: f.dial, TLSClientConfig: f.tls, ResponseHeaderTimeout: answerTimeout, DisableKeepAlives: true,
-		},
-		CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
-			const maxRedirects = 5
-			if f.url.Scheme == "https" && next.URL.Scheme != "https" {
-				return errRedirected
-			} else if len(earlier) > maxRedirects {
-				return http.ErrUseLastResponse
-			}
-			return nil
-		},
-	}
-	var response *http.Response
-	sign := &signIn{username: f.username, password: f.password}
-	sign.attempt(func() bool {
-		if header := sign.authorization(request.Method, request.URL.RequestURI()); header != "" {
-			request.Header.Set("Authorization", header)
-		}
-		//nolint:bodyclose // closed below, or by the caller
-		if response, err = client.Do(request); err != nil || response.StatusCode != http.StatusUnauthorized {
-			return false
-		}
-		_ = response.Body.Close()
-		sign.challenged(response.Header.Values("WWW-Authenticate"))
-		request = response.Request.Clone(ctx)
-		return true
-	})
-	if wrapped := (*url.Error)(nil); errors.As(err, &wrapped) {
-		return nil, f.explain(wrapped.Err)
+		return nil, err
 	}
 	kind, _, _ := mime.ParseMediaType(strings.Split(response.Header.Get("Content-Type"), ";")[0])
 	switch {

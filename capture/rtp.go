@@ -25,6 +25,7 @@ type assembler struct {
 	track  format.Format
 	format *Format
 	unpack func(data []byte, p *rtp.Packet) ([]byte, error) // appends what p completes
+	taken  func(stamp uint32) time.Time                     // by the camera's sender reports; may be nil
 
 	started bool
 	data    []byte
@@ -127,6 +128,10 @@ func (a *assembler) flush() {
 		return
 	}
 	at := time.Duration(a.ticks/rtpRate)*time.Second + time.Duration(a.ticks%rtpRate)*time.Second/rtpRate
-	a.emit(Packet{Format: a.format, Data: a.data, Time: at, Damaged: a.damaged})
+	p := Packet{Format: a.format, Data: a.data, Time: at, Damaged: a.damaged}
+	if a.taken != nil {
+		p.Taken = a.taken(a.stamp)
+	}
+	a.emit(p)
 	a.data, a.damaged = a.data[:0], false
 }

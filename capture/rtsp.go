@@ -9,6 +9,7 @@ import (
 	"github.com/bluenviron/gortsplib/v5/pkg/base"
 	"github.com/bluenviron/gortsplib/v5/pkg/description"
 	"github.com/bluenviron/gortsplib/v5/pkg/liberrors"
+	"github.com/pion/rtp"
 )
 
 // answerTimeout allows for a relay that takes up to 10 s to wake its own camera.
@@ -23,6 +24,8 @@ var (
 type rtspFeed struct {
 	remote
 	udp bool
+	// tracks is what the last description offered. It is read once play has returned.
+	tracks []string
 }
 
 func (f *rtspFeed) play(ctx context.Context, emit func(Packet)) error {
@@ -71,6 +74,12 @@ func (f *rtspFeed) playOver(ctx context.Context, udp bool, emit func(Packet)) er
 			return err
 		},
 		func() error {
+			header := &rtp.Packet{Header: rtp.Header{PayloadType: units.track.PayloadType()}}
+			units.taken = func(stamp uint32) time.Time {
+				header.Timestamp = stamp
+				taken, _ := client.PacketNTP(media, header)
+				return taken
+			}
 			client.OnPacketRTP(media, units.track, units.add)
 			_, err := client.Play(nil)
 			return err
@@ -104,6 +113,9 @@ func (f *rtspFeed) client(udp bool, sign *signIn) *gortsplib.Client {
 		OnResponse: func(response *base.Response) {
 			if response.StatusCode == base.StatusUnauthorized {
 				sign.challenged(response.Header["WWW-Authenticate"])
+			}
+			if tracks := tracksOf(response.Body); tracks != nil {
+				f.tracks = tracks
 			}
 			response.Body = mendSDP(response.Body)
 		},

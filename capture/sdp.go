@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"regexp"
+	"strings"
 )
 
 var setsPattern = regexp.MustCompile(`sprop-(?:parameter-sets|vps|sps|pps)=([^;\r\n]*);?`)
@@ -32,4 +33,28 @@ func mendSDP(sdp []byte) []byte {
 		}
 		return parameter
 	})
+}
+
+var (
+	trackPattern = regexp.MustCompile(`^m=(\w{1,20}) \S+ \S+ (\d*)|^a=rtpmap:\d+ +([\w.-]{1,40})`)
+	// staticFormats are the payload types of RFC 3551 that cameras use. They need no rtpmap.
+	staticFormats = map[string]string{"0": "PCMU", "8": "PCMA", "14": "MPA", "26": "JPEG"}
+)
+
+// tracksOf names each track in a description, as in "audio PCMU", even if it is malformed.
+func tracksOf(sdp []byte) (tracks []string) {
+	const mostTracks = 32
+	var kind string // of the last track, until it has its first rtpmap
+	for line := range strings.Lines(string(sdp)) {
+		switch match := trackPattern.FindStringSubmatch(line); {
+		case match == nil:
+		case match[1] != "" && len(tracks) == mostTracks:
+			return tracks
+		case match[1] != "":
+			kind, tracks = match[1], append(tracks, strings.TrimSpace(match[1]+" "+staticFormats[match[2]]))
+		case kind != "":
+			kind, tracks[len(tracks)-1] = "", kind+" "+match[3]
+		}
+	}
+	return tracks
 }

@@ -113,3 +113,30 @@ func describeSequence(codec Codec, unit []byte) (reorders, playable bool) {
 	usual := sps.ProfileIdc == baseline || sps.ProfileIdc == main || sps.ProfileIdc == high && sps.ChromaFormatIdc == 1
 	return reorders, usual && sps.FrameMbsOnlyFlag
 }
+
+// profileOf names the profile of an H.264 or H.265 key frame, and says if it is interlaced.
+func profileOf(p Packet) string {
+	names := map[Codec]map[uint8]string{
+		H264: {66: "Baseline", 77: "Main", 88: "Extended", 100: "High", 110: "High 10", 122: "High 4:2:2", 244: "High 4:4:4"},
+		H265: {1: "Main", 2: "Main 10", 4: "Range Extensions"},
+	}[p.Format.Codec]
+	for unit := range unitsOf(p.Data) {
+		if role, _ := roleOf(p.Format.Codec, unit); role != sequenceSet {
+			continue
+		}
+		var (
+			avc  h264.SPS
+			hevc h265.SPS
+		)
+		switch {
+		case p.Format.Codec == H265 && hevc.Unmarshal(unit) == nil:
+			return names[hevc.ProfileTierLevel.GeneralProfileIdc]
+		case p.Format.Codec != H264 || avc.Unmarshal(unit) != nil:
+		case avc.FrameMbsOnlyFlag:
+			return names[avc.ProfileIdc]
+		default:
+			return names[avc.ProfileIdc] + ", interlaced"
+		}
+	}
+	return ""
+}

@@ -45,12 +45,37 @@ func Check(ctx context.Context, cfg config.Config, connect bool) error {
 }
 
 // CheckCamera decodes a frame of a video file, and with connect of any other source.
+// It leaves out a main stream that privacy mode would not open.
 func CheckCamera(ctx context.Context, settings config.Camera, connect bool) error {
-	source, err := capture.NewCamera(settings.Capture())
-	if err == nil && (connect || settings.IsFile()) {
-		ctx, cancel := context.WithTimeout(ctx, checkPatience)
-		defer cancel()
-		_, err = source.Check(ctx)
+	check := func(stream *config.Camera) (err error) {
+		if connect || stream.IsFile() {
+			_, err = look(ctx, stream, (*capture.Camera).Check)
+		}
+		return err
 	}
-	return err
+	small := settings.Small()
+	if small == nil || !settings.Privacy {
+		if err := check(&settings); err != nil || small == nil {
+			return err
+		}
+	}
+	if err := check(small); err != nil {
+		return fmt.Errorf("substream: %w", err)
+	}
+	return nil
+}
+
+// Probe measures a camera's source. It returns what it had learnt even if the camera fails.
+func Probe(ctx context.Context, settings config.Camera) (capture.Info, error) {
+	return look(ctx, &settings, (*capture.Camera).Probe)
+}
+
+func look(ctx context.Context, settings *config.Camera, how func(*capture.Camera, context.Context) (capture.Info, error)) (capture.Info, error) {
+	source, err := capture.NewCamera(settings.Capture())
+	if err != nil {
+		return capture.Info{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, checkPatience)
+	defer cancel()
+	return how(source, ctx)
 }
