@@ -32,7 +32,7 @@ type encoder struct{ todo, free chan *job }
 // need. The frame is copied only if one runs.
 func (s *Stream) WriteFrame(frame *capture.Frame) {
 	for overlay := range overlays {
-		if e, j := s.takeJob(overlay); j != nil {
+		if e, j := s.takeJob(overlay, frame); j != nil {
 			frame.CopyTo(&j.frame)
 			e.todo <- j // there is room for every job
 		}
@@ -51,7 +51,7 @@ func (s *Stream) NeedsFrames() bool {
 	return false
 }
 
-func (s *Stream) takeJob(overlay Overlay) (*encoder, *job) {
+func (s *Stream) takeJob(overlay Overlay, frame *capture.Frame) (*encoder, *job) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.anyViewer(overlay, waiting) && !s.anyViewer(overlay, encoded) {
@@ -70,7 +70,7 @@ func (s *Stream) takeJob(overlay Overlay) (*encoder, *job) {
 	select {
 	case j := <-e.free:
 		if overlay == BurnedIn {
-			j.labels = append(j.labels[:0], s.labels...)
+			j.labels = s.recent.appendFor(j.labels[:0], frame)
 		}
 		return e, j
 	default:

@@ -26,7 +26,7 @@ type Stream struct {
 	mu       sync.Mutex
 	viewers  map[*viewer]struct{}
 	encoders [overlays]*encoder // nil where none runs
-	labels   []Label            // the newest
+	recent   sightings
 }
 
 // New returns a Stream without viewers. If an encoder cannot work, failed is told why.
@@ -101,11 +101,11 @@ func find(nalus [][]byte, kind h264.NALUType) []byte {
 }
 
 // WriteLabels tells the viewers who is in a frame.
-// Burned-in boxes show these labels from the next WriteFrame on.
+// It need not be a frame that they are shown: the boxes are stretched over those from its time on.
 func (s *Stream) WriteLabels(frame *capture.Frame, labels []Label) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.labels = append(s.labels[:0], labels...)
+	s.recent.add(frame, labels)
 	var message []byte
 	for v := range s.viewers {
 		if v.overlay != Beside || v.state == idle {

@@ -6,6 +6,7 @@
 package camera
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -24,7 +25,8 @@ import (
 // Camera is one running camera. Its methods are safe for concurrent use.
 type Camera struct {
 	name     string
-	source   *capture.Camera
+	source   interface{ Online() bool }
+	receive  func(context.Context, capture.Handler)
 	pipeline *pipeline.Pipeline
 	hardware capture.Hardware
 	stream   *stream.Stream
@@ -42,10 +44,11 @@ type Camera struct {
 	idle, overloaded atomic.Bool
 	busySince        atomic.Pointer[time.Time] // nil while it waits for a packet
 
-	mu     sync.Mutex
-	online bool   // frames are being decoded
-	fault  string // why not
-	latest view
+	mu      sync.Mutex
+	online  bool   // frames are being decoded
+	fault   string // why not
+	latest  view
+	limping string // which of two streams fails, and why
 }
 
 // Observer is told of all that a camera receives and sees. It must not wait, or keep a part of a result.
@@ -66,6 +69,8 @@ func (c *Camera) Observe(o Observer) (setMasks func([]region.Polygon)) {
 type Options struct {
 	Name   string
 	Source *capture.Camera
+	// Substream, if given, is analysed in place of Source, which is only shown. Privacy mode opens it alone.
+	Substream *capture.Camera
 	// Pipeline belongs to the Camera from now on.
 	Pipeline *pipeline.Pipeline
 	Log      *zap.Logger
@@ -81,9 +86,17 @@ type Options struct {
 
 // New returns a camera that is ready to Run.
 func New(o Options) *Camera {
-	c := &Camera{name: o.Name, source: o.Source, pipeline: o.Pipeline, hardware: o.Decoder, log: o.Log.Named(o.Name), mask: o.Mask, learn: o.Learn}
+	c := &Camera{name: o.Name, pipeline: o.Pipeline, hardware: o.Decoder, log: o.Log.Named(o.Name), mask: o.Mask, learn: o.Learn}
 	if c.outlet = (plainOutlet{c}); o.Privacy {
 		c.outlet = newPrivateOutlet(c)
+	}
+	if o.Substream != nil && !o.Privacy {
+		pair := capture.NewPair(o.Source, o.Substream)
+		c.outlet, c.source = pairOutlet{plainOutlet{c}}, pair
+		c.receive = func(ctx context.Context, handler capture.Handler) { c.runPair(ctx, pair, handler) }
+	} else {
+		only := cmp.Or(o.Substream, o.Source)
+		c.source, c.receive = only, only.Run
 	}
 	c.queue = newQueue(&c.dropped)
 	c.stream = stream.New(func(err error) { c.log.Error("viewers get no picture: " + err.Error()) })
@@ -111,7 +124,7 @@ func (c *Camera) Run(ctx context.Context) {
 	var analysis sync.WaitGroup
 	defer analysis.Wait()
 	analysis.Go(func() { c.analyze(ctx) })
-	c.source.Run(ctx, capture.Handler{
+	c.receive(ctx, capture.Handler{
 		Packet: func(packet capture.Packet) {
 			defer c.Stages().Receive.Since(time.Now())
 			c.outlet.packet(packet)

@@ -3,19 +3,24 @@ package camera
 import (
 	"fmt"
 	"image"
+	"strings"
 	"time"
 
+	"watchd/detect"
 	"watchd/stream"
 )
 
 // stuckAfter is far longer than any frame takes, even on an overloaded box.
 const stuckAfter = 30 * time.Second
 
+var fullNotice = fmt.Sprintf("%d people are being followed, which is the limit, so newcomers are missed; mask a part of the view", detect.MaxTracks)
+
 // Status is a camera as the API shows it.
 type Status struct {
 	Name           string         `json:"name"`
 	Online         bool           `json:"online"`
 	Error          string         `json:"error,omitempty"`
+	Notice         string         `json:"notice,omitempty"`
 	Privacy        bool           `json:"privacy"`
 	Idle           bool           `json:"idle"`
 	Overloaded     bool           `json:"overloaded"`
@@ -33,6 +38,7 @@ type Status struct {
 type view struct {
 	size   image.Point
 	tracks []stream.Label
+	full   bool // the tracker takes on nobody new
 }
 
 // Status returns the camera's state at this moment.
@@ -47,6 +53,9 @@ func (c *Camera) Status() Status {
 	if c.online {
 		s.Idle, s.Overloaded = c.idle.Load(), c.overloaded.Load()
 		s.Tracks = append(s.Tracks, c.latest.tracks...)
+		if s.Notice = c.limping; c.latest.full {
+			s.Notice = strings.TrimSuffix(fullNotice+"; "+c.limping, "; ")
+		}
 	}
 	return s
 }
@@ -65,7 +74,9 @@ func (c *Camera) Stuck() bool {
 }
 
 func (c *Camera) setView(v view) {
+	v.full = c.pipeline.Full()
 	c.mu.Lock()
+	filled := v.full && !c.latest.full
 	c.latest = v
 	// Packets that were still queued when the source failed do not bring it back.
 	back := !c.online && c.source.Online()
@@ -73,6 +84,9 @@ func (c *Camera) setView(v view) {
 		c.online, c.fault = true, ""
 	}
 	c.mu.Unlock()
+	if filled {
+		c.log.Warn(fullNotice)
+	}
 	if back {
 		c.log.Info(fmt.Sprintf("online at %d×%d", v.size.X, v.size.Y))
 	}

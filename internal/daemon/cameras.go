@@ -65,6 +65,13 @@ func (d *Daemon) openCamera(settings config.Camera, model *recognize.Model) (*fe
 	if err != nil {
 		return nil, err
 	}
+	var substream *capture.Camera
+	if small := settings.Small(); small != nil {
+		d.secrets.Add(small.Credentials())
+		if substream, err = capture.NewCamera(small.Capture()); err != nil {
+			return nil, err
+		}
+	}
 	finder, err := pipeline.Detector(detect.Options{Detector: settings.Detector})
 	if err != nil {
 		return nil, err
@@ -72,7 +79,7 @@ func (d *Daemon) openCamera(settings config.Camera, model *recognize.Model) (*fe
 	p := pipeline.New(finder, model)
 	f := &feed{settings: settings, setModel: p.SetModel}
 	f.Camera = camera.New(camera.Options{
-		Name: settings.Name, Source: source, Pipeline: p, Privacy: settings.Privacy, Log: d.log, Mask: d.secrets.Line,
+		Name: settings.Name, Source: source, Substream: substream, Pipeline: p, Privacy: settings.Privacy, Log: d.log, Mask: d.secrets.Line,
 		Learn: func(r *pipeline.Result) { f.learner.Observe(r) },
 	})
 	return f, nil

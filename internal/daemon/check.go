@@ -49,7 +49,7 @@ func Check(ctx context.Context, cfg config.Config, connect bool) error {
 func CheckCamera(ctx context.Context, settings config.Camera, connect bool) error {
 	check := func(stream *config.Camera) (err error) {
 		if connect || stream.IsFile() {
-			_, err = look(ctx, stream, (*capture.Camera).Check)
+			_, err = examine(ctx, stream, (*capture.Camera).Check)
 		}
 		return err
 	}
@@ -67,10 +67,10 @@ func CheckCamera(ctx context.Context, settings config.Camera, connect bool) erro
 
 // Probe measures a camera's source. It returns what it had learnt even if the camera fails.
 func Probe(ctx context.Context, settings config.Camera) (capture.Info, error) {
-	return look(ctx, &settings, (*capture.Camera).Probe)
+	return examine(ctx, &settings, (*capture.Camera).Probe)
 }
 
-func look(ctx context.Context, settings *config.Camera, how func(*capture.Camera, context.Context) (capture.Info, error)) (capture.Info, error) {
+func examine(ctx context.Context, settings *config.Camera, how func(*capture.Camera, context.Context) (capture.Info, error)) (capture.Info, error) {
 	source, err := capture.NewCamera(settings.Capture())
 	if err != nil {
 		return capture.Info{}, err

@@ -140,5 +140,5 @@ func (c *Camera) fault() string {
 	case c.Overloaded:
 		return "the box is overloaded, so fewer frames are analysed"
 	}
-	return ""
+	return c.Notice
 }

@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"strings"
 
 	"watchd/internal/alerts"
 	"watchd/internal/camera"
@@ -13,6 +14,9 @@ func cameraStatus(r *http.Request, c *camera.Camera) camera.Status {
 	status := c.Status()
 	if !isAdmin(r) && status.Error != "" {
 		status.Error = "the camera is offline"
+	}
+	if !isAdmin(r) {
+		status.Notice, _, _ = strings.Cut(status.Notice, ": ") // the cause follows the colon
 	}
 	return status
 }

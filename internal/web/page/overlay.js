@@ -102,18 +102,21 @@ export class Overlay {
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     pen.clearRect(0, 0, width, height);
     const labels = this.#drawn;
-    if (!labels) return;
+    const video = canvas.parentElement?.querySelector("video");
+    if (!labels || !video?.videoWidth) return;
 
-    // The video is centred in the same area, as large as fits.
-    const scale = Math.min(width / labels.width, height / labels.height);
-    const left = (width - scale * labels.width) / 2;
-    const top = (height - scale * labels.height) / 2;
+    // The video is centred in the same area, as large as fits. Boxes from a substream may be on a picture of another shape.
+    const { videoWidth, videoHeight } = video;
+    const scale = Math.min(width / videoWidth, height / videoHeight);
+    const left = (width - scale * videoWidth) / 2;
+    const top = (height - scale * videoHeight) / 2;
+    const stretch = [videoWidth / labels.width, videoHeight / labels.height];
     const size = Math.round(Math.min(Math.max(width / 60, 10), 15));
     pen.font = `600 ${size}px system-ui, sans-serif`;
     pen.textBaseline = "middle";
     pen.lineWidth = 2;
     for (const track of labels.tracks) {
-      const [x, y, w, h] = track.box.map((n) => n * scale);
+      const [x, y, w, h] = track.box.map((n, i) => n * scale * stretch[i % 2]);
       pen.strokeStyle = pen.fillStyle = colourOf(track);
       pen.strokeRect(left + x, top + y, w, h);
       const text = caption(track);

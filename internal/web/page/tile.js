@@ -9,6 +9,7 @@ import { Player } from "./player.js";
 export class Tile {
   #state = element("span", { className: "state quiet", role: "status" });
   #notice = element("p", { className: "notice" });
+  #caveat = element("p", { className: "caveat", role: "status", hidden: true });
   #people = element("ul", { className: "people", ariaLabel: "People in view" });
   #private = element("span", { className: "badge", hidden: true, title: "Privacy mode: only outlines are shown and stored" }, "Private");
   #fall = element("a", { className: "badge bad", hidden: true, title: "Show the fall that is still open" }, "Fall");
@@ -32,7 +33,7 @@ export class Tile {
     this.#fall.href = `#events?${new URLSearchParams({ camera: name, open: "true" })}`;
     const pause = new PauseControl(name);
     const footer = element("footer", {}, this.#people, pause.button);
-    this.root = element("section", { className: "tile card", ariaLabel: name }, header, screen, footer, pause.root);
+    this.root = element("section", { className: "tile card", ariaLabel: name }, header, screen, this.#caveat, footer, pause.root);
     onAlerts(this.#closed.signal, ({ cameras }) => {
       const state = cameras.find((camera) => camera.name === name);
       this.#fall.hidden = !state?.fall;
@@ -45,6 +46,8 @@ export class Tile {
   update(camera) {
     this.#camera = camera;
     this.#private.hidden = !camera.privacy;
+    this.#caveat.hidden = !camera.notice;
+    if (this.#caveat.textContent !== (camera.notice ?? "")) this.#caveat.textContent = camera.notice ?? "";
     this.#showState();
     const people = camera.tracks.map((track) => {
       const item = element("li", {}, caption(track));

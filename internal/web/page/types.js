@@ -7,6 +7,7 @@
  * @property {string} name
  * @property {boolean} online
  * @property {string} [error] Why it is offline.
+ * @property {string} [notice] What is amiss although it is online.
  * @property {boolean} privacy
  * @property {number} width
  * @property {number} height
