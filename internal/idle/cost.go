@@ -2,15 +2,16 @@ package idle
 
 import "time"
 
-// costMemory is how many packets the mean cost is over.
-const costMemory = 256
+// usualCost is the running median of the time that decoding a packet takes. Waits for a core hardly move it.
+type usualCost struct{ median time.Duration }
 
-// meanCost is the usual time that decoding a packet takes.
-type meanCost struct{ mean time.Duration }
-
-// add counts a packet whose decoding began at start. One that waited for a core moves the mean no more than a key frame does.
-func (c *meanCost) add(start time.Time) {
-	c.mean += (min(time.Since(start), 4*c.mean+time.Millisecond) - c.mean) / costMemory
+// add counts a packet whose decoding began at start.
+func (c *usualCost) add(start time.Time) {
+	if step := c.median/32 + time.Microsecond; time.Since(start) > c.median {
+		c.median += step
+	} else {
+		c.median -= step
+	}
 }
 
-func (c *meanCost) of(packets int) time.Duration { return c.mean * time.Duration(packets) }
+func (c *usualCost) of(packets int) time.Duration { return c.median * time.Duration(packets) }

@@ -23,6 +23,7 @@ const (
 
 	// After someone moves, it is this long before the looks begin.
 	settle        = 10 * time.Second
+	settleLying   = 5 * time.Second  // if they have lain down
 	settleUpright = 20 * time.Second // while someone who could fall is in view
 	// The looks must then find no change for this long.
 	proof = time.Second
@@ -55,7 +56,7 @@ type Decoder struct {
 	heldGiven  bool
 	repeatTo   time.Duration // the held picture stands for the frames up to here
 	given      time.Duration // the time of the last frame received
-	packetCost meanCost
+	packetCost usualCost
 }
 
 // New returns a decoder for the frames that p analyses. The caller closes it.
@@ -75,23 +76,28 @@ func (d *Decoder) Idle() bool { return d.idle }
 // See takes each of the pipeline's results.
 func (d *Decoder) See(r *pipeline.Result) {
 	d.people = d.people[:0]
-	wait := settle
+	wait, upright := settle, false
 	for i := range r.People {
 		person := &r.People[i]
-		if d.people = append(d.people, person.Box); person.Posture[detect.Lying] < 0.5 {
-			wait = settleUpright
+		d.people = append(d.people, person.Box)
+		if person.Posture[detect.Lying] > 0.5 {
+			wait = min(wait, settleLying)
+		} else if person.Travelled {
+			upright = true
 		}
 	}
+	if upright {
+		wait = settleUpright
+	}
 	if d.pipeline.Stirring() {
-		d.wake(r.Time + wait)
+		d.Wake()
+		d.lookFrom = r.Time + wait
 	}
 }
 
 // Wake ends idling, as when a viewer needs every frame. It lasts for as long as it is called before each Send.
-func (d *Decoder) Wake() { d.wake(d.given + proof) }
-
-func (d *Decoder) wake(until time.Duration) {
-	d.idle, d.stillFor, d.lookFrom = false, 0, max(d.lookFrom, until)
+func (d *Decoder) Wake() {
+	d.idle, d.stillFor, d.lookFrom = false, 0, max(d.lookFrom, d.given+proof)
 	d.repeatTo = min(d.repeatTo, d.given)
 	d.unseen = emptied(d.unseen)
 }

@@ -117,6 +117,8 @@ class Health {
       camera.online ? badge("Online", "good") : badge("Offline", "bad"),
       camera.online && this.#state?.fault ? badge("Picture fault", "bad") : "",
       this.#state?.pause_ends ? badge("Paused", "warn") : "",
+      camera.overloaded ? badge("Overloaded", "warn") : "",
+      camera.idle ? badge("Idle: nothing moves") : "",
       camera.privacy ? badge("Private") : "",
     );
     this.#body.replaceChildren(
