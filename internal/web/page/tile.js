@@ -6,6 +6,8 @@ import { caption, colourOf } from "./overlay.js";
 import { PauseControl } from "./pause.js";
 import { Player } from "./player.js";
 
+const OVERLOADED = "The box is overloaded. Fewer frames are analysed, so a fall may be missed.";
+
 export class Tile {
   #state = element("span", { className: "state quiet", role: "status" });
   #notice = element("p", { className: "notice" });
@@ -46,8 +48,9 @@ export class Tile {
   update(camera) {
     this.#camera = camera;
     this.#private.hidden = !camera.privacy;
-    this.#caveat.hidden = !camera.notice;
-    if (this.#caveat.textContent !== (camera.notice ?? "")) this.#caveat.textContent = camera.notice ?? "";
+    const caveat = [camera.notice, camera.overloaded && OVERLOADED].filter(Boolean).join(" ");
+    this.#caveat.hidden = !caveat;
+    if (this.#caveat.textContent !== caveat) this.#caveat.textContent = caveat;
     this.#showState();
     const people = camera.tracks.map((track) => {
       const item = element("li", {}, caption(track));

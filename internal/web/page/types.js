@@ -9,6 +9,8 @@
  * @property {string} [error] Why it is offline.
  * @property {string} [notice] What is amiss although it is online.
  * @property {boolean} privacy
+ * @property {boolean} idle
+ * @property {boolean} overloaded
  * @property {number} width
  * @property {number} height
  * @property {number} frames_analyzed
