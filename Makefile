@@ -13,7 +13,7 @@ FOR_ARM64 := GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc CXX=aarch64-lin
 	PKG_CONFIG_SYSROOT_DIR="$(ARM64)" PKG_CONFIG_LIBDIR="$(ARM64)/usr/lib/aarch64-linux-gnu/pkgconfig"
 LINK_ARM64 := -ldflags "-extldflags '--sysroot=$(ARM64)'"
 
-.PHONY: build run test soak lint clean deb build-arm64 test-arm64 deb-arm64 check-package
+.PHONY: build run test soak speed lint clean deb build-arm64 test-arm64 deb-arm64 check-package
 .PHONY: setup-build setup-run setup-test setup-deb setup-arm64 setup-check
 .DELETE_ON_ERROR:
 # Two package managers must not run at once.
@@ -50,6 +50,10 @@ test: setup-test
 SOAK := 1h
 soak: setup-test
 	env go test ./internal/e2e -run '^TestSoak$$' -v -count 1 -timeout 0 -soak $(SOAK)
+
+# make speed CLIPS=FOLDER measures everything in about 25 minutes; ARGS="-runs 1 room" only a part. See docs/speed.md.
+speed: setup-run build
+	env go run ./internal/speed -clips "$(CLIPS)" $(ARGS)
 
 lint: setup-build $(LINT)/ruff $(NODE)/eslint
 	$(LINTERS) golangci-lint run

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"watchd/capture"
@@ -19,6 +20,7 @@ type Camera struct {
 	Password    string `yaml:"password" secret:"true" doc:"The camera's password."`
 	Fingerprint string `yaml:"fingerprint" doc:"The SHA-256 of the camera's self-signed certificate."`
 	Transport   string `yaml:"transport" enum:"tcp udp" doc:"What an RTSP camera is asked for first."`
+	Decoder     string `yaml:"decoder" enum:"software vaapi v4l2" doc:"The hardware to decode with. Software takes over if it fails."`
 	Detector    string `yaml:"detector" doc:"A YOLO-family ONNX file that finds the people, in place of the detector built in."`
 	Privacy     bool   `yaml:"privacy" want:"true or false" doc:"Show and store only outlines of people."`
 
@@ -78,6 +80,8 @@ func (c *Camera) check() (key string, err error) {
 		return "source", errors.New(`"source" must name an RTSP or HTTP address, a webcam or a file`)
 	case c.Transport != "" && c.Transport != "tcp" && c.Transport != "udp":
 		return "transport", fmt.Errorf("must be tcp or udp, not %q", c.Transport)
+	case !slices.Contains([]string{"", "software", "vaapi", "v4l2"}, c.Decoder):
+		return "decoder", fmt.Errorf("must be software, vaapi or v4l2, not %q", c.Decoder)
 	case c.Substream == c.Source:
 		return "substream", errors.New("is the same as the source; name the camera's smaller stream, or leave the key out")
 	}

@@ -79,7 +79,7 @@ func (d *Daemon) openCamera(settings config.Camera, model *recognize.Model) (*fe
 	p := pipeline.New(finder, model)
 	f := &feed{settings: settings, setModel: p.SetModel}
 	f.Camera = camera.New(camera.Options{
-		Name: settings.Name, Source: source, Substream: substream, Pipeline: p, Privacy: settings.Privacy, Log: d.log, Mask: d.secrets.Line,
+		Name: settings.Name, Source: source, Substream: substream, Pipeline: p, Privacy: settings.Privacy, Decoder: capture.Hardware(settings.Decoder), Log: d.log, Mask: d.secrets.Line,
 		Learn: func(r *pipeline.Result) { f.learner.Observe(r) },
 	})
 	return f, nil

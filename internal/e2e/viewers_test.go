@@ -1,51 +1,22 @@
 package e2e
 
 import (
-	"io"
-	"net"
-	"net/http"
-	"strings"
+	"context"
 	"testing"
 	"time"
 
-	"github.com/pion/ice/v4"
-	"github.com/pion/webrtc/v4"
 	"github.com/stretchr/testify/require"
+
+	"watchd/internal/testviewer"
 )
 
-// watch joins a camera over WebRTC, and returns once video arrives. It decodes nothing, so many fit on a small machine.
+// watch joins a camera over WebRTC, and returns once video arrives.
 func (d *daemon) watch(camera string) (leave func()) {
 	d.Helper()
-	var settings webrtc.SettingEngine
-	settings.SetIncludeLoopbackCandidate(true)
-	settings.SetIPFilter(net.IP.IsLoopback)
-	settings.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
-	peer, err := webrtc.NewAPI(webrtc.WithSettingEngine(settings)).NewPeerConnection(webrtc.Configuration{})
-	require.NoError(d, err)
-	leave = func() { _ = peer.Close() }
-	d.Cleanup(leave)
-	playing := make(chan struct{})
-	peer.OnTrack(func(*webrtc.TrackRemote, *webrtc.RTPReceiver) { close(playing) })
-	_, err = peer.AddTransceiverFromKind(webrtc.RTPCodecTypeVideo, webrtc.RTPTransceiverInit{Direction: webrtc.RTPTransceiverDirectionRecvonly})
-	require.NoError(d, err)
-	offer, err := peer.CreateOffer(nil)
-	require.NoError(d, err)
-	require.NoError(d, peer.SetLocalDescription(offer))
-
-	request, err := http.NewRequestWithContext(d.Context(), http.MethodPost, d.url+"/api/cameras/"+camera+"/webrtc", strings.NewReader(offer.SDP))
-	require.NoError(d, err)
-	request.Header = http.Header{"Authorization": {"Bearer " + d.token}, "Content-Type": {"application/sdp"}}
-	response, err := http.DefaultClient.Do(request)
-	require.NoError(d, err)
-	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
-	require.NoError(d, err)
-	require.NoError(d, peer.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeAnswer, SDP: string(answer)}))
-	select {
-	case <-playing:
-	case <-time.After(patience):
-		d.Fatal("a viewer got no video")
-	}
+	ctx, leave := context.WithCancel(d.Context())
+	require.NoError(d, testviewer.Watch(ctx, patience, func(offer string) ([]byte, error) {
+		return d.fetch("/api/cameras/"+camera+"/webrtc", offer), nil
+	}))
 	return leave
 }
 
