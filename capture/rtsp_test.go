@@ -3,7 +3,6 @@ package capture_test
 import (
 	"bytes"
 	"context"
-	"math"
 	"net"
 	"regexp"
 	"slices"
@@ -45,27 +44,43 @@ func TestEveryCodecPlaysAndSaysWhetherBrowsersCan(t *testing.T) {
 	}
 }
 
-func TestCamerasWithQuirksPlay(t *testing.T) {
-	t.Parallel()
-	const hours = 3 * 3600 * 90000
-	for name, options := range map[string]testcam.Options{
-		"parameter sets only in the SDP": {SetsInSDP: true},
-		"packetization mode 0":           {Reply: editSDP("packetization-mode=1", "packetization-mode=0")},
-		"no format line at all":          {Reply: editSDP(`a=fmtp.*\n`, "")},
-		"malformed parameter sets":       {Reply: editSDP("packetization-mode=1", "packetization-mode=1;sprop-parameter-sets=Z0*,(null)")},
-		"malformed audio":                {Reply: editSDP(`(?s)m=audio.*`, "m=audio 0 RTP/AVP 97\r\na=rtpmap:97 MPEG4-GENERIC/x\r\na=fmtp:97 config=zz\r\n")},
-		"no marker bit":                  {NoMarker: true},
-		"time wraps":                     {Stamp: func(_ int, stamp uint32) uint32 { return stamp + math.MaxUint32 - 40000 }},
-		"one timestamp hours ahead":      {Stamp: shift(12, 13, hours)},
-		"one timestamp hours behind":     {Stamp: shift(12, 13, -hours)},
-		"time starts again":              {Stamp: shift(12, math.MaxInt, -12*3600)},
-		"time leaps for good":            {Stamp: shift(12, math.MaxInt, hours)},
-	} {
+// wantClips checks that each camera plays whole, and in a form that browsers take.
+func wantClips(t *testing.T, cameras map[string]testcam.Options) {
+	for name, options := range cameras {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			watch(t, serve(t, options).URL()).wantClip()
+			w := watch(t, serve(t, options).URL())
+			if w.wantClip(); !w.last.Playable {
+				t.Error("browsers do not get it as it is")
+			}
 		})
 	}
+}
+
+func TestFieldFault04ParameterSetsComeFromWhereverTheyAreInAnyPacketizationMode(t *testing.T) {
+	t.Parallel()
+	wantClips(t, map[string]testcam.Options{
+		"only in the stream":       {Reply: editSDP(`;? ?sprop-parameter-sets=[^;\r]*`, "")},
+		"only in the SDP":          {SetsInSDP: true},
+		"packetization mode 0":     {Reply: editSDP("packetization-mode=1", "packetization-mode=0")},
+		"no format line at all":    {Reply: editSDP(`a=fmtp.*\n`, "")},
+		"malformed parameter sets": {Reply: editSDP("packetization-mode=1", "packetization-mode=1;sprop-parameter-sets=Z0*,(null)")},
+	})
+}
+
+func TestFieldFault05MalformedAudioDoesNotStopTheVideo(t *testing.T) {
+	t.Parallel()
+	const audio = "m=audio 0 RTP/AVP 97\r\na=rtpmap:97 MPEG4-GENERIC/x\r\na=fmtp:97 config=zz\r\n"
+	wantClips(t, map[string]testcam.Options{
+		"after the video":  {Reply: editSDP(`(?s)m=audio.*`, audio)},
+		"before the video": {Reply: editSDP(`m=video`, audio+"m=video")},
+		"cut short":        {Reply: editSDP(`(?s)m=audio.*`, "m=audio\r\n")},
+	})
+}
+
+func TestACameraThatSetsNoMarkerBitPlays(t *testing.T) {
+	t.Parallel()
+	wantClips(t, map[string]testcam.Options{"H.264": {NoMarker: true}})
 }
 
 // shift moves the timestamps of the frames in [from, to).
@@ -140,7 +155,7 @@ func TestVideoThatCannotBeUsedIsNamed(t *testing.T) {
 	wantError(t, err, "no key frame to start from")
 }
 
-func TestTheTransportFollowsTheCamera(t *testing.T) {
+func TestFieldFault06AnotherTransportIsFollowedOrNamed(t *testing.T) {
 	t.Parallel()
 	answer := func(tcp, udp string) func(*base.Request, *base.Response) {
 		return func(request *base.Request, response *base.Response) {
@@ -163,7 +178,7 @@ func TestTheTransportFollowsTheCamera(t *testing.T) {
 	wantError(t, err, "another transport")
 }
 
-func TestTCPIsTheDefault(t *testing.T) {
+func TestFieldFault13TCPIsTheDefault(t *testing.T) {
 	t.Parallel()
 	var asked atomic.Value
 	wantPicture(t, capture.Source{URL: serve(t, testcam.Options{UDP: true, Reply: func(request *base.Request, _ *base.Response) {
@@ -176,7 +191,7 @@ func TestTCPIsTheDefault(t *testing.T) {
 	}
 }
 
-func TestTheResolutionMayChange(t *testing.T) {
+func TestFieldFault11EveryFrameIsDecodedAcrossAChangeOfResolution(t *testing.T) {
 	t.Parallel()
 	mixed := slices.Concat(clip(t)[:10], testcam.Generate(t, capture.H264, clipFrames, 2*width, 2*height)[10:])
 	w := watch(t, serve(t, testcam.Options{Clip: mixed}).URL())
@@ -191,7 +206,7 @@ func TestTheResolutionMayChange(t *testing.T) {
 	}
 }
 
-func TestFramesAfterALossAreDamagedUntilTheNextKeyFrame(t *testing.T) {
+func TestFieldFault13FramesAfterALossAreDamagedUntilTheNextKeyFrame(t *testing.T) {
 	t.Parallel()
 	for name, lose := range map[string]func(frame, part int) bool{
 		"a whole frame":       func(frame, _ int) bool { return frame == 13 },
@@ -214,7 +229,7 @@ func TestFramesAfterALossAreDamagedUntilTheNextKeyFrame(t *testing.T) {
 	}
 }
 
-func TestACameraWhoseVideoStopsGoesOfflineAndComesBack(t *testing.T) {
+func TestFieldFault12ACameraWhoseVideoStopsGoesOfflineAndComesBack(t *testing.T) {
 	t.Parallel()
 	server := serve(t, testcam.Options{})
 	if camera, _ := capture.NewCamera(capture.Source{URL: server.URL()}); camera.Stall() > 9*time.Second {
@@ -257,7 +272,7 @@ func TestACameraThatAcceptsAndHangsDoesNotHoldUpAStop(t *testing.T) {
 	}
 }
 
-func TestAnAbsentCameraIsRetriedInGrowingStepsAndPickedUp(t *testing.T) {
+func TestFieldFault15AnAbsentCameraIsRetriedInGrowingStepsAndPickedUp(t *testing.T) {
 	t.Parallel()
 	absent := serve(t, testcam.Options{})
 	other := watch(t, serve(t, testcam.Options{}).URL())
@@ -279,6 +294,9 @@ func TestAnAbsentCameraIsRetriedInGrowingStepsAndPickedUp(t *testing.T) {
 	}
 	absent.Unplug()
 	wantError(t, next(t, w.failures).err, "closed the connection")
+	if len(other.failures) > 0 || !other.Online() {
+		t.Error("the other camera failed")
+	}
 	if p := w.resumes(absent.Plug); p.Time <= w.last.Time || !p.Key {
 		t.Errorf("after a reboot, time went from %v to %v, key: %v", w.last.Time, p.Time, p.Key)
 	}

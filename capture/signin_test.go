@@ -24,27 +24,43 @@ func both(t *testing.T, login *testcam.Login) []string {
 	return []string{serve(t, testcam.Options{Login: login}).URL(), web(t, login).URL + "/stream"}
 }
 
-func TestEveryChallengeIsAnswered(t *testing.T) {
-	t.Parallel()
-	for name, login := range map[string]*testcam.Login{
-		"Basic":             {Challenges: []string{testcam.Basic}},
-		"MD5":               {Challenges: []string{testcam.MD5}},
-		"qop":               {Challenges: []string{testcam.QOP}},
-		"SHA-256 and MD5":   {Challenges: []string{testcam.MD5, testcam.SHA256}},
-		"SHA-256 is broken": {Challenges: []string{testcam.SHA256, testcam.MD5}, Broken: testcam.SHA256},
-		"MD5 is broken":     {Challenges: []string{testcam.MD5, testcam.SHA256}, Broken: testcam.MD5},
-		"Basic is broken":   {Challenges: []string{testcam.Basic, testcam.MD5}, Broken: testcam.Basic},
-	} {
-		t.Run(name, func(t *testing.T) {
-			login.Username, login.Password = "admin", awkward
-			for _, address := range both(t, login) {
-				wantPicture(t, capture.Source{URL: address, Username: "admin", Password: awkward})
-			}
-		})
+// wantSignIn checks that each login lets an awkward password in.
+func wantSignIn(t *testing.T, logins ...*testcam.Login) {
+	t.Helper()
+	for _, login := range logins {
+		login.Username, login.Password = "a@b c", awkward
+		for _, address := range both(t, login) {
+			wantPicture(t, capture.Source{URL: address, Username: login.Username, Password: awkward})
+		}
 	}
 }
 
-func TestPasswordsWorkInTheAddress(t *testing.T) {
+func TestFieldFault01TheKeysTakeAnyPasswordAndAnAmbiguousAddressPointsToThem(t *testing.T) {
+	t.Parallel()
+	wantSignIn(t, &testcam.Login{Challenges: []string{testcam.Basic}}, &testcam.Login{Challenges: []string{testcam.MD5}})
+	for _, password := range []string{"secret#1", "12/secret", "a@secret/b", "secret?"} {
+		_, err := capture.NewCamera(capture.Source{URL: "rtsp://admin:" + password + "@127.0.0.1/s"})
+		if wantError(t, err, "username and password keys"); strings.Contains(fmt.Sprint(err), "secret") {
+			t.Errorf("%v shows the password", err)
+		}
+	}
+}
+
+func TestFieldFault02DigestWithQOPConnects(t *testing.T) {
+	t.Parallel()
+	wantSignIn(t, &testcam.Login{Challenges: []string{testcam.QOP}})
+}
+
+func TestFieldFault03SeveralChallengesConnectEvenIfOneIsBroken(t *testing.T) {
+	t.Parallel()
+	wantSignIn(t,
+		&testcam.Login{Challenges: []string{testcam.MD5, testcam.SHA256}},
+		&testcam.Login{Challenges: []string{testcam.SHA256, testcam.MD5}, Broken: testcam.SHA256},
+		&testcam.Login{Challenges: []string{testcam.MD5, testcam.SHA256}, Broken: testcam.MD5},
+		&testcam.Login{Challenges: []string{testcam.Basic, testcam.MD5}, Broken: testcam.Basic})
+}
+
+func TestFieldFault01PasswordsWorkInTheAddress(t *testing.T) {
 	t.Parallel()
 	for written, password := range map[string]string{
 		"a@b": "a@b", "a:b": "a:b", "a b": "a b", "100%": "100%", "pässword": "pässword", "": "", url.PathEscape(awkward): awkward,
@@ -71,10 +87,6 @@ func TestAWrongPasswordIsNamedAndNotHammered(t *testing.T) {
 func TestBadSourcesAreRefusedWithoutTheirPassword(t *testing.T) {
 	t.Parallel()
 	for source, want := range map[capture.Source]string{
-		{URL: "rtsp://admin:secret#1@127.0.0.1/s"}:                       "username and password keys",
-		{URL: "rtsp://admin:12/secret@127.0.0.1/s"}:                      "username and password keys",
-		{URL: "rtsp://admin:a@secret/b@127.0.0.1/s"}:                     "username and password keys",
-		{URL: "rtsp://admin:secret?@127.0.0.1/s"}:                        "username and password keys",
 		{URL: "rtsp://admin:secret"}:                                     "not of the form",
 		{URL: "rtsp://admin:secret@"}:                                    "not of the form",
 		{URL: "rtsp://admin:secret@127.0.0.1:99999"}:                     "port",

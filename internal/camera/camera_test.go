@@ -99,7 +99,7 @@ func TestStalledAnalysisDropsAndCountsFramesWhileViewersPlayOn(t *testing.T) {
 	r.await(func(s camera.Status) bool { return s.FramesAnalyzed > stalled.FramesAnalyzed+80 })
 }
 
-func TestAnUnpluggedCameraShowsWhyAndComesBack(t *testing.T) {
+func TestFieldFault15AnUnpluggedCameraShowsWhyAndComesBack(t *testing.T) {
 	r := start(t)
 	require.Equal(t, 7, r.Status().Tracks[0].ID)
 	r.device.Unplug()

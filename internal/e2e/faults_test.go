@@ -58,7 +58,7 @@ func TestWhatStopsAStartIsOneLineThatNamesTheCause(t *testing.T) {
 	}
 }
 
-func TestFailingCamerasSayWhyWithoutPasswordsAndSpareTheOthers(t *testing.T) {
+func TestFieldFault15FailingCamerasSayWhyWithoutPasswordsAndSpareTheOthers(t *testing.T) {
 	clip := testcam.Generate(t, capture.H264, 20, 96, 64)
 	locked := testcam.Start(t, testcam.Options{Clip: clip, Login: &testcam.Login{Username: "admin", Password: "hunter2 @#/", Challenges: []string{testcam.MD5}}})
 	absent := testcam.Start(t, testcam.Options{Clip: clip})
@@ -86,7 +86,7 @@ cameras:
 	require.NotContains(t, d.log(), d.token)
 }
 
-func TestViewersKeepTheirPictureWhenACameraChangesSizeOrReconnects(t *testing.T) {
+func TestFieldFault11ViewersKeepTheirPictureWhenACameraChangesSizeOrReconnects(t *testing.T) {
 	// Two recordings, one after the other, are a camera that changes its resolution.
 	var joined []byte
 	for _, width := range []int{320, 480} {

@@ -68,3 +68,12 @@ func stamp(img *image.YCbCr, number int) {
 
 // config names the film as the camera "hall".
 func (f film) config() string { return "cameras:\n  hall:\n    source: " + f.path + "\n" }
+
+// converted returns the film in another encoding.
+func (f film) converted(t testing.TB, encoding string) film {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "converted.mp4")
+	out, err := exec.Command("ffmpeg", append(strings.Fields("-v error -i "+f.path+" "+encoding), path)...).CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	return film{path: path, truth: f.truth}
+}

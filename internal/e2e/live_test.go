@@ -72,17 +72,6 @@ func TestCameraVideoIsPassedOnWithBoxesOnTheFigure(t *testing.T) {
 	b.screenshot("stopped")
 }
 
-func TestBFramesAreEncodedWithBoxesOnTheRightFrames(t *testing.T) {
-	f := shoot(t, 640, 360, withBFrames)
-	d, b := start(t, f.config()), newBrowser(t)
-	require.Zero(t, d.await("hall", "video", online).Encoders, "nobody watches yet")
-	b.open(d.link)
-	b.awaitState("Live")
-	requireBoxesOnTheFigure(b, f)
-	b.open("about:blank")
-	d.await("hall", "the encoder to stop", func(s status) bool { return s.Viewers == 0 && s.Encoders == 0 })
-}
-
 func TestFieldFault14ThePageFallsBackToTheHTTPPort(t *testing.T) {
 	f := shoot(t, 640, 360, likeACamera)
 	d, b := start(t, f.config()), newBrowser(t, noUDP)

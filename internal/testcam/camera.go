@@ -14,6 +14,7 @@ import (
 	"github.com/bluenviron/gortsplib/v5/pkg/base"
 	"github.com/bluenviron/gortsplib/v5/pkg/description"
 	"github.com/bluenviron/gortsplib/v5/pkg/format"
+	"github.com/pion/rtp"
 
 	"watchd/internal/av"
 )
@@ -36,6 +37,12 @@ type Options struct {
 	Stamp func(frame int, stamp uint32) uint32
 	// Lose says which of a frame's RTP packets are lost.
 	Lose func(frame, part int) bool
+	// Damage may change each RTP packet of the video.
+	Damage func(frame int, packet *rtp.Packet)
+	// Began, if set, makes it live: the clip has played since then, and a viewer joins it where it is.
+	// Each frame is then sent Late after it was taken, which only the sender reports tell.
+	Began time.Time
+	Late  time.Duration
 	// NoMarker leaves out the bit that ends a frame.
 	NoMarker bool
 	// SetsInSDP moves H.264's parameter sets from the stream into its description.

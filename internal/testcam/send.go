@@ -25,11 +25,22 @@ func (c *Camera) send(ctx context.Context, session *gortsplib.ServerSession, med
 	for _, media := range medias {
 		packers[media] = c.packer(media.Formats[0])
 	}
-	for frame := 0; ; frame++ {
+	first, live := 0, !c.options.Began.IsZero()
+	if live {
+		first = int((time.Since(c.options.Began)-c.options.Late)/step) + 1
+	}
+	for frame := max(first, 0); ; frame++ {
+		due, taken := ticker.C, c.options.Began.Add(time.Duration(frame)*step)
+		if live {
+			due = time.After(time.Until(taken) + c.options.Late)
+		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
+		case now := <-due:
+			if !live {
+				taken = now
+			}
 		}
 		packet := clip[frame%len(clip)]
 		at := packet.Time + time.Duration(frame/len(clip))*(length+step)
@@ -48,8 +59,12 @@ func (c *Camera) send(ctx context.Context, session *gortsplib.ServerSession, med
 			}
 			for i, part := range parts {
 				part.Timestamp, part.Marker = stamp, part.Marker && !c.options.NoMarker
+				if c.options.Damage != nil && media.Type == description.MediaTypeVideo {
+					part = part.Clone() // its payload may be the clip's
+					c.options.Damage(frame, part)
+				}
 				if c.options.Lose == nil || !c.options.Lose(frame, i) {
-					_ = session.WritePacketRTP(media, part) // the viewer may have left
+					_ = session.WritePacketRTPWithNTP(media, part, taken) // the viewer may have left
 				}
 			}
 		}

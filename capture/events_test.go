@@ -1,0 +1,164 @@
+package capture_test
+
+import (
+	"fmt"
+	"image"
+	"math"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"watchd/capture"
+	"watchd/detect"
+	"watchd/flow"
+	"watchd/internal/av"
+	"watchd/internal/clips"
+	"watchd/internal/config"
+	"watchd/internal/pipeline"
+	"watchd/internal/rules"
+	"watchd/internal/scene"
+	"watchd/internal/testcam"
+	"watchd/recognize"
+)
+
+// These tests follow a camera's faults all the way to tracks, events and clips.
+
+const rightHalf = `
+cameras: {hall: {source: x, zones: {right: {points: [[0.5, 0], [1, 0], [1, 1], [0.5, 1]]}}}}
+rules: {came: {when: enter, zones: [right]}}`
+
+// story films someone who walks into the right half of a room, and falls or not. The sizes take turns.
+func story(t *testing.T, falls bool, sizes ...image.Point) (clip []capture.Packet) {
+	s := scene.New()
+	if figure := s.Add(-1, 0.5, 90).WalkTo(1, 0.5).Stay(0.5); falls {
+		figure.Fall(0).Stay(2)
+	}
+	const turn = 2 * testcam.KeyInterval
+	encoder := av.H264Encoder{KeyInterval: testcam.KeyInterval}
+	defer encoder.Close()
+	var views []*scene.View
+	for _, size := range sizes {
+		views = append(views, s.View(0, size.X, size.Y))
+	}
+	for n := range int(s.Seconds() / flow.Step.Seconds()) {
+		at := time.Duration(n) * flow.Step
+		picture, _ := views[n/turn%len(views)].Frame(at.Seconds())
+		packet, err := encoder.Encode(&capture.Frame{Image: picture, Time: at}, false)
+		must(t, err)
+		clip = append(clip, packet)
+	}
+	return clip
+}
+
+var small = image.Pt(320, 180)
+
+// witness does with a camera's packets what the daemon does, but drops none.
+type witness struct {
+	*watcher
+	pipeline *pipeline.Pipeline
+	engine   *rules.Engine
+	recorder *clips.Recorder
+	events   []string
+	tracks   map[int]bool
+	now      time.Duration
+}
+
+func newWitness(t *testing.T, url string) *witness {
+	cfg, err := config.Parse("config.yaml", []byte(rightHalf))
+	must(t, err)
+	finder, err := pipeline.Detector(detect.Options{})
+	must(t, err)
+	model, err := recognize.Default()
+	must(t, err)
+	hall := &cfg.Cameras[0]
+	w := &witness{
+		watcher: watch(t, url), pipeline: pipeline.New(finder, model), recorder: clips.NewRecorder(time.Minute), tracks: map[int]bool{}, now: -1,
+		engine: rules.New(&rules.House{}, hall.Name, cfg.RulesFor(hall), hall.Layout()),
+	}
+	t.Cleanup(w.pipeline.Close)
+	return w
+}
+
+func (w *witness) see(frames int) *witness {
+	for range frames {
+		frame := w.frame()
+		require.Greater(w.t, frame.Time, w.now)
+		w.now = frame.Time
+		w.recorder.Add(w.last)
+		result := w.pipeline.Step(frame)
+		if result == nil {
+			continue
+		}
+		for _, person := range result.People {
+			w.tracks[person.ID] = true
+		}
+		for _, event := range w.engine.Step(result, rules.Moment{At: frame.Time}) {
+			require.False(w.t, frame.Damaged, "%s came from a damaged frame", event.Action)
+			w.events = append(w.events, event.Action)
+		}
+	}
+	return w
+}
+
+// wantStory checks for the story's own events, one track, a true clock, and a clip of all of it.
+func wantStory(t *testing.T, options testcam.Options) {
+	frames := len(options.Clip)
+	w := newWitness(t, serve(t, options).URL()).see(frames)
+	require.Equal(t, []string{"enter", "fall"}, w.events)
+	require.Len(t, w.tracks, 1)
+	require.Equal(t, time.Duration(frames-1)*flow.Step, w.now)
+
+	path := filepath.Join(t.TempDir(), "clip.mp4")
+	_, err := clips.Clip(path, w.recorder.Begin(nil).Footage())
+	must(t, err)
+	saved := testcam.Load(t, path)
+	require.Len(t, saved, frames)
+	require.InDelta(t, w.now, slices.MaxFunc(saved, func(a, b capture.Packet) int { return int(a.Time - b.Time) }).Time-saved[0].Time, float64(time.Millisecond))
+}
+
+func wantStoryWithStamps(t *testing.T, stamps ...func(int, uint32) uint32) {
+	clip := story(t, true, small)
+	for i, stamp := range stamps {
+		t.Run(fmt.Sprint(i), func(t *testing.T) { wantStory(t, testcam.Options{Clip: clip, Stamp: stamp}) })
+	}
+}
+
+const hours = 3 * 3600 * 90000
+
+func TestFieldFault09OneWildTimestampLeavesClockTracksAndClipsAlone(t *testing.T) {
+	t.Parallel()
+	wantStoryWithStamps(t, shift(22, 23, hours), shift(22, 23, -hours))
+}
+
+func TestFieldFault10TimeThatWrapsOrRestartsLeavesClockTracksAndClipsAlone(t *testing.T) {
+	t.Parallel()
+	wraps := func(_ int, stamp uint32) uint32 { return stamp + math.MaxUint32 - 160000 }
+	wantStoryWithStamps(t, wraps, shift(22, math.MaxInt, -22*7200), shift(22, math.MaxInt, hours))
+}
+
+func TestFieldFault10ARebootRaisesNoFalseEvent(t *testing.T) {
+	t.Parallel()
+	clip := story(t, false, small)
+	// It falls silent after one round, so that the reboot comes at a known frame.
+	server := serve(t, testcam.Options{Clip: clip, Lose: func(frame, _ int) bool { return frame >= len(clip) }})
+	w := newWitness(t, server.URL()).see(len(clip))
+	server.Unplug()
+	server.Plug()
+	w.see(len(clip))
+	require.Equal(t, []string{"enter"}, slices.Compact(w.events))
+}
+
+func TestFieldFault11TracksZonesAndFallsOutlastChangesOfResolution(t *testing.T) {
+	t.Parallel()
+	wantStory(t, testcam.Options{Clip: story(t, true, small, small.Mul(2))})
+}
+
+func TestFieldFault13NoEventComesFromADamagedFrame(t *testing.T) {
+	t.Parallel()
+	clip := story(t, true, small)
+	lose := func(frame, _ int) bool { return frame > 20 && frame%testcam.KeyInterval == 1 }
+	require.Len(t, newWitness(t, serve(t, testcam.Options{Clip: clip, Lose: lose}).URL()).see(len(clip)*9/10).tracks, 1)
+}
