@@ -24,7 +24,7 @@ func TestProbeSaysWhatACameraOffers(t *testing.T) {
 	}{
 		{clip(t), `^Tracks +video H264, audio PCMU\nVideo +H.264 Baseline\nSize +160×96\nRate +25.0 frames a second\nKey frames +every 0.4 s\n` +
 			`Bit rate +\d+ kbit/s\nB-frames +no\nBrowsers +get it without re-encoding\nAdvice +People .* missed .*\n$`},
-		{testcam.Load(t, convert(t, source, "b.mp4", "-bf 3 -b_strategy 0 -s 1600x900 -preset superfast")), `(?s)H.264 High.*B-frames +yes.*re-encoded.*as substream.*Turn B-frames off`},
+		{testcam.Load(t, convert(t, source, "b.mp4", "-bf 3 -b_strategy 0")), `(?s)H.264 High.*B-frames +yes.*re-encoded.*Turn B-frames off`},
 		{testcam.Load(t, convert(t, source, "h.mp4", "-c:v libx265 -preset ultrafast -x265-params log-level=none:pools=none")), `(?s)H.265 Main.*Choose H.264`},
 		{testcam.Generate(t, capture.MJPEG, 2, width, height), `(?s)video JPEG.*MJPEG.*every frame`},
 	} {
@@ -39,6 +39,9 @@ func TestProbeSaysWhatACameraOffers(t *testing.T) {
 		}
 		require.InEpsilon(t, float64(8*size)/(time.Duration(len(c.clip))*testcam.Step).Seconds(), info.BitRate, 0.1)
 	}
+
+	large := capture.Info{Codec: capture.H264, Width: 1920, Height: 1080, Rate: 5, KeyInterval: 15 * time.Second, KeysRarer: true, Playable: true}
+	require.Regexp(t, `(?s)more than 15 s apart.*as substream.*7 frames a second.*every 1 to 2 s`, probe.Report(large))
 
 	info, err := check(t, capture.Source{URL: serve(t, testcam.Options{Reply: editSDP("H264", "VP8")}).URL()})
 	require.Error(t, err)

@@ -19,9 +19,11 @@ static int send_packet(AVCodecContext *context, AVPacket *packet, uint8_t *data,
 import "C"
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"image"
+	"image/jpeg"
 	"time"
 	"unsafe"
 
@@ -110,7 +112,12 @@ func (d *Decoder) Send(p Packet) error {
 	if d.short = C.send_packet(d.context, d.packet, first(p.Data), C.int(len(p.Data))) < 0; d.short {
 		d.lost, sent.lost = true, true
 	}
-	if int(d.context.width)*int(d.context.height) > MaxPixels {
+	width, height := int(d.context.width), int(d.context.height)
+	if d.short && p.Format.Codec == MJPEG { // libav forgets the size of a JPEG that it refuses
+		header, _ := jpeg.DecodeConfig(bytes.NewReader(p.Data))
+		width, height = header.Width, header.Height
+	}
+	if width*height > MaxPixels {
 		return ErrTooLarge
 	}
 	if d.count-d.shown > maxFruitless {

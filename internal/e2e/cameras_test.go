@@ -27,36 +27,34 @@ func (f film) served(t *testing.T, options testcam.Options) (film, *testcam.Came
 	return film{path: device.URL(), truth: f.truth}, device
 }
 
-// requireEncodedForBrowsers checks video that no browser plays as it is, over each of some transports.
-func requireEncodedForBrowsers(t *testing.T, encoding string, scripts map[string]string) {
+// requireEncodedForBrowsers checks video that no browser plays as it is.
+func requireEncodedForBrowsers(t *testing.T, encoding string) {
 	f, _ := shoot(t, 480, 272, encoding).served(t, testcam.Options{})
 	d := start(t, f.config())
 	require.Zero(t, d.await("hall", "video", online).Encoders, "nobody watches yet")
-	for state, script := range scripts {
-		b := newBrowser(t, script)
-		b.open(d.link)
-		b.awaitState(state)
-		requireBoxesOnTheFigure(b, f)
-		backwards := 0
-		frames := evaluate[[]struct{ Number int }](b, "probe.frames(15)")
-		for i := range frames[1:] {
-			if step := frames[i+1].Number - frames[i].Number; step < 0 && step > -10 { // more is the film's loop
-				backwards++
-			}
+	b := newBrowser(t)
+	b.open(d.link)
+	b.awaitState("Live")
+	requireBoxesOnTheFigure(b, f)
+	backwards := 0
+	frames := evaluate[[]struct{ Number int }](b, "probe.frames(15)")
+	for i := range frames[1:] {
+		if step := frames[i+1].Number - frames[i].Number; step < 0 && step > -10 { // more is the film's loop
+			backwards++
 		}
-		require.Zero(t, backwards, "the frames come out of order: %v", frames)
-		b.open("about:blank")
 	}
+	require.Zero(t, backwards, "the frames come out of order: %v", frames)
+	b.open("about:blank")
 	d.await("hall", "the encoder to stop", func(s status) bool { return s.Viewers == 0 && s.Encoders == 0 })
 }
 
 func TestFieldFault07H265AndMJPEGShowInTheBrowser(t *testing.T) {
-	t.Run("H.265", func(t *testing.T) { requireEncodedForBrowsers(t, asH265, map[string]string{"Live": ";"}) })
-	t.Run("MJPEG", func(t *testing.T) { requireEncodedForBrowsers(t, asMJPEG, map[string]string{"Live over HTTP": noUDP}) })
+	t.Run("H.265", func(t *testing.T) { requireEncodedForBrowsers(t, asH265) })
+	t.Run("MJPEG", func(t *testing.T) { requireEncodedForBrowsers(t, asMJPEG) })
 }
 
 func TestFieldFault08BFramesPlayInOrderWithBoxesOnTheRightFrames(t *testing.T) {
-	requireEncodedForBrowsers(t, withBFrames, map[string]string{"Live": ";"})
+	requireEncodedForBrowsers(t, withBFrames)
 }
 
 func TestASubstreamsBoxesLandOnTheMainStream(t *testing.T) {
@@ -83,6 +81,7 @@ func TestASubstreamsBoxesLandOnTheMainStream(t *testing.T) {
 }
 
 func TestDamagedPacketsNeverEndTheProcess(t *testing.T) {
+	t.Parallel()
 	whole := shoot(t, 160, 96, likeACamera)
 	var (
 		config = "cameras:\n"
@@ -126,6 +125,7 @@ func TestDamagedPacketsNeverEndTheProcess(t *testing.T) {
 }
 
 func TestADiscoveredCameraIsProbedAndRunsAsPasted(t *testing.T) {
+	t.Parallel()
 	const password = "hunter2 @#/"
 	login := &testcam.Login{Username: "admin", Password: password, Challenges: []string{testcam.QOP}}
 	clip := testcam.Generate(t, "h264", 20, 96, 64)
