@@ -48,6 +48,10 @@ const usualStep = 40 * time.Millisecond
 // Decoder turns packets into frames. It follows changes of format and size.
 // The zero value is ready.
 type Decoder struct {
+	// Wanted, if set, says whether the frame at a time is of any use. One that is not may be left
+	// out, undecoded and unnumbered, if no other frame refers to it.
+	Wanted func(time.Duration) bool
+
 	// Hardware is tried first. When it fails, software takes over for good, and Fallback, if set, is told once.
 	Hardware Hardware
 	Fallback func(error)
@@ -66,6 +70,8 @@ type Decoder struct {
 	shown int  // count at the last frame or hidden packet
 	lost  bool // data was lost since the last key packet
 	short bool // the last packet did not decode whole
+
+	interlaced bool // the last frame was, so a packet may hold only half of the next
 
 	frame   Frame
 	step    time.Duration
@@ -97,6 +103,9 @@ func (d *Decoder) Send(p Packet) error {
 	if len(p.Data) == 0 {
 		return nil // to libav, it would mean the end
 	}
+	if d.spare(p) {
+		return nil
+	}
 	d.count++
 	sent := &d.sent[d.count%len(d.sent)]
 	*sent = sentPacket{p.Time, p.Received, d.lost}
@@ -127,6 +136,16 @@ func (d *Decoder) Send(p Packet) error {
 	return nil
 }
 
+// spare reports whether a packet need not be sent, and tells libav whether it may discard it.
+// H.265 is left alone: a picture that is marked as no reference may still be one for a higher layer.
+func (d *Decoder) spare(p Packet) bool {
+	unwanted := d.Wanted != nil && !p.untimed && !d.interlaced && p.Time > d.frame.Time && !d.Wanted(p.Time)
+	if d.context.skip_frame = C.AVDISCARD_DEFAULT; unwanted && p.Format.Codec == H264 {
+		d.context.skip_frame = C.AVDISCARD_NONREF
+	}
+	return unwanted && (p.Format.Codec == MJPEG || d.context.codec_id == C.AV_CODEC_ID_RAWVIDEO)
+}
+
 // Drain tells the decoder that the video has ended, so that Receive returns the frames held back.
 func (d *Decoder) Drain() {
 	if d.context != nil {
@@ -152,7 +171,7 @@ func (d *Decoder) Receive() (*Frame, error) {
 	if err := d.present(); err != nil {
 		return nil, err
 	}
-	d.shown = d.count
+	d.shown, d.interlaced = d.count, d.decoded.interlaced_frame != 0
 	sent := d.sent[uint64(d.decoded.reordered_opaque)%uint64(len(d.sent))]
 	concealed := d.decoded.decode_error_flags != 0 || d.decoded.flags&C.AV_FRAME_FLAG_CORRUPT != 0
 	d.short = d.short || concealed && int(d.decoded.reordered_opaque) == d.count
