@@ -20,9 +20,11 @@ cameras:
   webcam:
     source: /dev/video0
 
-  # A network camera. In single quotes, a password can hold any symbol.
+  # A network camera, as `watchd discover` finds and `watchd probe` tries.
+  # In single quotes, a password can hold any symbol.
   # hall:
   #   source: rtsp://192.0.2.10/stream
+  #   substream: rtsp://192.0.2.10/small  # analyse this one, and save CPU
   #   username: admin
   #   password: 'p@ss #1'  # or {file: PATH}, {env: NAME} or {credential: NAME}
   #   privacy: true  # show and store only outlines of people

@@ -87,7 +87,8 @@ func (s *shownDecoder) run(ctx context.Context) {
 			}
 		case p.Format == nil:
 			decoder.Close()
-			decoder, s.written = capture.Decoder{}, time.Now()
+			decoder = capture.Decoder{Hardware: s.hardware, Fallback: func(err error) { s.log.Warn(err.Error()) }}
+			s.written = time.Now()
 		default:
 			s.spend(func() {
 				if err := s.decode(&decoder, p, waiting > bunched); err != nil {

@@ -555,6 +555,7 @@ components:
         height: {type: integer}
         frames_analyzed: {type: integer}
         frames_dropped: {type: integer}
+        notice: {type: string, description: "What is amiss although the camera is online; absent if nothing is"}
         idle: {type: boolean, description: "Nothing moves, so most frames are not decoded"}
         overloaded: {type: boolean, description: Over a tenth of the frames were dropped in the last five seconds}
         cpu_seconds: {type: number, description: Spent on decoding and analysis since the start}
