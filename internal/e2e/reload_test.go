@@ -114,13 +114,13 @@ func TestTheServiceStartsOnTheLastGoodFileAfterABadEditAndAPowerCut(t *testing.T
 	d := start(t, "cameras: {}")
 	good := "cameras: {hall: {source: '" + patternCamera(t, nil).URL() + "'}}\n"
 	d.edit(good, true)
-	d.save(good + "modle: x")
+	d.save(good + "colour: x")
 	require.NoError(t, d.process.Signal(syscall.SIGHUP))
-	d.awaitLog(0, "modle")
+	d.awaitLog(0, "colour")
 	d.kill()
 
-	d = start(t, good+"modle: x")
+	d = start(t, good+"colour: x")
 	d.await("hall", "video", online)
-	d.awaitLog(0, `keeping the last good configuration: `+d.config+`:2: unknown key "modle"`)
+	d.awaitLog(0, `keeping the last good configuration: `+d.config+`:2: unknown key "colour"`)
 	d.edit(good+"name: mended", true)
 }
