@@ -14,7 +14,8 @@ import (
 const maxReply = 4 << 20
 
 // Post sends a request to an http or https address of a camera, and signs in as for its video.
-// It calls body anew for each try. A refusal comes as an error, with any reply that explains it.
+// It calls body anew for each try. A failure to sign in comes as an error, with any reply that
+// explains it. What any other status means is left to the reply.
 func (s Source) Post(ctx context.Context, contentType string, body func() []byte) (reply []byte, err error) {
 	feed, err := s.feed()
 	if err != nil {
@@ -32,7 +33,7 @@ func (s Source) Post(ctx context.Context, contentType string, body func() []byte
 	switch reply, err = io.ReadAll(io.LimitReader(response.Body, maxReply+1)); {
 	case len(reply) > maxReply:
 		return nil, f.errorf("sent a reply of over %d MiB, which is the limit", maxReply>>20)
-	case response.StatusCode != http.StatusOK:
+	case response.StatusCode == http.StatusUnauthorized, response.StatusCode == http.StatusForbidden:
 		return reply, f.refusal(response.StatusCode)
 	case err != nil:
 		return nil, f.explain(err)

@@ -2,6 +2,8 @@ package discover
 
 import (
 	"cmp"
+	"net/http"
+	"net/http/httptest"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -73,6 +75,15 @@ func TestAWrongPasswordIsNamedAndTriedOnce(t *testing.T) {
 		require.ErrorIs(t, err, capture.ErrPassword)
 		require.Equal(t, 1, login.Failures())
 	}
+}
+
+func TestAWebServerIsNotTakenForACamera(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	device, err := At(server.URL)
+	require.NoError(t, err)
+	_, err = device.Cameras(t.Context(), Login{})
+	require.ErrorContains(t, err, "does not answer in ONVIF; check the port")
 }
 
 func TestARecorderGivesACameraForEachChannelWithoutItsPassword(t *testing.T) {

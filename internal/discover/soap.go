@@ -58,7 +58,8 @@ func (c *client) call(ctx context.Context, at *url.URL, service, operation, argu
 	answer, err := source.Post(ctx, fmt.Sprintf(`application/soap+xml; charset=utf-8; action="%s/%s"`, service, operation),
 		func() []byte { return fmt.Appendf(nil, envelopeForm, c.token(), operation, service, arguments) })
 	var fault struct {
-		Code string `xml:"Body>Fault>Code>Subcode>Value"`
+		XMLName xml.Name
+		Code    string `xml:"Body>Fault>Code>Subcode>Value"`
 	}
 	_ = decode(answer, &fault) // what is not XML holds no fault
 	code := fault.Code[strings.LastIndex(fault.Code, ":")+1:]
@@ -73,7 +74,7 @@ func (c *client) call(ctx context.Context, at *url.URL, service, operation, argu
 		return fmt.Errorf("%w; some cameras keep separate users for ONVIF", err)
 	case err != nil:
 		return err
-	case decode(answer, reply) != nil:
+	case fault.XMLName.Local != "Envelope" || decode(answer, reply) != nil:
 		return fmt.Errorf("the camera at %s does not answer in ONVIF; check the port, and that ONVIF is turned on", at.Host)
 	}
 	return nil
