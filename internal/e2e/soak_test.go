@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -174,6 +175,15 @@ func (s *soak) least() holdings {
 	return least
 }
 
+func (s *soak) openFiles() (files []string) {
+	links, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", s.process.Pid))
+	for _, link := range links {
+		file, _ := os.Readlink(link) // it may have been closed since
+		files = append(files, filepath.Base(file))
+	}
+	return files
+}
+
 // TestSoak is one round, unless -soak makes it long enough to judge memory.
 func TestSoak(t *testing.T) {
 	s := startSoak(t)
@@ -211,7 +221,7 @@ func TestSoak(t *testing.T) {
 		last = s.least()
 	}
 	t.Log("at the end:", last)
-	assert.True(t, returned(), "it began with %v", first)
+	assert.True(t, returned(), "it began with %v, and now has open: %s", first, s.openFiles())
 	if *soakFor > 0 {
 		require.NotEmpty(t, early, "the soak is too short to judge memory")
 		growth := median(late)/median(early) - 1

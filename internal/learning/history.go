@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -102,6 +103,9 @@ func (c *Camera) restore() {
 	read := func(version int) *recognize.Model {
 		if loaded[version] == nil {
 			model, err := recognize.Load(c.modelPath(version))
+			if reflect.DeepEqual(model, base) {
+				model = base // which the cameras share
+			}
 			if loaded[version] = cmp.Or(model, base); err != nil {
 				c.log.Warn("building the model again: " + err.Error())
 				c.record.Inputs, c.record.Frozen = inputs{Base: c.basePrint}, false
