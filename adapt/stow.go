@@ -9,9 +9,12 @@ import (
 
 // Stow moves the kept stretches, up to a megabyte for each action, out of memory and into a file
 // in dir. They come back by themselves when needed, so call it again after each use of the learner.
-// The file has no name, and goes when the learner does. After an error, the rest stay in memory.
+// The file has no name, and is held from the first call until Close. After an error, the rest stay in memory.
 func (l *Learner) Stow(dir string) error {
 	m, room := &l.memory, longestStretch*len(l.base.Mean)
+	if err := m.openStore(dir); err != nil {
+		return err
+	}
 	for i := range m.Stretches {
 		s := &m.Stretches[i]
 		if s.Rows == nil || len(s.Rows) > room {
@@ -21,9 +24,6 @@ func (l *Learner) Stow(dir string) error {
 			s.centre = centreOf(l.base, l.base.Unpack(s.Rows))
 		}
 		if s.stowed == 0 {
-			if err := m.openStore(dir); err != nil {
-				return err
-			}
 			s.place = int64(i * room)
 			if _, err := m.store.WriteAt(s.Rows, s.place); err != nil {
 				return err
@@ -32,6 +32,12 @@ func (l *Learner) Stow(dir string) error {
 		s.Rows, s.stowed = nil, len(s.Rows)
 	}
 	return nil
+}
+
+// Close frees the file that Stow made, if any, and so loses what is stowed.
+func (l *Learner) Close() {
+	_ = l.memory.store.Close() // nothing in it is wanted
+	l.memory.store = nil
 }
 
 func (m *memory) openStore(dir string) (err error) {

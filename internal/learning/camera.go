@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -52,7 +53,7 @@ func (c *Camera) open() {
 		c.bridge = newBridge(c)
 	}
 	c.restore()
-	c.learner = adapt.New(c.start)
+	c.renewLearner()
 	c.load("memory", func(data []byte) error {
 		learner, err := adapt.Restore(c.start, data)
 		if err == nil {
@@ -69,6 +70,13 @@ func (c *Camera) stow() {
 	if err := c.learner.Stow(filepath.Dir(c.all.dir)); err != nil {
 		c.log.Debug("keeping the sample in memory: " + err.Error())
 	}
+}
+
+func (c *Camera) renewLearner() {
+	if c.learner != nil {
+		c.learner.Close()
+	}
+	c.learner = adapt.New(c.start)
 }
 
 // load decodes one of the camera's files, if it is there.
@@ -98,6 +106,9 @@ func (c *Camera) saveMemory() {
 }
 
 func (c *Camera) absorb(b batch) {
+	if !slices.Contains(c.all.list(), c) {
+		return // it was removed while the batch waited
+	}
 	if b.broken {
 		c.learner.EndAll()
 	}

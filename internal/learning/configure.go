@@ -58,6 +58,7 @@ func (l *Learning) Configure(all []Settings) {
 	for _, c := range *l.cameras.Swap(&cameras) {
 		if !slices.Contains(cameras, c) {
 			c.saveMemory()
+			c.learner.Close()
 		}
 	}
 	for _, c := range stale {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"watchd/adapt"
 	"watchd/recognize"
 )
 
@@ -84,7 +83,8 @@ func (c *Camera) RollBack(version int) error {
 // Reset forgets all that the camera learned by itself, and unfreezes it. Its lessons stay.
 func (c *Camera) Reset(ctx context.Context) error {
 	defer c.all.lock()()
-	c.learner, c.unsaved, c.record.Frozen = adapt.New(c.start), true, false
+	c.renewLearner()
+	c.unsaved, c.record.Frozen = true, false
 	if c.bridge != nil {
 		c.bridge = newEmptyBridge(c)
 	}
