@@ -5,32 +5,33 @@ import (
 	"time"
 )
 
+// What the share of a box that is foreground, or that changed since the last frame, says.
 const (
-	birthScore = 0.55 // a detection that no track claims starts one from here
-	sureScore  = 0.5  // detections from here are matched first
-
-	// A candidate gathers evidence: each look adds its score, less what a look at nobody may reach.
-	movingDoubt = 0.65 // for what moves across the background,
-	oddDoubt    = 0.83 // up to this if it has an odd shape,
-	stillDoubt  = 0.74 // and for what could be furniture,
-	mostDoubt   = 0.86 // likewise
-	tinyDoubt   = 0.93 // or this, if it is
-	largeEnough = 64   // under this many source pixels
-	enough      = 0.4  // the evidence that confirms a track
-
-	edgeOddity, smallOddity = 0.25, 0.5 // how odd it is to be cut off, or tiny
-
 	presentShare  = 0.22  // a person is foreground if more than this share of their box is,
 	absorbedShare = 0.06  // and part of the background under this
-	stillShare    = 0.004 // they move if more than this share changed
-
-	coverDistrust = 0.3 // how much less a detection counts behind someone else
+	stillShare    = 0.004 // they move if more than this share changed,
+	aliveShare    = 0.012 // too much for noise from this,
+	briskShare    = 0.1   // and from this they stir even if little of them is foreground
 )
 
+// How a look is taken.
 const (
-	stillLookEvery = 500 * time.Millisecond // how often a person who does not move is looked at
-	settledVisits  = 8                      // looks after which a track's width is known, and follows more slowly
-	scoreMemory    = 0.25                   // the weight of the latest look in a track's score
+	stillLookEvery       = 500 * time.Millisecond // how often a person who does not move is looked at
+	leastZoom, zoomRange = 0.85, 0.35             // the scales of looks that are varied
+	surelyUpright        = 0.9                    // the probability under which a moving person's shape may be changing fast
+	mostDrift            = 12                     // pixels of the view by which doubt about their place may widen it
+)
+
+// How a look changes a track.
+const (
+	sureScore     = 0.5  // detections from here are matched first, and end all doubt
+	leastTrust    = 0.3  // a fainter detection counts as if it had this score
+	coverDistrust = 0.3  // how much less a detection counts behind someone else,
+	stillDistrust = 3    // and how many times less where nothing moves, and so nothing has changed shape
+	settledVisits = 8    // looks after which a track's width is known, and follows more slowly
+	travel        = 0.25 // body sizes from where they were first seen, which furniture never moves
+
+	scoreMemory, postureMemory, looksMemory = 0.25, 0.7, 0.15 // the weight of the latest look in each
 )
 
 // person is a track with all that the tracker knows of it. A candidate has no ID yet.
@@ -63,13 +64,16 @@ func newPerson(d *detection, frame Box, at time.Duration) person {
 	return p
 }
 
+// is reports whether a posture is likelier than not.
+func (p *person) is(posture Posture) bool { return p.Posture[posture] > 0.5 }
+
 // predict moves the person on by dt seconds, and decides whether to look for them.
 func (p *person) predict(back *background, at time.Duration, dt float64) {
 	var moved float64
 	p.foreground, moved = back.activity(p.motion.box)
 	p.moving, p.matched = moved > stillShare, false
-	p.alive = p.alive || moved > 3*stillShare
-	p.stirring = p.moving && p.foreground > presentShare || moved > 0.1 && p.foreground > absorbedShare
+	p.alive = p.alive || moved > aliveShare
+	p.stirring = p.moving && p.foreground > presentShare || moved > briskShare && p.foreground > absorbedShare
 	if !p.moving && (p.unseen == 0 || p.foreground > presentShare) {
 		p.motion.rest()
 	} else {
@@ -85,13 +89,13 @@ func (p *person) view() view {
 	step := box.Size() / nominalSize
 	varied := p.ID == 0 || p.doubted > 0 || !p.Travelled && !p.moving
 	if varied {
-		step *= 0.85 + 0.35*scatter(p.visits, 0)
+		step *= leastZoom + zoomRange*scatter(p.visits, 0)
 	}
-	if p.ID != 0 && p.moving && (p.doubted > 0 || p.Posture[Upright] < 0.9) { // their shape may be changing fast
+	if p.ID != 0 && p.moving && (p.doubted > 0 || p.Posture[Upright] < surelyUpright) {
 		x, y := box.Centre()
 		box = BoxAround(x, y, box.Size(), box.Size())
 	}
-	v := viewOf(box.grown(viewMargin*step+min(p.motion.doubt(), 12*step)/2), step)
+	v := viewOf(box.grown(viewMargin*step+min(p.motion.doubt(), mostDrift*step)/2), step)
 	v.mirrored = varied && p.visits%2 == 1
 	return v
 }
@@ -106,43 +110,20 @@ func (p *person) update(d *detection, frame Box, at time.Duration, dt float64) {
 		p.unseen += since
 	} else {
 		score, p.unseen, p.matched = d.score, 0, true
-		trust := max(score, 0.3) * (1 - coverDistrust*p.Covered)
+		trust := max(score, leastTrust) * (1 - coverDistrust*p.Covered)
 		if !p.moving {
-			trust /= 3 // what does not move has not changed shape
+			trust /= stillDistrust
 		}
 		p.motion.correct(d.box, trust, dt, float64(d.posture[Upright])*min(float64(p.visits)/settledVisits, 1))
-		blend(p.Posture[:], d.posture[:], float32(0.7*max(score, 0.3)))
-		p.looks.blend(&d.looks, float32(0.15*score*(1-p.Covered)))
+		blend(p.Posture[:], d.posture[:], float32(postureMemory*max(score, leastTrust)))
+		p.looks.blend(&d.looks, float32(looksMemory*score*(1-p.Covered)))
 	}
 	if p.doubted += since; score >= sureScore {
 		p.doubted = 0
-		p.Travelled = p.Travelled || p.moving && d.foreground > presentShare/2 && p.Covered == 0 && p.origin.Distance(d.box) > 0.25
+		p.Travelled = p.Travelled || p.moving && d.foreground > presentShare/2 && p.Covered == 0 && p.origin.Distance(d.box) > travel
 	}
 	p.Score += scoreMemory * (score - p.Score)
 	p.evidence += score - p.doubt(frame)
-}
-
-// doubt is the score that a look must beat to count for a candidate. People nearly always arrive
-// on foot and soon show whole, so anything else must be the more convincing.
-func (p *person) doubt(frame Box) float64 {
-	box := p.motion.box
-	oddity := max(1-float64(p.Posture[Upright]), min(max(2*box.W/box.H-1, 0), 1))
-	if box.touches(frame) {
-		oddity += edgeOddity
-	}
-	if box.Size() < 1.3*smallestPerson {
-		oddity += smallOddity
-	}
-	switch {
-	case p.stirring:
-		return movingDoubt + (oddDoubt-movingDoubt)*min(oddity, 1)
-	case box.Size() < largeEnough:
-		return tinyDoubt
-	case p.alive && p.Posture[Sitting] > 0.5:
-		return stillDoubt
-	default:
-		return stillDoubt + (mostDoubt-stillDoubt)*min(oddity, 1)
-	}
 }
 
 // dismiss ends a track whose ID has gone to another.

@@ -140,36 +140,6 @@ func (t *Tracker) resize(frame Box) {
 	t.frame = frame
 }
 
-// admit makes candidates of the sure detections that nobody claimed.
-func (t *Tracker) admit() {
-	for i := range t.detections {
-		d := &t.detections[i]
-		if !d.taken && d.score >= birthScore && d.box.Size() >= smallestPerson && len(t.people) < MaxTracks && !t.doubles(d.box, nil) {
-			t.people = append(t.people, newPerson(d, t.frame, t.now))
-			if d.foreground < absorbedShare && !t.unknownUnder(d.box) {
-				t.unknown = append(t.unknown, withFringe(d.box))
-			}
-		}
-	}
-}
-
-// confirm gives an ID to each candidate with enough evidence: that of a lost person, if it is them.
-func (t *Tracker) confirm() {
-	for i := range t.people {
-		p := &t.people[i]
-		if p.ID != 0 || p.evidence < enough || t.doubles(p.motion.box, p) {
-			continue
-		}
-		if twin := t.lostTwin(p); twin != nil {
-			p.ID, p.Travelled = twin.ID, twin.Travelled
-			twin.dismiss()
-		} else {
-			t.lastID++
-			p.ID = t.lastID
-		}
-	}
-}
-
 func (t *Tracker) report() {
 	t.tracks = t.tracks[:0]
 	for i := range t.people {
@@ -181,4 +151,12 @@ func (t *Tracker) report() {
 		}
 	}
 	slices.SortFunc(t.tracks, func(a, b Track) int { return a.ID - b.ID })
+}
+
+// Full reports whether the Tracker is at MaxTracks, and so takes on nobody new.
+func (t *Tracker) Full() bool { return len(t.people) >= MaxTracks }
+
+// Stirring reports whether anyone moved in the last frame, or anything that may turn out to be someone.
+func (t *Tracker) Stirring() bool {
+	return slices.ContainsFunc(t.people, func(p person) bool { return p.stirring && (p.shown || p.ID == 0) || p.moving && p.shown })
 }
