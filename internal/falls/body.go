@@ -14,7 +14,10 @@ const (
 	strikeCollapse = 0.3  // see collapse
 	strikeSpeed    = 0.5  // the collapse in a second that it must reach at its fastest,
 	ontoFurniture  = 1    // and how much more, if it seems to end on a bed
-	sureScore      = 0.65 // the detector's score for the person before it
+	speedFrames    = 6    // that speed is measured over this many frames,
+	speedTime      = 0.4  // taken as at least this many seconds
+	stillFalling   = 0.2  // the probability of falling in the frame that completes it
+	sureScore      = 0.65 // the detector's score for the person before the strike
 	settleTime     = 0.5  // seconds of lying that confirm it,
 	settleWithin   = 3    // at most this long after;
 	vanishTime     = 1.5  // or seconds out of sight, as behind a sofa,
@@ -29,6 +32,7 @@ const (
 	riseTime      = 1.5  // seconds on their feet after which someone is up
 	reseatTime    = 10   // or seconds on a seat, as when helped into a chair
 	riseCollapse  = 0.25 // by which they must also stand taller than they lay
+	rising        = 0.2  // the share of the way up from which someone who is lost has not stayed down
 	onFurniture   = 0.45 // the probability from which someone lies on a bed or sofa
 	judgeSurface  = 2    // seconds of lying over which that is judged
 	surelyFloored = 3    // seconds on the floor after which being lost does not stop the count
@@ -84,7 +88,7 @@ func collapse(from, to detect.Box) float64 {
 
 func (b *body) observe(s *Sighting, at time.Duration, dt float64) {
 	b.box, b.lastSeen = s.Box, at
-	b.stays = s.Travelled && !s.AtEdge && b.risen < 0.2
+	b.stays = s.Travelled && !s.AtEdge && b.risen < rising
 	lying := s.surelyLying()
 	old := 0
 	for old < len(b.recent) && b.recent[old].at < at.Seconds()-strikeTime {
@@ -97,11 +101,11 @@ func (b *body) observe(s *Sighting, at time.Duration, dt float64) {
 		if evidence += m.falling; m.sure {
 			collapsed = max(collapsed, collapse(m.box, s.Box))
 		}
-		if j := max(i-6, 0); j < i {
-			speed = max(speed, collapse(b.recent[j].box, m.box)/max(m.at-b.recent[j].at, 0.4))
+		if j := max(i-speedFrames, 0); j < i {
+			speed = max(speed, collapse(b.recent[j].box, m.box)/max(m.at-b.recent[j].at, speedTime))
 		}
 	}
-	if evidence >= strikeEvidence && collapsed >= strikeCollapse && speed >= strikeSpeed+ontoFurniture*s.Raised && s.falling > 0.2 {
+	if evidence >= strikeEvidence && collapsed >= strikeCollapse && speed >= strikeSpeed+ontoFurniture*s.Raised && s.falling > stillFalling {
 		b.struck, b.strength = settleWithin, evidence
 	}
 	if s.Covered > hidden || s.AtEdge {
@@ -121,32 +125,6 @@ func (b *body) observe(s *Sighting, at time.Duration, dt float64) {
 	case b.lay.Area() > 0 && collapse(s.Box, b.lay) > riseCollapse:
 		b.risen += dt * (s.onFeet/riseTime + s.seated/reseatTime)
 	}
-}
-
-// judge returns the event that is due, if any. It is given only undamaged frames.
-func (b *body) judge(at time.Duration, dt float64) string {
-	if b.struck -= dt; b.struck <= 0 {
-		b.struck, b.settled = 0, 0
-	}
-	vanished := (at-b.lastSeen).Seconds() >= vanishTime && b.strength >= vanishEvidence
-	if !b.open() {
-		b.reported = b.track
-	}
-	switch {
-	case b.risen >= 1:
-		wasOpen := b.open()
-		b.fell, b.down, b.lying, b.floored, b.raised, b.risen, b.lay = false, false, 0, 0, 0, 0, detect.Box{}
-		if wasOpen {
-			return Up
-		}
-	case !b.open() && b.struck > 0 && (b.settled >= settleTime || vanished):
-		b.fell, b.since, b.lay, b.risen = true, at-time.Second, b.box, 0 // they landed about a second ago
-		return Fall
-	case !b.down && (b.fell && at-b.since >= DownAfter || b.floored >= DownAfter.Seconds()):
-		b.down = true
-		return Down
-	}
-	return ""
 }
 
 // rest counts the time on the floor. That goes on when someone who lay there is lost from sight, as in the dark.

@@ -58,7 +58,7 @@ func (w *Watcher) Step(events []Event, at time.Duration, damaged bool, people []
 		}
 		w.handOver(b)
 		b.rest(w.inBed(b), dt)
-		if action := b.judge(at, dt); action != "" && !w.repeats(b, action) {
+		if action := w.judge(b, dt); action != "" {
 			events = append(events, Event{Time: at, Action: action, Track: b.reported, Box: b.box})
 		}
 	}
@@ -77,18 +77,6 @@ func (w *Watcher) Stretch(x, y float64) {
 			b.recent[i].box = b.recent[i].box.Stretched(x, y)
 		}
 	}
-}
-
-// repeats reports whether another track has just raised a fall for the same body, and if so takes this one back.
-func (w *Watcher) repeats(b *body, action string) bool {
-	const together = 3 * time.Second
-	if action != Fall || !slices.ContainsFunc(w.bodies, func(other *body) bool {
-		return other != b && other.fell && b.since-other.since < together && !(b.seen && other.seen && b.box.IoU(other.box) < 0.2) && b.box.Distance(other.box) < samePlace
-	}) {
-		return false
-	}
-	b.fell, b.struck = false, 0
-	return true
 }
 
 // inBed reports whether a body lies on furniture. It remembers the place, because a sleeper under

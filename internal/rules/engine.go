@@ -44,7 +44,7 @@ type Event struct {
 
 // The actions of events that end an incident.
 const (
-	Up        = "up"
+	Up        = falls.Up
 	Seen      = "seen"
 	Recovered = "recovered"
 	// Configuration ends what was raised by a rule or a camera that is gone.

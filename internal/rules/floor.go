@@ -21,7 +21,8 @@ const (
 	forgotten = 24 * time.Hour
 )
 
-// body is someone whom the pipeline has reported on the floor, and not yet up.
+// body is someone whom the pipeline has reported on the floor, and not yet up. Package falls decides
+// that from the picture. This holds what it cannot know: rest zones, the rules that fired, and restarts.
 type body struct {
 	track    int // 0 for one from before a restart, which the pipeline does not know
 	incident int64
