@@ -23,6 +23,13 @@ type body struct {
 	tallest float64
 }
 
+func (b *body) stretch(x, y float64) {
+	for i, box := range b.past {
+		b.past[i] = box.Stretched(x, y)
+	}
+	b.tallest *= y
+}
+
 func (b *body) describe(dst []float32, s *sighting) {
 	box := s.track.Box
 	box.W, box.H = max(box.W, 1), max(box.H, 1)

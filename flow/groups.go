@@ -38,6 +38,9 @@ type part interface {
 	describe(dst []float32, s *sighting)
 }
 
+// stretcher is a part that remembers source pixels, and so must follow a change of resolution.
+type stretcher interface{ stretch(x, y float64) }
+
 // sighting is what is known of a track in one frame.
 type sighting struct {
 	track detect.Track

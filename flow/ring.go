@@ -48,6 +48,17 @@ func (r *Ring) Window() *Window {
 	return &r.window
 }
 
+// Stretch moves the boxes that a ring remembers into a picture that is x times as wide and y times
+// as high. The window stays. No flow is measured between pictures of different sizes.
+func (r *Ring) Stretch(x, y float64) {
+	r.seen = false
+	for _, p := range r.parts {
+		if s, ok := p.(stretcher); ok {
+			s.stretch(x, y)
+		}
+	}
+}
+
 // push adds a row for one sighting.
 func (r *Ring) push(s *sighting) {
 	row := r.window[0]
