@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -100,9 +101,30 @@ func syntaxError(file string, text []byte, err error) error {
 		return fmt.Errorf("%s:%d: a no-break space, as pasted from a web page; type a plain one", file, lineOf(text, "\u00a0"))
 	case strings.Contains(m[2], "control characters"):
 		return fmt.Errorf("%s: %s", file, m[2])
+	case m[2] == "did not find expected key" || m[2] == "did not find expected '-' indicator":
+		return misplacedLine(file, text, err)
 	}
 	// yaml.v3 leaves out the number of the first line.
 	return fmt.Errorf("%s:%s: %s; indent with spaces, and %s", file, cmp.Or(m[1], "1"), m[2], quoteHint)
+}
+
+// misplacedLine finds a line that does not fit its block. yaml.v3 names only where the block began,
+// which may be pages earlier, so this looks for the shortest start of the file that fails in the same way.
+func misplacedLine(file string, text []byte, err error) error {
+	lines := slices.Collect(bytes.Lines(text))
+	i := sort.Search(len(lines)-1, func(i int) bool {
+		failure := yaml.Unmarshal(bytes.Join(lines[:i+1], nil), new(yaml.Node))
+		return failure != nil && failure.Error() == err.Error()
+	})
+	for above := i - 1; above >= 0; above-- {
+		content, _, _ := bytes.Cut(lines[above], []byte("#"))
+		if content = bytes.TrimSpace(content); bytes.HasSuffix(content, []byte("{}")) {
+			return fmt.Errorf("%s:%d: delete the {} on line %d, which says that nothing follows", file, i+1, above+1)
+		} else if len(content) > 0 {
+			break
+		}
+	}
+	return fmt.Errorf("%s:%d: this does not fit in here; indent it as far as its neighbours, and %s", file, i+1, quoteHint)
 }
 
 // lineOf returns the number of the first line that holds part.
@@ -155,9 +177,11 @@ func (d *decoder) section(n *yaml.Node, v reflect.Value, at place) error {
 	if err != nil {
 		return err
 	}
-	for _, e := range entries {
+	for i, e := range entries {
 		field, known := fields[e.key.Value]
-		if !known {
+		if !known && i > 0 && fields[entries[i-1].key.Value].Tag.Get("secret") != "" && e.continues(entries[i-1]) {
+			return d.errorf(at.under(entries[i-1].key), "a comma ends it; put text with a comma in 'single quotes'")
+		} else if !known {
 			return d.errorf(place{line: e.key.Line, path: at.path}, "%s", unknownKey(e.key.Value, keys))
 		}
 		here := at.under(e.key)
@@ -179,6 +203,10 @@ func unknownKey(key string, keys []string) string {
 	// Without a space after the colon, YAML takes the value for a part of the key.
 	if before, _, found := strings.Cut(key, ":"); found {
 		return fmt.Sprintf("put a space after %q", before+":")
+	}
+	// The same goes for a line that has lost its colon, and has another further on.
+	if end := strings.IndexAny(key, " ="); end > 0 && slices.Contains(keys, key[:end]) {
+		return fmt.Sprintf("put a colon after %q", key[:end])
 	}
 	typed := strings.ToLower(key)
 	distance := func(k string) int {
@@ -215,6 +243,13 @@ func (d *decoder) namedList(n *yaml.Node, v reflect.Value, at place) error {
 }
 
 type entry struct{ key, value *yaml.Node }
+
+// continues reports whether this looks like the rest of the text before it, which a comma in braces has cut off.
+func (e entry) continues(before entry) bool {
+	v := before.value
+	return v.Kind == yaml.ScalarNode && v.Style == 0 && v.Line == e.key.Line &&
+		(isNull(e.value) || e.key.Column == v.Column+utf8.RuneCountInString(v.Value)+1)
+}
 
 // mapping returns a node's entries, with those that "<<" merges in. Keys may not repeat, even in another case.
 func (d *decoder) mapping(n *yaml.Node, at place, want string) ([]entry, error) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
@@ -66,6 +67,9 @@ func withLayout(path string, text []byte, camera string, layout Layout) ([]byte,
 	before, err := Parse(path, text)
 	if err != nil {
 		return nil, fmt.Errorf("mend the file first: %w", err)
+	}
+	if !utf8.Valid(text) {
+		return nil, fmt.Errorf("%s is in UTF-16; save it as UTF-8 first", path)
 	}
 	i := slices.IndexFunc(before.Cameras, func(c Camera) bool { return c.Name == camera })
 	if i < 0 {

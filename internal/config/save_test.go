@@ -111,6 +111,8 @@ func TestALayoutThatWouldDoHarmIsNotSaved(t *testing.T) {
 	}
 	_, err = saved(t, "cameras:\n  room: &all\n    source: a.mp4\n  hall: *all\n", moved)
 	require.ErrorContains(t, err, "anchor")
+	_, err = saved(t, "\xff\xfe"+strings.Join(strings.Split(bedroom, ""), "\x00")+"\x00", moved)
+	require.ErrorContains(t, err, "save it as UTF-8")
 }
 
 func FuzzSaveLayout(f *testing.F) {

@@ -47,7 +47,11 @@ func readSecret(path string) (string, error) {
 	if len(text) > maxSecretSize {
 		return "", fmt.Errorf("%s is larger than %d KiB, which is the limit for a secret", path, maxSecretSize>>10)
 	}
-	return strings.TrimRight(strings.TrimPrefix(string(text), "\ufeff"), "\r\n"), err
+	value := strings.TrimRight(strings.TrimPrefix(string(text), "\ufeff"), "\r\n")
+	if strings.ContainsAny(value, "\x00\r\n") {
+		return "", fmt.Errorf("%s must hold only the value, as one line of UTF-8", path)
+	}
+	return value, err
 }
 
 func (d *decoder) secret(n *yaml.Node, v reflect.Value, at place) error {

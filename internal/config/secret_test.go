@@ -58,6 +58,15 @@ func TestAPasswordThatLooksLikeAReferenceStaysText(t *testing.T) {
 	}
 }
 
+func TestASecretFileThatHoldsMoreThanTheValueIsRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "secret")
+	for _, text := range []string{"# the hall\nhunter2\n", "\xff\xfeh\x00i\x00"} {
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+		_, err := withPassword("{file: " + path + "}")
+		require.EqualError(t, err, "c.yaml:5: cameras.hall.password: "+path+" must hold only the value, as one line of UTF-8")
+	}
+}
+
 func TestAMissingSecretIsNamed(t *testing.T) {
 	t.Setenv("CREDENTIALS_DIRECTORY", "")
 	t.Setenv("BLANK", "")
