@@ -4,8 +4,10 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -30,9 +32,23 @@ func sign(key, text string) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
+// signingKey is empty while a full disk has left no room for one. A pass then rests on its token's hash
+// alone, which is secret too. Every process takes the key up once one of them has made it.
+func (t *Tokens) signingKey() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.key == "" {
+		t.key, _ = readSecret(t.path(keyFile))
+	}
+	return t.key
+}
+
+// noRoom reports whether a write failed on a full disk, which is no reason to leave a room unwatched.
+func noRoom(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
+
 // signature has 128 bits, and tells nothing of a token that the user chose.
 func (t *Tokens) signature(kind Pass, g *Grant, ends string) string {
-	return sign(t.key, kind.name+" "+g.Hash+" "+ends)[:32]
+	return sign(t.signingKey(), kind.name+" "+g.Hash+" "+ends)[:32]
 }
 
 // Issue returns a new pass for a token.
@@ -64,7 +80,7 @@ func (t *Tokens) RedeemFirstFormat(session string) *Grant {
 }
 
 // CookieName differs between daemons, since those on one host share a browser's cookies.
-func (t *Tokens) CookieName() string { return "watchd-" + sign(t.key, "cookie")[:12] }
+func (t *Tokens) CookieName() string { return "watchd-" + sign(t.signingKey(), "cookie")[:12] }
 
 // SignInPath returns the path and query of a link that signs a browser in with the named token.
 func (t *Tokens) SignInPath(name string) (string, error) {

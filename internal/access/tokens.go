@@ -78,12 +78,13 @@ type Grant struct {
 
 // Tokens is a state folder's tokens. It is safe for concurrent use, and sees what other processes change.
 type Tokens struct {
-	folder, key string
+	folder string
 
 	mu      sync.Mutex
 	stamp   string // of the files as they were read
 	trouble error  // with reading them
 	admin   string
+	key     string // empty until the disk has had room for one
 	grants  []*Grant
 }
 
@@ -93,12 +94,13 @@ func Open(folder string) (t *Tokens, err error) {
 	if _, err := t.read(); err != nil { // before anything is written beside a newer format
 		return nil, err
 	}
-	for _, name := range []string{AdminFile, keyFile} {
-		if err := ensureSecret(t.path(name)); err != nil {
-			return nil, fmt.Errorf("the admin token: %w", err)
-		}
+	if err := ensureSecret(t.path(AdminFile)); err != nil {
+		return nil, fmt.Errorf("the admin token: %w", err)
 	}
-	if t.key, err = readSecret(t.path(keyFile)); err == nil {
+	if err = ensureSecret(t.path(keyFile)); err == nil {
+		t.key, err = readSecret(t.path(keyFile))
+	}
+	if err == nil || noRoom(err) {
 		_, _, err = t.current()
 	}
 	return t, err
