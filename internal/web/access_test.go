@@ -274,7 +274,7 @@ func FuzzRequestsWithoutATokenGetNothing(f *testing.F) {
 			"Cookie": {cookie, s.Tokens.CookieName() + "=" + cookie},
 		}
 		if s.handler.ServeHTTP(reply, request); reply.Code == http.StatusOK {
-			require.Regexp(t, `^(/watchd)?/(healthz|signin|page/base.css|page/icon.svg)$`, path)
+			require.Regexp(t, `^(/watchd)?/(healthz|signin|page/base.css|page/icon.svg|page/signin.js)$`, path)
 		}
 	})
 }

@@ -26,7 +26,10 @@ import (
 
 // Who may use a route is decided here, and not read from the router. Any route that is in neither list is for admins.
 var (
-	open = []string{"GET /healthz", "GET /signin", "POST /signin", "POST /signout", "POST /acknowledge/{code}", "GET /page/base.css", "GET /page/icon.svg"}
+	open = []string{
+		"GET /healthz", "GET /signin", "POST /signin", "POST /signout", "POST /acknowledge/{code}",
+		"GET /page/base.css", "GET /page/icon.svg", "GET /page/signin.js",
+	}
 
 	viewable = []string{
 		"GET /{$}", "GET /page/{file}", "GET /api/openapi.yaml", "GET /metrics", "GET /api/alerts", "GET /api/activity", "GET /api/ice",

@@ -9,7 +9,7 @@ import (
 
 var signInPage = template.Must(template.ParseFS(page, "page/signin.html"))
 
-// signInRoutes are open to all, as are the two files that the sign-in page needs.
+// signInRoutes are open to all, as are the files that the sign-in page needs.
 func (s *Server) signInRoutes(mux *router) {
 	mux.Open("GET /signin", s.onKnownHost(func(w http.ResponseWriter, r *http.Request) {
 		code := r.FormValue("code")
@@ -31,6 +31,7 @@ func (s *Server) signInRoutes(mux *router) {
 	})
 	mux.Open("GET /page/base.css", servePageFile)
 	mux.Open("GET /page/icon.svg", servePageFile)
+	mux.Open("GET /page/signin.js", servePageFile)
 }
 
 // signIn starts a session, or says what the problem is if there is no grant.

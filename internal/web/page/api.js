@@ -21,7 +21,7 @@ export const cameraPath = (name) => `api/cameras/${encodeURIComponent(name)}`;
  */
 export async function request(path, options = {}) {
   const response = await fetch(path, { signal: AbortSignal.timeout(PATIENCE_MS), ...options });
-  if (response.status === 401) location.assign("signin");
+  if (response.status === 401) location.assign(`signin${location.hash}`);
   if (response.ok) return response;
   const body = await response.json().catch(() => ({}));
   throw new Error(body.error ?? `${response.status} ${response.statusText}`, { cause: response.status });
