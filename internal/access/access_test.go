@@ -126,6 +126,25 @@ func TestTheGeneratedCertificateStaysUntilANameIsAdded(t *testing.T) {
 	}
 }
 
+func TestTheGeneratedCertificateSuitsAppleDevicesWhateverTheClockSaid(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) { // whose clock begins in 2000
+		folder := t.TempDir()
+		first := own(t, folder, "box.local")
+		pair, _, _ := first.Current()
+		leaf := pair.Leaf
+		require.True(t, leaf.NotBefore.Before(time.Date(2019, 7, 1, 0, 0, 0, 0, time.UTC)), "a later one may last only 825 days")
+		require.Contains(t, leaf.DNSNames, "box.local")
+		require.Equal(t, []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}, leaf.ExtKeyUsage)
+		require.Equal(t, x509.ECDSAWithSHA256, leaf.SignatureAlgorithm)
+
+		time.Sleep(50 * 365 * 24 * time.Hour)
+		require.True(t, leaf.NotAfter.After(time.Now()))
+		require.Equal(t, first.Fingerprint(), own(t, folder, "box.local").Fingerprint(), "phones would warn again")
+		pair, _, _ = own(t, t.TempDir()).Current()
+		require.Equal(t, leaf.NotBefore, pair.Leaf.NotBefore)
+	})
+}
+
 func TestARenewalIsTakenUpOnceBothFilesAreThere(t *testing.T) {
 	folder, next := t.TempDir(), t.TempDir()
 	c, renewal := own(t, folder), own(t, next)

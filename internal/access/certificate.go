@@ -95,6 +95,7 @@ func ownNames() []string {
 
 func generate(file, keyFile string, hosts []string) error {
 	// It is valid at any date: a box may start without a clock, and nobody visits to accept a renewal.
+	// Apple's limit of 825 days holds only where NotBefore is after 1 July 2019 (support.apple.com/103769).
 	template := &x509.Certificate{
 		Subject:     pkix.Name{CommonName: "watchd " + rand.Text()[:8]}, // clients look trusted certificates up by name
 		NotBefore:   time.Unix(0, 0),

@@ -102,6 +102,18 @@ func (p *port) publish() {
 	}
 }
 
+// rename follows a change of the page's names. A generated certificate gets them while the user
+// is there to accept it: at the next start, after a power cut, it would meet a phone with an alert.
+func (p *port) rename() {
+	if cfg := p.config(); p.certificate != nil && cfg.TLS.Certificate == "" {
+		if _, err := access.OwnCertificate(p.folder, cfg.Hosts()); err != nil {
+			p.log.Warn(err.Error())
+		}
+		_, _ = p.currentCertificate(nil) // takes it up, and logs its fingerprint
+	}
+	p.publish()
+}
+
 func (p *port) currentCertificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	pair, renewed, err := p.certificate.Current()
 	if err != nil {

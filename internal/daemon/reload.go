@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
 	"time"
 
 	"watchd/internal/alerts"
@@ -169,8 +170,8 @@ func (d *Daemon) apply(ctx context.Context, cfg *config.Config) error {
 	d.alerts.Configure(context.WithoutCancel(ctx), cfg)
 	d.install(p)
 	startCameras(ctx, p.fresh)
-	if d.cfg.Swap(cfg).PublicURL != cfg.PublicURL {
-		d.port.publish()
+	if old := d.cfg.Swap(cfg); old.PublicURL != cfg.PublicURL || !slices.Equal(old.AllowedHosts, cfg.AllowedHosts) {
+		d.port.rename()
 	}
 	d.log.Info("applied " + cfg.Path + p.summary())
 	return nil

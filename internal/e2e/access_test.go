@@ -21,6 +21,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/pion/logging"
 	"github.com/pion/turn/v5"
@@ -84,6 +85,13 @@ func TestAViewerBehindAProxyOnlyWatchesAndIsShutOutAtOnce(t *testing.T) {
 	b.screenshot("view-only")
 	require.Equal(t, "Live,Events,Sign out", evaluate[string](b,
 		`[...document.querySelectorAll("nav a, button:not(#sound)")].filter((e) => e.checkVisibility()).map((e) => e.textContent).join()`))
+	for _, width := range []int64{320, 390, 490} {
+		run(b, chromedp.EmulateViewport(width, 700))
+		for _, hidden := range []bool{false, true} {
+			require.Equal(t, width, evaluate[int64](b, fmt.Sprintf(`%s.hidden = %t, Math.max(innerWidth, document.documentElement.scrollWidth)`, one("#sound"), hidden)),
+				"a phone must not scroll sideways")
+		}
+	}
 	revoke := func(name string) {
 		evaluate[bool](b, "window.stay = true")
 		d.await("hall", "the viewer", func(s status) bool { return s.Viewers == 1 })
@@ -94,10 +102,17 @@ func TestAViewerBehindAProxyOnlyWatchesAndIsShutOutAtOnce(t *testing.T) {
 	}
 	revoke("hall screen")
 
+	// An alert's link leads to its view, also by way of signing in at the second try.
 	evaluate[bool](b, "sessionStorage.noUDP = true")
+	b.open(page + "/#live/hall")
+	b.await(`document.readyState === "complete" && document.activeElement.id === "token"`)
+	b.press("wrong" + kb.Enter)
+	b.await(`document.readyState === "complete" && document.querySelector(".problem") && document.activeElement.id === "token"`)
 	b.press(d.tokenCommand("create", "tablet") + kb.Enter)
 	b.awaitState("Live over HTTP")
+	require.Equal(t, "#live/hall", evaluate[string](b, "location.hash"))
 	revoke("tablet")
+	require.Equal(t, "#live/hall", evaluate[string](b, "location.hash"))
 	require.Regexp(t, `^NAME +ROLE +MADE\nadmin +admin +[-\d :]+$`, d.tokenCommand("list"))
 }
 
@@ -134,6 +149,13 @@ func TestTLSWithTheGeneratedCertificateAndPlainHTTPToIt(t *testing.T) {
 	require.Equal(t, http.StatusBadRequest, response.StatusCode)
 	require.Contains(t, body, "use https://")
 	require.NotContains(t, d.log(), "handshake")
+
+	d.edit("cameras: {}\ntls: {enabled: true}\nallowed_hosts: [box.example.org]", true)
+	pem, err = os.ReadFile(filepath.Join(d.state, "tls.crt"))
+	require.NoError(t, err)
+	trusted.AppendCertsFromPEM(pem)
+	response, _ = send(http.MethodGet, d.url+"/healthz", "") //nolint:bodyclose // send has
+	require.Contains(t, response.TLS.PeerCertificates[0].DNSNames, "box.example.org", "a name that waited for the next start would change the certificate unattended")
 
 	require.NoError(t, d.stop())
 	secret := d.tokenCommand("create", "--admin", "made while stopped")
