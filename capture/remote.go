@@ -23,7 +23,12 @@ const dialTimeout = 5 * time.Second
 // ErrPassword is matched by the error of a camera that refuses to let watchd sign in.
 var ErrPassword = errors.New("refused the password")
 
-var errRedirected = errors.New("redirects to another host, or away from encryption; if you trust that address, make it the source")
+var (
+	errRedirected = errors.New("redirects to another host, or away from encryption; if you trust that address, make it the source")
+	errClosed     = errors.New("closed the connection")
+	errNoAnswer   = errors.New("does not answer")
+	errUnreadable = errors.New("cannot be read")
+)
 
 // remote is a camera on the network.
 type remote struct {
@@ -72,10 +77,14 @@ func (r remote) refusal(status int) error {
 	switch {
 	case status == http.StatusUnauthorized && r.username == "":
 		return r.errorf("needs a username and password")
+	case status == http.StatusUnauthorized && r.password == "":
+		return r.errorf("%w for %q, which is empty", ErrPassword, r.username)
 	case status == http.StatusUnauthorized:
 		return r.errorf("%w for %q", ErrPassword, r.username)
 	case status == http.StatusForbidden:
 		return r.errorf("forbids access (status 403); check the user's rights, and that the camera has not locked it out")
+	case status == http.StatusBadRequest:
+		return r.errorf("refused the request with status 400; check the path, and that the port is for %s://", r.url.Scheme)
 	case status == http.StatusNotFound:
 		return r.errorf("has no stream at that path (status 404)")
 	}
@@ -108,11 +117,11 @@ func (r remote) explain(err error) error {
 	case errors.As(err, &record), errors.Is(err, http.ErrSchemeMismatch):
 		return r.errorf("does not use encryption on that port")
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
-		return r.errorf("closed the connection")
+		return r.errorf("%w", errClosed)
 	case errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, context.DeadlineExceeded):
-		return r.errorf("does not answer")
+		return r.errorf("%w", errNoAnswer)
 	}
-	return r.errorf("cannot be read: %s", r.scrub(err.Error()))
+	return r.errorf("%w: %s", errUnreadable, r.scrub(err.Error()))
 }
 
 // scrub makes text from the camera or a library safe to show: one short line, without secrets.

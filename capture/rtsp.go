@@ -3,6 +3,8 @@ package capture
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/bluenviron/gortsplib/v5"
@@ -26,9 +28,12 @@ type rtspFeed struct {
 	udp bool
 	// tracks is what the last description offered. It is read once play has returned.
 	tracks []string
+	// answered says whether the last play got any RTSP reply.
+	answered bool
 }
 
 func (f *rtspFeed) play(ctx context.Context, emit func(Packet)) error {
+	f.answered = false
 	err := f.playOver(ctx, f.udp, emit)
 	if wrongTransport(err) {
 		err = f.playOver(ctx, !f.udp, emit)
@@ -41,9 +46,15 @@ func (f *rtspFeed) play(ctx context.Context, emit func(Packet)) error {
 	case errors.Is(err, errCodec):
 		return f.errorf("%w", errCodec)
 	case errors.Is(err, liberrors.ErrClientRequestTimedOut{}):
-		return f.errorf("does not answer; check that this is its RTSP port")
+		err = context.DeadlineExceeded
 	}
-	return f.explain(err)
+	switch err = f.explain(err); {
+	case !f.answered && errors.Is(err, errUnreadable):
+		return f.errorf("does not speak RTSP on that port; the usual one is 554")
+	case !f.answered && (errors.Is(err, errClosed) || errors.Is(err, errNoAnswer)):
+		return fmt.Errorf("%w; check that this is its %s port", err, strings.ToUpper(f.url.Scheme))
+	}
+	return err
 }
 
 func (f *rtspFeed) playOver(ctx context.Context, udp bool, emit func(Packet)) error {
@@ -111,6 +122,7 @@ func (f *rtspFeed) client(udp bool, sign *signIn) *gortsplib.Client {
 			}
 		},
 		OnResponse: func(response *base.Response) {
+			f.answered = true
 			if response.StatusCode == base.StatusUnauthorized {
 				sign.challenged(response.Header["WWW-Authenticate"])
 			}

@@ -302,6 +302,21 @@ func TestFieldFault15AnAbsentCameraIsRetriedInGrowingStepsAndPickedUp(t *testing
 	}
 }
 
+// stranger returns the host of a server that gives one reply to whatever it is asked, and hangs up.
+func stranger(t *testing.T, reply string) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	t.Cleanup(func() { _ = listener.Close() })
+	go func() {
+		if conn, err := listener.Accept(); err == nil {
+			_, _ = conn.Read(make([]byte, 4096))
+			_, _ = conn.Write([]byte(reply))
+			_ = conn.Close()
+		}
+	}()
+	return listener.Addr().String()
+}
+
 func TestWhatACameraLacksIsNamed(t *testing.T) {
 	t.Parallel()
 	for want, source := range map[string]string{
@@ -309,6 +324,9 @@ func TestWhatACameraLacksIsNamed(t *testing.T) {
 		"offers no H.264":            serve(t, testcam.Options{Reply: editSDP("H264", "VP8")}).URL(),
 		"or MJPEG video":             serve(t, testcam.Options{Reply: editSDP("trackID=0", "%zz")}).URL(),
 		"does not use encryption":    "rtsps://" + web(t, nil).Listener.Addr().String(),
+		"this is its RTSP port":      "rtsp://" + stranger(t, "HTTP/1.1 400 Bad Request\r\n\r\n"),
+		"does not speak RTSP":        "rtsp://" + stranger(t, "<p>Bad version 'RTSP/1.0'.</p>\n <p>"),
+		"port is for http://":        "http://" + serve(t, testcam.Options{}).Host(),
 		"redirects to another host": serve(t, testcam.Options{Reply: func(request *base.Request, response *base.Response) {
 			if request.Method == base.Describe {
 				response.StatusCode = base.StatusFound

@@ -76,11 +76,13 @@ func TestAWrongPasswordIsNamedAndNotHammered(t *testing.T) {
 	for i, address := range both(t, login) {
 		f := next(t, watchSource(t, capture.Source{URL: address, Username: "admin", Password: awkward}, patience).failures)
 		wantError(t, f.err, `refused the password for "admin"`)
-		if !errors.Is(f.err, capture.ErrPassword) || f.retry != 30*time.Second || login.Failures() != i+1 {
+		if !errors.Is(f.err, capture.ErrPassword) || f.retry != 30*time.Second || login.Failures() != 2*i+1 {
 			t.Errorf("retry in %v after %d failures", f.retry, login.Failures())
 		}
 		_, err := check(t, capture.Source{URL: address})
 		wantError(t, err, "needs a username and password")
+		_, err = check(t, capture.Source{URL: address, Username: "admin"})
+		wantError(t, err, "which is empty")
 	}
 }
 
@@ -91,11 +93,13 @@ func TestBadSourcesAreRefusedWithoutTheirPassword(t *testing.T) {
 		{URL: "rtsp://admin:secret@"}:                                    "not of the form",
 		{URL: "rtsp://admin:secret@127.0.0.1:99999"}:                     "port",
 		{URL: "rtsp:/admin:secret@127.0.0.1/s"}:                          "neither a file nor an address",
+		{URL: "127.0.0.1/s"}:                                             "neither a file nor an address",
+		{URL: "localhost:554/s"}:                                         "neither a file nor an address",
 		{URL: "127.0.0.1/s?password=secret"}:                             "neither a file nor an address",
 		{URL: "rtmp://admin:secret@127.0.0.1/s"}:                         "cannot read rtmp://",
 		{URL: "rtsp://a:secret@127.0.0.1", Password: "secret"}:           "given twice",
 		{URL: "rtsp://127.0.0.1", Password: "secret"}:                    "no username",
-		{URL: "127.0.0.1/s", Username: "a", Password: "secret"}:          "takes no username",
+		{URL: "hall/s", Username: "a", Password: "secret"}:          "takes no username",
 		{URL: "rtsps://127.0.0.1", Fingerprint: "secret"}:                "64 hexadecimal digits",
 		{URL: "rtsp://127.0.0.1", Fingerprint: strings.Repeat("ab", 32)}: "use rtsps://",
 		{URL: " "}: "empty",

@@ -38,6 +38,8 @@ var (
 	schemePattern = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+]*)://`)
 	// secretPattern finds what may be a mistyped address, which must not be repeated as a file's name.
 	secretPattern = regexp.MustCompile(`(?is):.*@|://|pass\w*=|pwd=|token=`)
+	// hostPattern finds an address whose scheme was left out.
+	hostPattern = regexp.MustCompile(`^(\d+(\.\d+){3}|[\w.-]+:\d+)(/|$)`)
 
 	errAmbiguous = errors.New("cannot tell where the password in the address ends; take it out, and use the username and password keys")
 )
@@ -70,7 +72,7 @@ func (s Source) localFeed(path string) (feed, error) {
 	switch {
 	case path == "":
 		return nil, errors.New("the source is empty; give an address, a webcam or a file")
-	case err != nil && secretPattern.MatchString(path):
+	case err != nil && (secretPattern.MatchString(path) || hostPattern.MatchString(path)):
 		return nil, errors.New("the source is neither a file nor an address that begins with rtsp://, rtsps://, http:// or https://")
 	case s != Source{URL: s.URL}:
 		return nil, errors.New("a file or webcam takes no username, password, fingerprint or transport; an address begins with rtsp:// or http://")

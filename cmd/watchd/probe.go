@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -39,6 +40,9 @@ sends and which of its settings are worth changing. SOURCE is an address, a webc
 			}
 			info, err := daemon.Probe(cmd.Context(), camera)
 			fmt.Fprint(cmd.OutOrStdout(), probe.Report(info))
+			if err != nil && camera.Username == "" && strings.Contains(err.Error(), "username and password") {
+				err = fmt.Errorf("%w; here, give --username NAME, and the password is asked for", err)
+			}
 			return err
 		},
 	}
