@@ -129,7 +129,7 @@ func (h *Hub) Status() Status {
 	for _, r := range cfg.Receivers {
 		kind, _ := r.Kind()
 		trouble := current["receiver "+r.Name]
-		if kind == "mqtt" { // for the others, the connection is only the way back
+		if cfg.queues[r.Name].NeedsConnection() {
 			trouble = cmp.Or(current[r.Name+" connection"], trouble)
 		}
 		s.Receivers = append(s.Receivers, ReceiverStatus{r.Name, kind, cfg.queues[r.Name].Len(), trouble, &cfg.queues[r.Name].Delivery})

@@ -8,12 +8,13 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
 )
 
-// Receiver is somewhere that alerts go. It has one of Webhook, Ntfy and MQTT.
+// Receiver is somewhere that alerts go. It has the address of exactly one kind.
 type Receiver struct {
 	Name    string `yaml:"-"`
 	Webhook string `yaml:"webhook" secret:"true" doc:"An address to post alerts to."`
@@ -35,15 +36,34 @@ type Receiver struct {
 
 func (r *Receiver) setName(name string) { r.Name = name }
 
-// Kind returns webhook, ntfy or mqtt, and the address that goes with it.
-func (r *Receiver) Kind() (kind, address string) {
-	switch {
-	case r.Ntfy != "":
-		return "ntfy", r.Ntfy
-	case r.MQTT != "":
-		return "mqtt", r.MQTT
+// receiverKind is one kind of receiver, with a Receiver's address for it.
+type receiverKind struct {
+	name, address string
+	schemes       []string
+	// keys are those that it takes, of the ones that not every kind does.
+	keys []string
+	// check, if given, looks at what is particular to it.
+	check func() (key string, err error)
+}
+
+// kinds has a line for each kind that package notify makes.
+func (r *Receiver) kinds() []receiverKind {
+	web := []string{"https", "http"}
+	return []receiverKind{
+		{"webhook", r.Webhook, web, []string{"token", "secret", "body", "content_type", "headers"}, r.checkRequest},
+		{"ntfy", r.Ntfy, web, []string{"token"}, r.checkTopic},
+		{"mqtt", r.MQTT, []string{"mqtt", "mqtts"}, []string{"discovery"}, r.checkDiscovery},
 	}
-	return "webhook", r.Webhook
+}
+
+// Kind returns the key that holds the receiver's address, such as ntfy, and that address.
+func (r *Receiver) Kind() (kind, address string) {
+	for _, k := range r.kinds() {
+		if k.address != "" {
+			return k.name, k.address
+		}
+	}
+	return "", ""
 }
 
 // Credentials returns the username and password, whether they have keys or stand in the address.
@@ -77,38 +97,47 @@ func (r *Receiver) FillBody(value func(name string) string) string {
 }
 
 func (r *Receiver) check() (key string, err error) {
-	kind, address := r.Kind()
-	if address == "" || address != r.Webhook+r.Ntfy+r.MQTT {
-		return "", errors.New(`a receiver has one of "webhook", "ntfy" and "mqtt", with its address`)
+	given := slices.DeleteFunc(r.kinds(), func(k receiverKind) bool { return k.address == "" })
+	if len(given) != 1 {
+		var names []string
+		for _, k := range r.kinds() {
+			names = append(names, strconv.Quote(k.name))
+		}
+		last := len(names) - 1
+		return "", fmt.Errorf("a receiver has one of %s and %s, with its address", strings.Join(names[:last], ", "), names[last])
 	}
-	for key, misplaced := range map[string]bool{
-		"secret": r.Secret != "" && kind != "webhook", "body": r.Body != "" && kind != "webhook",
-		"content_type": r.ContentType != "" && kind != "webhook", "headers": r.Headers != nil && kind != "webhook",
-		"token": r.Token != "" && kind == "mqtt", "discovery": r.Discovery != "" && kind != "mqtt",
+	kind := given[0]
+	for key, set := range map[string]bool{
+		"token": r.Token != "", "secret": r.Secret != "", "body": r.Body != "",
+		"content_type": r.ContentType != "", "headers": r.Headers != nil, "discovery": r.Discovery != "",
 	} {
-		if misplaced {
-			return key, fmt.Errorf("does not go with %s", kind)
+		if set && !slices.Contains(kind.keys, key) {
+			return key, fmt.Errorf("does not go with %s", kind.name)
 		}
 	}
 	if !httpguts.ValidHeaderFieldValue(r.Token) {
 		return "token", errors.New("must be one line")
 	}
-	switch kind {
-	case "mqtt":
-		if strings.ContainsAny(r.Discovery, "#+") {
-			return "discovery", errors.New("a topic cannot hold # or +")
-		}
-		return kind, checkAddress(address, "mqtt", "mqtts")
-	case "ntfy":
-		if u, err := url.Parse(address); err == nil && (!ntfyTopic.MatchString(path.Base(u.Path)) || u.RawQuery != "") {
-			return kind, errors.New("must end with a topic of up to 60 letters, digits, - and _, as in https://ntfy.sh/a-long-secret-name")
-		}
-	default:
-		if key, err := r.checkRequest(); err != nil {
+	if kind.check != nil {
+		if key, err := kind.check(); err != nil {
 			return key, err
 		}
 	}
-	return kind, checkAddress(address, "https", "http")
+	return kind.name, checkAddress(kind.address, kind.schemes...)
+}
+
+func (r *Receiver) checkDiscovery() (key string, err error) {
+	if strings.ContainsAny(r.Discovery, "#+") {
+		return "discovery", errors.New("a topic cannot hold # or +")
+	}
+	return "", nil
+}
+
+func (r *Receiver) checkTopic() (key string, err error) {
+	if u, err := url.Parse(r.Ntfy); err == nil && (!ntfyTopic.MatchString(path.Base(u.Path)) || u.RawQuery != "") {
+		return "ntfy", errors.New("must end with a topic of up to 60 letters, digits, - and _, as in https://ntfy.sh/a-long-secret-name")
+	}
+	return "", nil
 }
 
 func (r *Receiver) checkRequest() (key string, err error) {

@@ -47,6 +47,8 @@ func newMQTT(settings config.Receiver, box Box, trouble func(error)) *mqtt {
 	return &mqtt{settings: settings, box: box, trouble: trouble, root: "watchd/" + box.Name(), tried: make(chan struct{})}
 }
 
+func (*mqtt) needsConnection() {}
+
 func (m *mqtt) Send(ctx context.Context, alert Alert) error {
 	payload, err := json.Marshal(alert)
 	if err != nil {

@@ -43,6 +43,9 @@ type Receiver interface {
 	Run(ctx context.Context)
 }
 
+// connected marks a Receiver that sends over what its Run keeps up. For others, that is only the way back.
+type connected interface{ needsConnection() }
+
 // Box is what a receiver may know of watchd, and ask of it.
 type Box interface {
 	Name() string

@@ -56,6 +56,14 @@ func (q *Queue) Redirect(receiver Receiver) {
 	}
 }
 
+// NeedsConnection reports whether trouble between alerts keeps them from the receiver too.
+func (q *Queue) NeedsConnection() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	_, needs := q.receiver.(connected)
+	return needs
+}
+
 // Waiting returns the alerts that wait, oldest first.
 func (q *Queue) Waiting() (alerts []Alert) {
 	q.mu.Lock()

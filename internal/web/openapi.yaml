@@ -707,7 +707,7 @@ components:
             additionalProperties: false
             properties:
               name: {type: string}
-              kind: {type: string, enum: [webhook, ntfy, mqtt]}
+              kind: {type: string, description: "The key that holds its address, such as webhook, ntfy or mqtt"}
               waiting: {type: integer}
               error: {type: string}
         cameras: {type: array, items: {$ref: "#/components/schemas/CameraState"}}
