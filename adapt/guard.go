@@ -9,16 +9,13 @@ import (
 	"watchd/recognize"
 )
 
-// vital is the action that must never get worse, whatever the others gain.
-const vital = "fall"
-
 // What a candidate may lose or change, as shares of the windows checked.
 const (
 	classLoss   = 0.15 // of one action's reference windows: three of twenty
 	overallLoss = 0.03 // of all of them
 	mostChanged = 0.5  // of the answers on recent windows
 	mostGained  = 0.25 // of those answers, by any one action
-	vitalGained = 0.02 // by falls: about one stretch, so that one doubtful track cannot hold learning up for days
+	fallGained  = 0.02 // by falls: about one stretch, so that one doubtful track cannot hold learning up for days
 )
 
 // Guard decides whether a candidate may replace a model, however the candidate was made.
@@ -53,8 +50,8 @@ func (g Guard) checkBank(candidate *recognize.Model) error {
 	}
 	references := g.Reference.ReferenceRuns()
 	before, after := referencesRight(g.Reference, references), referencesRight(candidate, references)
-	if lost := before[vital] - after[vital]; lost > 0 {
-		return fmt.Errorf("the candidate misses %d more of the reference windows of %q", lost, vital)
+	if lost := before[recognize.Fall] - after[recognize.Fall]; lost > 0 {
+		return fmt.Errorf("the candidate misses %d more of the reference windows of %q", lost, recognize.Fall)
 	}
 	if slices.Equal(candidate.Scale, g.Reference.Scale) {
 		// A model for a camera with an offset may be judged on the windows as that camera would see them.
@@ -92,7 +89,7 @@ func (g Guard) checkRecent(candidate *recognize.Model) error {
 		}
 	}
 	for _, action := range candidate.Classes {
-		if n := float64(gained[action]); n > mostGained*float64(windows) || action == vital && n > vitalGained*float64(windows) {
+		if n := float64(gained[action]); n > mostGained*float64(windows) || action == recognize.Fall && n > fallGained*float64(windows) {
 			return fmt.Errorf("the candidate calls %d more of the camera's %d recent windows %q", gained[action], windows, action)
 		}
 	}

@@ -89,7 +89,7 @@ func (l *lesson) shifted(step float32) *recognize.Model {
 // protect gives a new model the base model's own learners for falling and lying. Stretches with
 // a fall are left out, so the sample says little of lying, which would then show later after one.
 func (l *lesson) protect(m *recognize.Model) *recognize.Model {
-	for _, action := range []string{vital, "lie"} {
+	for _, action := range []string{recognize.Fall, recognize.Lie} {
 		if c := m.Class(action); c >= 0 {
 			m.Learners[c] = l.base.Learners[c]
 		}

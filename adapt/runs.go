@@ -13,9 +13,9 @@ const (
 	// switchCost is the score, summed over windows, that a change of action must gain. A
 	// clear half second pays for it; a doubtful second does not.
 	switchCost = 3
-	// vitalDoubt is the probability of a fall at which a stretch is left out. If it was a fall
+	// fallDoubt is the probability of a fall at which a stretch is left out. If it was a fall
 	// that the model half missed, learning it as anything else would finish the job.
-	vitalDoubt = 0.15
+	fallDoubt = 0.15
 )
 
 // run is a part of a stretch that shows one action.
@@ -32,7 +32,7 @@ func appendRuns(runs []run, m *recognize.Model, stretch recognize.Run, all []rec
 	var scores []recognize.Scores
 	for start := first; start < len(all); start += labelStride {
 		s := all[start]
-		if c := m.Class(vital); c >= 0 && m.Probability(s, c) >= vitalDoubt {
+		if c := m.Class(recognize.Fall); c >= 0 && m.Probability(s, c) >= fallDoubt {
 			return runs
 		}
 		scores = append(scores, s)

@@ -34,10 +34,7 @@ func Restore(base *recognize.Model, data []byte) (*Learner, error) {
 		return nil, err
 	}
 	s.Memory.Stretches = stretches
-	channels := 0
-	for _, g := range s.Descriptor {
-		channels += g.Channels
-	}
+	channels := flow.ChannelsOf(s.Descriptor)
 	if channels <= 0 || len(s.Mean) != channels || len(s.Scale) != channels || slices.ContainsFunc(s.Memory.Stretches, func(k stretch) bool {
 		return len(k.Rows)%channels != 0 || len(k.Rows) < flow.T*channels
 	}) {

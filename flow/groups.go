@@ -62,9 +62,13 @@ func Groups() []Group {
 }
 
 // Channels returns the length of a row.
-func Channels() int {
-	total := 0
-	for _, g := range groups {
+func Channels() int { return rowLength }
+
+var rowLength = ChannelsOf(Groups())
+
+// ChannelsOf returns the length of a row with some layout, such as an older model's.
+func ChannelsOf(layout []Group) (total int) {
+	for _, g := range layout {
 		total += g.Channels
 	}
 	return total

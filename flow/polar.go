@@ -9,6 +9,9 @@ const (
 	polarChannels = regions * bins
 )
 
+// PaperChannels start each row: the polar histograms of the gradient and the flow.
+const PaperChannels = 2 * polarChannels
+
 // stillEdge is the weight of an edge that does not move, beside 1 for one that does. Most such edges are the room's.
 const stillEdge = 0.1
 

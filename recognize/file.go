@@ -67,7 +67,7 @@ func decodeRunnable(data []byte) (*Model, error) {
 
 // consistent reports whether the model can be used without a panic or a score that is not a number.
 func (m *Model) consistent() bool {
-	channels, classes := channelsOf(m.Descriptor), len(m.Classes)
+	channels, classes := flow.ChannelsOf(m.Descriptor), len(m.Classes)
 	ok := classes >= 2 && classes <= maxClasses && len(m.Learners) == classes && len(m.Bank) == classes &&
 		len(m.Mean) == channels && len(m.Scale) == channels && allFinite(m.Mean) && allFinite(m.Scale) &&
 		m.Sharpness > 0 && m.Sharpness < 100 && m.Ridge >= 0 && m.Shrink > 0 &&

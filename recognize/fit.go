@@ -93,7 +93,7 @@ func Fit(ctx context.Context, examples []Example, o Options) (*Model, error) {
 
 func fit(ctx context.Context, examples []Example, o Options) (*Model, error) {
 	m := &Model{Descriptor: o.Descriptor, Ridge: o.Ridge, Shrink: o.Shrink, Windows: len(examples)}
-	channels := channelsOf(o.Descriptor)
+	channels := flow.ChannelsOf(o.Descriptor)
 	for i := range examples {
 		e := &examples[i]
 		if e.Label == "" || !(e.Weight >= 0) || slices.ContainsFunc(e.Window[:], func(row []float32) bool { return len(row) < channels }) {
@@ -150,13 +150,6 @@ func (m *Model) balance(examples []Example, classWeight map[string]float64) (cla
 		weight[i] *= float32(shares[c] / sum / totals[c])
 	}
 	return class, weight
-}
-
-func channelsOf(descriptor []flow.Group) (total int) {
-	for _, g := range descriptor {
-		total += g.Channels
-	}
-	return total
 }
 
 func finite(v float32) bool { return math.Abs(float64(v)) <= math.MaxFloat32 }

@@ -12,6 +12,8 @@ const (
 	Unknown = "unknown"
 	// Other labels examples of none of the actions.
 	Other = "other"
+	// Fall and Lie are the actions that alerts rest on, and that learning must not harm.
+	Fall, Lie = "fall", "lie"
 )
 
 // Model is a boosted classifier for each class, one against all. A model is never changed

@@ -20,14 +20,14 @@ func (m *Model) Relearn(ctx context.Context, examples []Example, actions []strin
 			all.Classes = append(all.Classes, ActionOf(examples[i].Label))
 		}
 	}
-	for channelsOf(o.Descriptor) > shortest {
+	for flow.ChannelsOf(o.Descriptor) > shortest {
 		o.Descriptor = o.Descriptor[:len(o.Descriptor)-1]
 	}
 	if len(o.Descriptor) == 0 || len(all.Classes) < 2 {
 		return nil, fmt.Errorf("relearning needs windows of %d rows of two or more actions", flow.T)
 	}
 	class, weight := all.balance(examples, nil)
-	t := newTable(examples, class, weight, channelsOf(o.Descriptor))
+	t := newTable(examples, class, weight, flow.ChannelsOf(o.Descriptor))
 	t.standardise(m.Mean, m.Scale)
 	part := &Model{Classes: actions, Mean: m.Mean, Scale: m.Scale, Ridge: m.Ridge, Shrink: m.Shrink}
 	if err := boostAll(ctx, part, t, o); err != nil {

@@ -79,9 +79,9 @@ func (b *Bridge) Refusal() error {
 // Fit trains an ordinary L2Boost model on the clips of the target and the sources. It is as
 // cheap to run as any other, and can go on adapting.
 func (b *Bridge) Fit(ctx context.Context) (*recognize.Model, error) {
-	examples := Examples(b.Target)
+	examples := examplesOf(b.Target)
 	for _, s := range b.task.Sources {
-		examples = append(examples, Examples(s.Clips)...)
+		examples = append(examples, examplesOf(s.Clips)...)
 	}
 	// The context network was trained for other actions. With both views to learn from, the image channels do better.
 	trust := recognize.DefaultTrust()
@@ -89,8 +89,8 @@ func (b *Bridge) Fit(ctx context.Context) (*recognize.Model, error) {
 	return recognize.Fit(ctx, examples, recognize.Options{Descriptor: b.task.Own.Descriptor, Sharpness: b.task.Own.Sharpness, Trust: trust})
 }
 
-// Examples returns a bounded number of labelled clips' windows. A clip weighs the root of its length.
-func Examples(clips []Clip) (examples []recognize.Example) {
+// examplesOf returns a bounded number of labelled clips' windows. A clip weighs the root of its length.
+func examplesOf(clips []Clip) (examples []recognize.Example) {
 	total := 0
 	for _, c := range clips {
 		total += len(c.Windows)

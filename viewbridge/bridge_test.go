@@ -72,7 +72,13 @@ func newTask(source, target view, clips, windows, labelEvery int, paired bool) v
 	}
 	options := recognize.Options{Descriptor: []flow.Group{{Name: "plane", Channels: source.channels}}, Rounds: 20, Sharpness: 3}
 	var err error
-	if task.Own, err = recognize.Fit(context.Background(), viewbridge.Examples(task.Sources[0].Clips), options); err != nil {
+	var examples []recognize.Example
+	for i, clip := range task.Sources[0].Clips {
+		for _, w := range clip.Windows {
+			examples = append(examples, recognize.Example{Window: w, Label: clip.Label, Group: i})
+		}
+	}
+	if task.Own, err = recognize.Fit(context.Background(), examples, options); err != nil {
 		panic(err)
 	}
 	return task

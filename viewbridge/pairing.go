@@ -49,9 +49,9 @@ type Match struct {
 	// Tracks and Windows are by Side.
 	Tracks  [2]int
 	Windows [2][]flow.Window
-	// At is when the target's first window was seen, and Lag how much later the source showed it.
-	At, Lag     time.Duration
-	Correlation float64
+	// Lag is how much later the source showed it.
+	Lag         time.Duration
+	correlation float64
 }
 
 // Pairer finds the people whom two cameras both see, with no calibration: one person's
@@ -149,9 +149,9 @@ func (p *Pairer) judge() (matches []Match) {
 	for _, m := range candidates {
 		rival := slices.ContainsFunc(candidates, func(r Match) bool {
 			shared := (r.Tracks[SourceSide] == m.Tracks[SourceSide]) != (r.Tracks[TargetSide] == m.Tracks[TargetSide])
-			return shared && leastLead*r.Correlation > m.Correlation
+			return shared && leastLead*r.correlation > m.correlation
 		})
-		if !rival && m.Correlation >= leastCorrelation && len(m.Windows[TargetSide]) >= stretch/3 {
+		if !rival && m.correlation >= leastCorrelation && len(m.Windows[TargetSide]) >= stretch/3 {
 			matches = append(matches, m)
 		}
 	}
@@ -223,7 +223,7 @@ func compare(source, target *trace, start int64) (l link) {
 func (p *Pairer) match(ids [2]int, from, to int) Match {
 	k, correlation := p.best(p.links[ids], from, to)
 	lag := k - mostLag
-	m := Match{Tracks: ids, At: time.Duration(p.next) * flow.Step, Lag: time.Duration(lag) * flow.Step, Correlation: correlation}
+	m := Match{Tracks: ids, Lag: time.Duration(lag) * flow.Step, correlation: correlation}
 	source, target := p.tracks[SourceSide][ids[SourceSide]].windows, p.tracks[TargetSide][ids[TargetSide]].windows
 	for row := p.next; row < p.next+stretch; row++ {
 		a, b := source[row+int64(lag)], target[row]

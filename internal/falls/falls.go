@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"watchd/detect"
+	"watchd/recognize"
 )
 
 // The events that a Watcher raises.
 const (
-	Fall = "fall" // once for each fall
-	Down = "down" // after DownAfter on the floor, with or without a fall
-	Up   = "up"   // ends both
+	Fall = recognize.Fall // once for each fall
+	Down = "down"         // after DownAfter on the floor, with or without a fall
+	Up   = "up"           // ends both
 )
 
 // DownAfter is how long someone is on the floor before Down is raised.

@@ -21,7 +21,7 @@ func Sight(track detect.Track, window *flow.Window, model *recognize.Model, scor
 	if len(scores) == 0 {
 		return s
 	}
-	if model.Class("fall") < 0 || model.Class("lie") < 0 {
+	if model.Class(recognize.Fall) < 0 || model.Class(recognize.Lie) < 0 {
 		// A user's own model need not know them, and falls must be caught all the same.
 		if builtIn, err := recognize.Default(); err == nil {
 			model, scores = builtIn, builtIn.Score(make(recognize.Scores, 0, 16), window)
@@ -37,9 +37,9 @@ func Sight(track detect.Track, window *flow.Window, model *recognize.Model, scor
 // Add takes the model's probability for one action.
 func (s *Sighting) Add(action string, probability float64) {
 	switch action {
-	case "fall":
+	case recognize.Fall:
 		s.falling += probability
-	case "lie":
+	case recognize.Lie:
 		s.lying += probability
 	case "sit":
 		s.seated += probability

@@ -230,7 +230,7 @@ func TestAnotherActionMarkedWrongIsUnlearnedButNeverLying(t *testing.T) {
 	b := start(t, t.TempDir(), baseModel(), true, "front", "side")
 	odd := newPerson(5).do("kick", 20)
 	mistake, _ := opinion(baseModel(), odd.windows())
-	for seed := uint64(6); mistake == "fall" || mistake == lying; seed++ {
+	for seed := uint64(6); mistake == "fall" || mistake == recognize.Lie; seed++ {
 		odd = newPerson(seed).do("kick", 20)
 		mistake, _ = opinion(baseModel(), odd.windows())
 	}
@@ -243,7 +243,7 @@ func TestAnotherActionMarkedWrongIsUnlearnedButNeverLying(t *testing.T) {
 	}
 	b.expect("front", mistake, 0.95)
 
-	b.raise(2, lying, newPerson(5).do(lying, 30))
+	b.raise(2, recognize.Lie, newPerson(5).do(recognize.Lie, 30))
 	for _, event := range []int64{2, 99} {
 		if _, err := b.Mark(t.Context(), event, false); !errors.Is(err, ErrRefused) {
 			t.Errorf("marking event %d wrong: %v", event, err)

@@ -100,8 +100,8 @@ func (l *Learning) Mark(ctx context.Context, event int64, right bool) (Lesson, e
 	}
 	if marked.Kind = kindWrong; right {
 		marked.Kind = kindRight
-	} else if marked.Action == lying {
-		return Lesson{}, because(ErrRefused, `watchd does not unlearn %q, because "down" depends on it; draw a rest zone or a mask instead`, lying)
+	} else if marked.Action == recognize.Lie {
+		return Lesson{}, because(ErrRefused, `watchd does not unlearn %q, because "down" depends on it; draw a rest zone or a mask instead`, recognize.Lie)
 	}
 	return c.add(ctx, marked)
 }

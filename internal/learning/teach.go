@@ -12,9 +12,6 @@ import (
 	"watchd/recognize"
 )
 
-// lying is the action that the down event rests on.
-const lying = "lie"
-
 const (
 	// takeWeight is what one take weighs beside the training data's 1.
 	takeWeight = 0.02
@@ -39,7 +36,7 @@ func (c *Camera) teach(ctx context.Context, all []*lesson) (*recognize.Model, er
 		return nil, err
 	}
 	model = anchored(withMarks(model, lessons), base, func(action string) bool {
-		return (action == falls.Fall || action == lying) && slices.ContainsFunc(lessons, func(l *lesson) bool { return l.Action == action })
+		return (action == falls.Fall || action == recognize.Lie) && slices.ContainsFunc(lessons, func(l *lesson) bool { return l.Action == action })
 	})
 	if err := (adapt.Guard{Reference: base}).Check(model); err != nil {
 		return nil, because(ErrRefused, "this lesson would make the model worse: %v", err)

@@ -14,8 +14,6 @@ const (
 	// A fall repeats one that was marked wrong from a likeness of sameMovement, if it ends within
 	// samePlace, in body sizes. Other falls in the same place, by the same person, reached 0.52.
 	sameMovement, samePlace = 0.6, 0.3
-	// polarChannels start each row, and are the only ones compared. The rest are made to be alike in all falls.
-	polarChannels = 512
 	// smoothRows of each window are added up, so that a repeat may be out of step by half a row.
 	smoothRows = 2
 )
@@ -52,8 +50,9 @@ func likeness(m *recognize.Model, movement, trail []flow.Window) float64 {
 	return best
 }
 
+// standardised keeps only the paper's channels. The rest are made to be alike in all falls.
 func standardised(m *recognize.Model, windows []flow.Window, channels int) (out rows) {
-	channels = min(channels, len(m.Mean), polarChannels)
+	channels = min(channels, len(m.Mean), flow.PaperChannels)
 	for _, w := range windows {
 		mean := make([]float32, channels)
 		for _, row := range w[flow.T-smoothRows:] {

@@ -8,6 +8,7 @@ import (
 	"watchd/detect"
 	"watchd/internal/pipeline"
 	"watchd/internal/region"
+	"watchd/recognize"
 )
 
 const (
@@ -90,7 +91,7 @@ func (e *Engine) follow(tracks []pipeline.Person) {
 			p = e.newcomer(box)
 		}
 		p.track, p.box, p.action, p.present, p.lastSeen = t.ID, box, t.Action, true, e.now.At
-		p.lying = t.Action == "lie" || t.Posture[detect.Lying] > 0.5
+		p.lying = t.Action == recognize.Lie || t.Posture[detect.Lying] > 0.5
 	}
 	crowded := len(e.people) > len(tracks)+maxLost
 	e.people = slices.DeleteFunc(e.people, func(p *person) bool {
