@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"strings"
 	"time"
 
 	"watchd/internal/av"
@@ -13,6 +14,12 @@ import (
 
 // fileFeed is the path of a video that plays in real time and loops. A cut-off one plays what it has.
 type fileFeed string
+
+// IsFile reports whether the URL is the plain path of a recording, and no address or webcam.
+func (s Source) IsFile() bool {
+	feed, _ := Source{URL: s.URL}.feed() // a source that is refused is no file
+	return feed == fileFeed(strings.TrimSpace(s.URL))
+}
 
 func (f fileFeed) String() string { return string(f) }
 

@@ -32,9 +32,6 @@ func Open(path string) (*Video, error) {
 // Duration returns the video's length, or 0 if the file does not say.
 func (v *Video) Duration() time.Duration { return v.input.Duration }
 
-// Rate returns the mean number of frames a second, or 0 if the file does not say.
-func (v *Video) Rate() float64 { return v.input.Rate }
-
 // Next returns the next frame, which is valid until the next call. The first has time zero.
 // After the last it returns io.EOF, or ErrCutOff if the file ends too soon.
 func (v *Video) Next() (*Frame, error) {

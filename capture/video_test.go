@@ -83,8 +83,8 @@ func TestAFileKnowsItsLengthAndRate(t *testing.T) {
 	video, err := capture.Open(film(t, clipFrames))
 	must(t, err)
 	defer video.Close()
-	if video.Duration() != clipFrames*testcam.Step || video.Rate() != 25 {
-		t.Errorf("got %v at %v frames a second", video.Duration(), video.Rate())
+	if video.Duration() != clipFrames*testcam.Step {
+		t.Errorf("it lasts %v", video.Duration())
 	}
 }
 

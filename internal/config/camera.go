@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strings"
 
 	"watchd/capture"
 )
@@ -60,15 +59,11 @@ func (c *Camera) Credentials() (username, password string) {
 }
 
 // IsFile reports whether the source is the path of a recording, and not an address or a webcam.
-func (c *Camera) IsFile() bool { return isFile(c.Source) }
-
-func isFile(source string) bool {
-	return !strings.Contains(source, "://") && !strings.HasPrefix(source, "/dev/v")
-}
+func (c *Camera) IsFile() bool { return c.Capture().IsFile() }
 
 // sourceBeside starts a recording's path from the folder of the configuration file.
 func sourceBeside(file, source string) string {
-	if isFile(source) {
+	if (capture.Source{URL: source}).IsFile() {
 		return beside(file, source)
 	}
 	return source
