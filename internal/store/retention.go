@@ -156,3 +156,10 @@ func (s *Store) expireStrays(oldest int64) {
 		}
 	}
 }
+
+// SetLimits changes how much is kept. It must not overlap with Expire.
+func (s *Store) SetLimits(limits Limits) {
+	s.media.mu.Lock()
+	defer s.media.mu.Unlock()
+	s.media.limits = limits
+}
