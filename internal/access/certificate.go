@@ -31,6 +31,8 @@ type Certificate struct {
 	mu    sync.Mutex
 	stamp string
 	pair  *tls.Certificate
+	// unsaved is a generated certificate and its key, in PEM, until they are on the disk.
+	unsaved *[2][]byte
 }
 
 // LoadCertificate reads PEM files.
@@ -53,7 +55,7 @@ func (c *Certificate) Current() (pair *tls.Certificate, renewed bool, err error)
 	if err != nil {
 		return c.pair, false, fmt.Errorf("cannot use the certificate %s with the key %s: %w", c.file, c.keyFile, err)
 	}
-	c.pair = &loaded
+	c.pair, c.unsaved = &loaded, nil
 	return c.pair, true, nil
 }
 
@@ -66,16 +68,42 @@ func (c *Certificate) Fingerprint() string {
 
 // OwnCertificate returns the state folder's self-signed certificate. Browsers and programs pin it,
 // so a new one is made only if there is none, or if it lacks one of the hosts.
+// On a full disk it returns one to use beside the error: the old one, or else one that is still to Save.
 func OwnCertificate(folder string, hosts []string) (*Certificate, error) {
 	file, keyFile := filepath.Join(folder, "tls.crt"), filepath.Join(folder, "tls.key")
 	c, err := LoadCertificate(file, keyFile)
 	if err == nil && !slices.ContainsFunc(hosts, func(host string) bool { return c.pair.Leaf.VerifyHostname(host) != nil }) {
 		return c, nil
 	}
-	if err := generate(file, keyFile, append(ownNames(), hosts...)); err != nil {
+	fresh := &Certificate{file: file, keyFile: keyFile}
+	if err := fresh.generate(append(ownNames(), hosts...)); err != nil {
 		return nil, fmt.Errorf("making a certificate: %w", err)
 	}
-	return LoadCertificate(file, keyFile)
+	switch err = fresh.Save(); {
+	case err != nil && !noRoom(err):
+		return nil, err
+	case err != nil && c.pair != nil:
+		return c, err
+	}
+	return fresh, err
+}
+
+// Save writes a generated certificate to its files, unless it is there.
+func (c *Certificate) Save() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.unsaved == nil {
+		return nil
+	}
+	err := write(c.keyFile, c.unsaved[1])
+	if err == nil {
+		err = write(c.file, c.unsaved[0])
+	}
+	if c.stamp = stamp(c.file, c.keyFile); err != nil {
+		return fmt.Errorf("making a certificate: %w", err)
+	}
+	c.unsaved = nil
+	return nil
 }
 
 func ownNames() []string {
@@ -93,7 +121,7 @@ func ownNames() []string {
 	return names
 }
 
-func generate(file, keyFile string, hosts []string) error {
+func (c *Certificate) generate(hosts []string) error {
 	// It is valid at any date: a box may start without a clock, and nobody visits to accept a renewal.
 	// Apple's limit of 825 days holds only where NotBefore is after 1 July 2019 (support.apple.com/103769).
 	template := &x509.Certificate{
@@ -124,8 +152,11 @@ func generate(file, keyFile string, hosts []string) error {
 	if err != nil {
 		return err
 	}
-	if err := write(keyFile, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER})); err != nil {
-		return err
+	c.unsaved = &[2][]byte{
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}),
 	}
-	return write(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}))
+	pair, err := tls.X509KeyPair(c.unsaved[0], c.unsaved[1])
+	c.pair = &pair
+	return err
 }

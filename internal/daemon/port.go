@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -25,6 +26,9 @@ import (
 // stopPatience is how long replies under way may take once the daemon stops.
 const stopPatience = time.Second
 
+// storeEvery is how often a full disk is offered the address and the certificate again.
+const storeEvery = 5 * time.Second
+
 // port is the daemon's side of the network: its sockets, its certificate and its tokens.
 type port struct {
 	log         *zap.Logger
@@ -34,6 +38,7 @@ type port struct {
 	listener    net.Listener
 	webrtc      *stream.WebRTC
 	certificate *access.Certificate // nil without TLS
+	unstored    atomic.Bool         // publish has failed
 }
 
 // openPort needs the state folder to have been claimed.
@@ -51,7 +56,10 @@ func openPort(current func() *config.Config, log *zap.Logger) (_ *port, err erro
 	case cfg.TLS.Certificate != "":
 		p.certificate, err = access.LoadCertificate(cfg.TLS.Certificate, cfg.TLS.Key)
 	default:
-		p.certificate, err = access.OwnCertificate(p.folder, cfg.Hosts())
+		if p.certificate, err = access.OwnCertificate(p.folder, cfg.Hosts()); err != nil && p.certificate != nil {
+			log.Warn(err.Error())
+			err = nil
+		}
 	}
 	if err != nil {
 		return nil, errors.Join(err, p.Close())
@@ -96,9 +104,33 @@ func (p *port) fingerprint() string {
 
 // publish tells the command line where the daemon is. A full disk is no reason to leave a room unwatched.
 func (p *port) publish() {
+	if err := p.store(); err != nil {
+		p.unstored.Store(true)
+		p.log.Warn("commands will not find this daemon until the disk takes writes: " + err.Error())
+	}
+}
+
+func (p *port) store() error {
+	if p.certificate != nil {
+		if err := p.certificate.Save(); err != nil {
+			return err
+		}
+	}
 	page := cmp.Or(strings.TrimRight(p.config().PublicURL, "/"), p.pageURL())
-	if err := (access.Address{URL: p.localURL(), Page: page, Fingerprint: p.fingerprint()}).Publish(p.folder); err != nil {
-		p.log.Warn("commands will not find this daemon: " + err.Error())
+	return access.Address{URL: p.localURL(), Page: page, Fingerprint: p.fingerprint()}.Publish(p.folder)
+}
+
+// storeLater does what publish could not, once there is room, until ctx ends.
+func (p *port) storeLater(ctx context.Context) {
+	for ticks := time.Tick(storeEvery); ; {
+		if p.unstored.Swap(false) && p.store() != nil {
+			p.unstored.Store(true)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
 	}
 }
 
@@ -135,6 +167,7 @@ func (p *port) serve(ctx context.Context, routes *web.Server) error {
 	server.ErrorLog = log.New(httpLog{p.log.Named("http")}, "", 0)
 
 	var running sync.WaitGroup
+	running.Go(func() { p.storeLater(ctx) })
 	running.Go(func() {
 		p.tokens.Follow(ctx, func(err error) { p.log.Error("some tokens do not work: " + err.Error()) })
 	})
@@ -158,9 +191,9 @@ func (p *port) serve(ctx context.Context, routes *web.Server) error {
 		err = nil
 	}
 	stop()
-	access.Withdraw(p.folder)
 	err = errors.Join(err, p.webrtc.Close())
 	running.Wait()
+	access.Withdraw(p.folder)
 	return err
 }
 

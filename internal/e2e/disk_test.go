@@ -1,10 +1,14 @@
 package e2e
 
 import (
+	"crypto/rand"
+	"crypto/tls"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -90,4 +94,44 @@ func TestFieldFault16AFullDiskCostsOldClipsButNoAlertAndNoStart(t *testing.T) {
 	}
 	d.fetch(fmt.Sprint("/api/events/", nextEvent(), "/clip"), "")
 	require.NotRegexp(t, damage, d.log())
+}
+
+func TestTheFirstStartAfterAnUpgradeNeedsNoRoomOnTheDisk(t *testing.T) {
+	t.Parallel()
+	disk := smallDisk(t)
+	if disk == "" {
+		return
+	}
+	phone, state := newInbox(t), filepath.Join(disk, "state")
+	require.NoError(t, os.CopyFS(state, os.DirFS(releasedState(t))))
+	require.NoError(t, os.RemoveAll(filepath.Join(state, "events"))) // no clip is left to give up
+	require.NoError(t, os.Mkdir(filepath.Join(state, "events"), 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(state, "admin.token"), []byte(rand.Text()), 0o600))
+	fillUp(t, disk)
+
+	d := start(t, busyConfig(t)+phone.config+"tls: {enabled: true}\n", "--state", state)
+	phone.await(t, "an alert", func(a notify.Alert) bool { return a.Event.Camera == "hall" })
+	anyCertificate := &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, DisableKeepAlives: true}
+	signIn := func(link string) (certificate []byte) {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, link, nil)
+		require.NoError(t, err)
+		response, err := anyCertificate.RoundTrip(request)
+		require.NoError(t, err)
+		defer response.Body.Close()
+		require.NotEmpty(t, response.Cookies())
+		return response.TLS.PeerCertificates[0].Raw
+	}
+	accepted := signIn(d.link)
+	require.NoFileExists(t, filepath.Join(state, "session.key"))
+	require.NoFileExists(t, filepath.Join(state, "tls.crt"))
+
+	require.NoError(t, os.Remove(filepath.Join(disk, "filler")))
+	require.Eventually(t, func() bool { _, err := os.Stat(filepath.Join(state, "daemon.json")); return err == nil }, patience, 20*time.Millisecond)
+	link, err := command(t, "token", "link", "--state", state).Output()
+	require.NoError(t, err)
+	require.FileExists(t, filepath.Join(state, "session.key"))
+	require.Equal(t, accepted, signIn(strings.TrimSpace(string(link))))
+	stored, err := tls.LoadX509KeyPair(filepath.Join(state, "tls.crt"), filepath.Join(state, "tls.key"))
+	require.NoError(t, err)
+	require.Equal(t, accepted, stored.Certificate[0])
 }
