@@ -26,7 +26,7 @@ func (d *Daemon) keepLastGood(text []byte) {
 		return
 	}
 	if err := renameio.WriteFile(path, text, 0o600); err != nil {
-		d.log.Warn("cannot keep a copy of the last good configuration: " + err.Error())
+		d.log.Named("configuration").Warn("cannot keep a copy of the last good one: " + err.Error())
 	}
 }
 

@@ -19,6 +19,7 @@ const (
 	// lookEvery is how often the file is read. An edit applies once two looks agree.
 	lookEvery = 500 * time.Millisecond
 	// retryEvery is how often a refused file is tried again, since the fault may be in one that it names.
+	// So is one that names secrets: one that has gone must be known of before it stops the next start.
 	retryEvery = 10 * time.Second
 	// writerPatience is how long a program may take over writing the file before the user is told.
 	writerPatience = 10 * time.Second
@@ -103,7 +104,8 @@ func (f *follower) poll(ctx context.Context) {
 	now, writing := f.look()
 	steady := now.same(f.seen) && (!writing || time.Since(f.settledAt) > writerPatience)
 	f.seen = now
-	if steady && (!now.same(f.tried) || f.failed && time.Since(f.triedAt) > retryEvery) {
+	due := (f.failed || len(f.Config().Secrets) > 0) && time.Since(f.triedAt) > retryEvery
+	if steady && (due || !now.same(f.tried)) {
 		_ = f.try(ctx, now, false) // try has told of it
 	}
 }

@@ -109,6 +109,16 @@ func TestAReloadTurnsPrivacyOnRenewsSecretsAndNamesWhatNeedsARestart(t *testing.
 	require.NotContains(t, d.log(), "hunter")
 }
 
+func TestASecretThatHasGoneIsKnownOfBeforeTheNextStart(t *testing.T) {
+	t.Parallel()
+	secret := writeFile(t, "topic", "http://127.0.0.1:9/topic\n")
+	d := start(t, "cameras: {}")
+	d.edit("cameras: {}\nreceivers: {phone: {webhook: {file: "+secret+"}}}", true)
+	time.Sleep(2 * time.Second) // past the looks that the edit itself causes
+	require.NoError(t, os.Remove(secret))
+	d.awaitLog(0, "receivers.phone.webhook: open "+secret+": no such file")
+}
+
 func TestTheServiceStartsOnTheLastGoodFileAfterABadEditAndAPowerCut(t *testing.T) {
 	t.Setenv("CACHE_DIRECTORY", t.TempDir())
 	d := start(t, "cameras: {}")
