@@ -30,11 +30,15 @@ const rightHalf = `
 cameras: {hall: {source: x, zones: {right: {points: [[0.5, 0], [1, 0], [1, 1], [0.5, 1]]}}}}
 rules: {came: {when: enter, zones: [right]}}`
 
-// story films someone who walks into the right half of a room, and falls or not. The sizes take turns.
-func story(t *testing.T, falls bool, sizes ...image.Point) (clip []capture.Packet) {
+// settled is how many seconds on the floor are enough for a fall to be raised.
+const settled = 2
+
+// story films someone who walks into the right half of a room, and then falls and lies for so many
+// seconds, if any. The sizes take turns.
+func story(t *testing.T, lies float64, sizes ...image.Point) (clip []capture.Packet) {
 	s := scene.New()
-	if figure := s.Add(-1, 0.5, 90).WalkTo(1, 0.5).Stay(0.5); falls {
-		figure.Fall(0).Stay(2)
+	if figure := s.Add(-1, 0.5, 90).WalkTo(1, 0.5).Stay(0.5); lies > 0 {
+		figure.Fall(0).Stay(lies)
 	}
 	const turn = 2 * testcam.KeyInterval
 	encoder := av.H264Encoder{KeyInterval: testcam.KeyInterval}
@@ -63,6 +67,7 @@ type witness struct {
 	recorder *clips.Recorder
 	events   []string
 	tracks   map[int]bool
+	damaged  int // frames
 	now      time.Duration
 }
 
@@ -87,6 +92,9 @@ func (w *witness) see(frames int) *witness {
 		frame := w.frame()
 		require.Greater(w.t, frame.Time, w.now)
 		w.now = frame.Time
+		if frame.Damaged {
+			w.damaged++
+		}
 		w.recorder.Add(w.last)
 		result := w.pipeline.Step(frame)
 		if result == nil {
@@ -120,7 +128,7 @@ func wantStory(t *testing.T, options testcam.Options) {
 }
 
 func wantStoryWithStamps(t *testing.T, stamps ...func(int, uint32) uint32) {
-	clip := story(t, true, small)
+	clip := story(t, settled, small)
 	for i, stamp := range stamps {
 		t.Run(fmt.Sprint(i), func(t *testing.T) { wantStory(t, testcam.Options{Clip: clip, Stamp: stamp}) })
 	}
@@ -141,7 +149,7 @@ func TestFieldFault10TimeThatWrapsOrRestartsLeavesClockTracksAndClipsAlone(t *te
 
 func TestFieldFault10ARebootRaisesNoFalseEvent(t *testing.T) {
 	t.Parallel()
-	clip := story(t, false, small)
+	clip := story(t, 0, small)
 	// It falls silent after one round, so that the reboot comes at a known frame.
 	server := serve(t, testcam.Options{Clip: clip, Lose: func(frame, _ int) bool { return frame >= len(clip) }})
 	w := newWitness(t, server.URL()).see(len(clip))
@@ -153,12 +161,17 @@ func TestFieldFault10ARebootRaisesNoFalseEvent(t *testing.T) {
 
 func TestFieldFault11TracksZonesAndFallsOutlastChangesOfResolution(t *testing.T) {
 	t.Parallel()
-	wantStory(t, testcam.Options{Clip: story(t, true, small, small.Mul(2))})
+	wantStory(t, testcam.Options{Clip: story(t, settled, small, small.Mul(2))})
 }
 
-func TestFieldFault13NoEventComesFromADamagedFrame(t *testing.T) {
+func TestFieldFault13NoEventComesFromADamagedFrameAndNoneIsLostToOne(t *testing.T) {
 	t.Parallel()
-	clip := story(t, true, small)
-	lose := func(frame, _ int) bool { return frame > 20 && frame%testcam.KeyInterval == 1 }
-	require.Len(t, newWitness(t, serve(t, testcam.Options{Clip: clip, Lose: lose}).URL()).see(len(clip)*9/10).tracks, 1)
+	// The loss covers the entry, the fall, and the time at which the fall is raised from whole frames.
+	clip := story(t, 5, small)
+	whole := len(clip) - int((5-settled)/flow.Step.Seconds())
+	lose := func(frame, _ int) bool { return frame > 10 && frame < whole && frame%testcam.KeyInterval == 1 }
+	w := newWitness(t, serve(t, testcam.Options{Clip: clip, Lose: lose}).URL()).see(len(clip) * 9 / 10)
+	require.Greater(t, w.damaged, whole/2)
+	require.Equal(t, []string{"enter", "fall"}, w.events)
+	require.Len(t, w.tracks, 1)
 }

@@ -99,7 +99,7 @@ func TestBadSourcesAreRefusedWithoutTheirPassword(t *testing.T) {
 		{URL: "rtmp://admin:secret@127.0.0.1/s"}:                         "cannot read rtmp://",
 		{URL: "rtsp://a:secret@127.0.0.1", Password: "secret"}:           "given twice",
 		{URL: "rtsp://127.0.0.1", Password: "secret"}:                    "no username",
-		{URL: "hall/s", Username: "a", Password: "secret"}:          "takes no username",
+		{URL: "hall/s", Username: "a", Password: "secret"}:               "takes no username",
 		{URL: "rtsps://127.0.0.1", Fingerprint: "secret"}:                "64 hexadecimal digits",
 		{URL: "rtsp://127.0.0.1", Fingerprint: strings.Repeat("ab", 32)}: "use rtsps://",
 		{URL: " "}: "empty",

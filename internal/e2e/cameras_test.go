@@ -3,6 +3,8 @@ package e2e
 import (
 	"fmt"
 	"math/rand/v2"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -44,6 +46,10 @@ func requireEncodedForBrowsers(t *testing.T, encoding string) {
 		}
 	}
 	require.Zero(t, backwards, "the frames come out of order: %v", frames)
+
+	evaluate[bool](b, `RTCPeerConnection = undefined, location.hash = "#live/hall", true`)
+	b.awaitState("Live over HTTP")
+	requireBoxesOnTheFigure(b, f)
 	b.open("about:blank")
 	d.await("hall", "the encoder to stop", func(s status) bool { return s.Viewers == 0 && s.Encoders == 0 })
 }
@@ -78,6 +84,23 @@ func TestASubstreamsBoxesLandOnTheMainStream(t *testing.T) {
 	b.awaitText(".caveat", "main stream fails")
 	b.awaitState("Live")
 	b.screenshot("substream-alone")
+}
+
+func TestAViewerWhoJoinsAnIdleCameraGetsVideo(t *testing.T) {
+	t.Parallel()
+	empty, config := filepath.Join(t.TempDir(), "empty.y4m"), "cameras:\n"
+	out, err := exec.Command("ffmpeg", "-v", "error", "-f", "lavfi", "-i", "smptebars=160x96:d=2", "-pix_fmt", "yuv420p", empty).CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	encodings := map[string]string{"h264": likeACamera, "h265": asH265, "mjpeg": asMJPEG}
+	for name, encoding := range encodings {
+		f, _ := film{path: empty}.converted(t, encoding).served(t, testcam.Options{Speed: 5})
+		config += fmt.Sprintf("  %s: {source: %q}\n", name, f.path)
+	}
+	d := start(t, config)
+	for name := range encodings {
+		d.await(name, "idling", func(s status) bool { return s.Idle })
+		d.watch(name)()
+	}
 }
 
 func TestDamagedPacketsNeverEndTheProcess(t *testing.T) {
@@ -144,6 +167,7 @@ func TestADiscoveredCameraIsProbedAndRunsAsPasted(t *testing.T) {
 	require.Contains(t, say("", "discover", "--ask", device.Searches, "--wait", "1s"), "watchd discover --username NAME "+device.Host)
 	require.Contains(t, say(password, "discover", "--ask", device.Searches, "--username", "admin"), "name the cameras")
 	require.Zero(t, device.Signed.Load())
+	require.Contains(t, say("", "probe", main.URL()), "give --username")
 	require.Contains(t, say("hunter3", "probe", "--username", "admin", main.URL()), `refused the password for "admin"`)
 	require.Contains(t, say(password, "probe", "--username", "admin", main.URL()), "25.0 frames a second")
 

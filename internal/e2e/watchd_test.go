@@ -153,7 +153,7 @@ func (d *daemon) get(path string, reply any) {
 
 type status struct {
 	Name              string
-	Online            bool
+	Online, Idle      bool
 	Error             string
 	Analyzed          int `json:"frames_analyzed"`
 	Dropped           int `json:"frames_dropped"`
