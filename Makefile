@@ -1,4 +1,4 @@
-# Each target first installs what a Debian 12 machine lacks for it. See docs/development.md.
+# Each target first installs what a Debian 12 machine lacks for it. See CONTRIBUTING.md.
 
 # Set-up puts a Go toolchain here only when the machine's own is missing or too old.
 # Recipes say "env go" so that make looks for it on this PATH, after set-up.

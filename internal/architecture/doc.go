@@ -1,0 +1,2 @@
+// Package architecture holds the tests that keep the code and docs/architecture.md in agreement.
+package architecture
