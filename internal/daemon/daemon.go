@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -41,7 +42,11 @@ type Daemon struct {
 
 // New opens all that the configuration names, short of the cameras' sources, and so
 // finds every fault that must stop a start. The log goes to logTo.
-func New(cfg config.Config, logTo io.Writer) (_ *Daemon, err error) {
+func New(cfg config.Config, logTo io.Writer) (*Daemon, error) {
+	return newDaemon(cfg, logTo, net.ListenConfig{})
+}
+
+func newDaemon(cfg config.Config, logTo io.Writer, sockets net.ListenConfig) (_ *Daemon, err error) {
 	d := &Daemon{reloads: make(chan chan error), level: zap.NewAtomicLevelAt(cfg.LogLevel)}
 	d.cfg.Store(&cfg)
 	d.log = logging.New(logTo, d.level, &d.secrets)
@@ -51,7 +56,7 @@ func New(cfg config.Config, logTo io.Writer) (_ *Daemon, err error) {
 	if d.state, err = claimState(cfg.StateDir); err != nil {
 		return nil, err
 	}
-	if d.port, err = openPort(d.Config, d.log); err != nil {
+	if d.port, err = openPort(d.Config, d.log, sockets); err != nil {
 		return nil, errors.Join(err, d.state.Close())
 	}
 	sweepState(cfg.StateDir)

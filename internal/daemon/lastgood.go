@@ -32,6 +32,7 @@ func (d *Daemon) keepLastGood(text []byte) {
 
 // Resume starts the service on the last configuration that was wholly in force, when the file at
 // path has failed with cause: a bad edit and then a power cut must not leave the rooms unwatched.
+// Nor must a router that has not given the box its old address back.
 // Where that cannot be done, it returns cause.
 func Resume(path string, cause error, override func(*config.Config), logTo io.Writer) (*Daemon, error) {
 	text, err := os.ReadFile(lastGoodPath())
@@ -43,7 +44,7 @@ func Resume(path string, cause error, override func(*config.Config), logTo io.Wr
 		return nil, cause
 	}
 	override(&cfg)
-	d, err := New(cfg, logTo)
+	d, err := newDaemon(cfg, logTo, evenIfAbsent)
 	if err != nil {
 		return nil, cause
 	}

@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -12,8 +13,8 @@ import (
 )
 
 // listen opens TCP for HTTP, and UDP for WebRTC: the same number, unless udpPort gives another.
-func listen(address string, udpPort int) (net.Listener, *stream.WebRTC, error) {
-	listener, err := net.Listen("tcp", address)
+func listen(sockets net.ListenConfig, address string, udpPort int) (net.Listener, *stream.WebRTC, error) {
+	listener, err := sockets.Listen(context.Background(), "tcp", address)
 	if err != nil {
 		return nil, nil, listenError("TCP", address, err)
 	}
@@ -22,19 +23,26 @@ func listen(address string, udpPort int) (net.Listener, *stream.WebRTC, error) {
 	if _, port, _ := net.SplitHostPort(address); port == "0" {
 		udp.Port = udpPort // the free TCP port may be taken in UDP
 	}
-	conn, err := net.ListenUDP("udp", &udp)
+	conn, err := sockets.ListenPacket(context.Background(), "udp", udp.String())
 	if err != nil && udpPort != 0 {
 		return nil, nil, errors.Join(fmt.Errorf("webrtc.port: %w; choose another", err), listener.Close())
 	}
 	if err != nil {
 		return nil, nil, errors.Join(listenError("UDP", address, err), listener.Close())
 	}
-	webrtc, err := stream.NewWebRTC(conn)
+	webrtc, err := stream.NewWebRTC(conn.(*net.UDPConn))
 	if err != nil {
 		return nil, nil, errors.Join(err, conn.Close(), listener.Close())
 	}
 	return listener, webrtc, nil
 }
+
+// evenIfAbsent binds an address that the machine does not have at present. It serves once the network gives it back.
+var evenIfAbsent = net.ListenConfig{Control: func(_, _ string, socket syscall.RawConn) error {
+	return socket.Control(func(fd uintptr) {
+		_ = syscall.SetsockoptInt(int(fd), syscall.IPPROTO_IP, syscall.IP_FREEBIND, 1) // without it, bind names the fault
+	})
+}}
 
 func listenError(protocol, address string, err error) error {
 	const advice = "choose another with --listen or the listen key"

@@ -42,13 +42,13 @@ type port struct {
 }
 
 // openPort needs the state folder to have been claimed.
-func openPort(current func() *config.Config, log *zap.Logger) (_ *port, err error) {
+func openPort(current func() *config.Config, log *zap.Logger, sockets net.ListenConfig) (_ *port, err error) {
 	cfg := current()
 	p := &port{log: log, config: current, folder: cfg.StateDir}
 	if p.tokens, err = access.Open(p.folder); err != nil {
 		return nil, err
 	}
-	if p.listener, p.webrtc, err = listen(cfg.Listen, int(cfg.WebRTC.Port)); err != nil {
+	if p.listener, p.webrtc, err = listen(sockets, cfg.Listen, int(cfg.WebRTC.Port)); err != nil {
 		return nil, err
 	}
 	switch {

@@ -14,6 +14,7 @@ import (
 
 	"watchd/internal/av"
 	"watchd/internal/clips"
+	"watchd/internal/notify"
 	"watchd/internal/testcam"
 )
 
@@ -133,4 +134,14 @@ func TestTheServiceStartsOnTheLastGoodFileAfterABadEditAndAPowerCut(t *testing.T
 	d.await("hall", "video", online)
 	d.awaitLog(0, `keeping the last good configuration: `+d.config+`:2: unknown key "colour"`)
 	d.edit(good+"name: mended", true)
+}
+
+func TestTheServiceWatchesAlthoughTheBoxHasLostItsAddress(t *testing.T) {
+	cache, phone := t.TempDir(), newInbox(t)
+	t.Setenv("CACHE_DIRECTORY", cache)
+	settings := "listen: 192.0.2.77:0\n" + busyConfig(t) + phone.config
+	require.NoError(t, os.WriteFile(filepath.Join(cache, "last-good.yaml"), []byte(settings), 0o600))
+	d := start(t, settings, "--listen=")
+	phone.await(t, "an alert", func(a notify.Alert) bool { return a.Event.Camera == "hall" })
+	require.Contains(t, d.log(), "this machine does not have that address")
 }
