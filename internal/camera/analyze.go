@@ -16,6 +16,7 @@ type analysis struct {
 	decoder *idle.Decoder
 	drops   dropCounter
 	load    loadMeter
+	damage  damageMeter
 	last    time.Duration // the time of the last frame analysed
 	awoke   time.Time     // when it last caught up after idling
 }
@@ -68,14 +69,14 @@ func (a *analysis) decode(packet capture.Packet, waited time.Duration) error {
 			a.last = frame.Time
 			result := a.pipeline.Step(frame)
 			a.decoder.See(result)
-			a.publish(result)
+			a.publish(result, a.damage.add(frame))
 		}
 		a.outlet.frame(frame)
 	}
 }
 
 // publish hands on what a frame showed. Nothing here may wait, or keep a part of the result.
-func (c *Camera) publish(result *pipeline.Result) {
+func (c *Camera) publish(result *pipeline.Result, damaged bool) {
 	defer c.Stages().Rules.Since(time.Now())
 	if c.learn != nil {
 		c.learn(result)
@@ -84,6 +85,6 @@ func (c *Camera) publish(result *pipeline.Result) {
 	for i, person := range result.People {
 		labels[i] = stream.Label{ID: person.ID, Box: person.Box, Action: person.Action, Confidence: person.Confidence}
 	}
-	c.setView(view{size: result.Image.Rect.Size(), tracks: labels})
+	c.setView(view{size: result.Image.Rect.Size(), tracks: labels, damaged: damaged})
 	c.outlet.result(result, labels)
 }

@@ -3,6 +3,7 @@ package camera_test
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -40,11 +41,11 @@ type rig struct {
 }
 
 func start(t *testing.T) *rig {
-	return startWith(t, testcam.Generate(t, capture.H264, 20, 96, 64))
+	return startWith(t, testcam.Options{Clip: testcam.Generate(t, capture.H264, 20, 96, 64), Speed: 8})
 }
 
-func startWith(t *testing.T, clip []capture.Packet) *rig {
-	r := &rig{t: t, device: testcam.Start(t, testcam.Options{Clip: clip, Speed: 8})}
+func startWith(t *testing.T, options testcam.Options) *rig {
+	r := &rig{t: t, device: testcam.Start(t, options)}
 	source, err := capture.NewCamera(capture.Source{URL: r.device.URL()})
 	require.NoError(t, err)
 	core, logged := observer.New(zap.DebugLevel)
@@ -114,7 +115,18 @@ func TestFieldFault15AnUnpluggedCameraShowsWhyAndComesBack(t *testing.T) {
 }
 
 func TestACameraJoinedBetweenKeyFramesSaysWhatItWaitsFor(t *testing.T) {
-	r := startWith(t, testcam.Generate(t, capture.H264, 20, 96, 64)[3:])
+	r := startWith(t, testcam.Options{Clip: testcam.Generate(t, capture.H264, 20, 96, 64)[3:], Speed: 8})
 	require.Equal(t, 1, r.logged.FilterMessageSnippet("waiting for the camera's next key frame").Len())
 	require.Empty(t, r.Status().Error)
+}
+
+func TestFieldFault13ACameraThatKeepsLosingPacketsSaysSo(t *testing.T) {
+	t.Parallel()
+	var mended atomic.Bool
+	lose := func(frame, _ int) bool { return frame%testcam.KeyInterval == 1 && !mended.Load() }
+	r := startWith(t, testcam.Options{Clip: testcam.Generate(t, capture.H264, 20, 96, 64), Speed: 20, Lose: lose})
+	require.Contains(t, r.await(func(s camera.Status) bool { return s.Notice != "" }).Notice, "most frames arrive damaged")
+	mended.Store(true)
+	r.await(func(s camera.Status) bool { return s.Online && s.Notice == "" })
+	require.Equal(t, 1, r.logged.FilterMessageSnippet("damaged").Len())
 }

@@ -36,9 +36,10 @@ type Status struct {
 
 // view is what the last analysed frame showed. It is replaced, and never changed.
 type view struct {
-	size   image.Point
-	tracks []stream.Label
-	full   bool // the tracker takes on nobody new
+	size    image.Point
+	tracks  []stream.Label
+	full    bool // the tracker takes on nobody new
+	damaged bool // most frames are
 }
 
 // Status returns the camera's state at this moment.
@@ -53,9 +54,13 @@ func (c *Camera) Status() Status {
 	if c.online {
 		s.Idle, s.Overloaded = c.idle.Load(), c.overloaded.Load()
 		s.Tracks = append(s.Tracks, c.latest.tracks...)
-		if s.Notice = c.limping; c.latest.full {
-			s.Notice = strings.TrimSuffix(fullNotice+"; "+c.limping, "; ")
+		if c.latest.damaged {
+			s.Notice = damageNotice + "; "
 		}
+		if c.latest.full {
+			s.Notice += fullNotice + "; "
+		}
+		s.Notice = strings.TrimSuffix(s.Notice+c.limping, "; ") // last, since it alone ends in a cause
 	}
 	return s
 }
@@ -76,7 +81,7 @@ func (c *Camera) Stuck() bool {
 func (c *Camera) setView(v view) {
 	v.full = c.pipeline.Full()
 	c.mu.Lock()
-	filled := v.full && !c.latest.full
+	filled, smeared := v.full && !c.latest.full, v.damaged && !c.latest.damaged
 	c.latest = v
 	// Packets that were still queued when the source failed do not bring it back.
 	back := !c.online && c.source.Online()
@@ -87,6 +92,9 @@ func (c *Camera) setView(v view) {
 	if filled {
 		c.log.Warn(fullNotice)
 	}
+	if smeared {
+		c.log.Warn(damageNotice)
+	}
 	if back {
 		c.log.Info(fmt.Sprintf("online at %d×%d", v.size.X, v.size.Y))
 	}
@@ -96,9 +104,12 @@ func (c *Camera) setView(v view) {
 func (c *Camera) setWaiting() {
 	const waiting = "connected, and waiting for the camera's next key frame"
 	c.mu.Lock()
+	known := c.fault == waiting // each of two streams says so
 	c.fault = waiting
 	c.mu.Unlock()
-	c.log.Info(waiting)
+	if !known {
+		c.log.Info(waiting)
+	}
 }
 
 // setFault marks the camera offline.

@@ -27,7 +27,12 @@ func (c *Camera) runPair(ctx context.Context, pair *capture.Pair, handler captur
 			plainOutlet{c}.packet(p)
 			shown.add(p)
 		},
-		Limping: c.setLimping,
+		Limping: func(main, sub error) {
+			if main == nil && sub == nil && pair.Online() {
+				c.log.Info("both streams work again")
+			}
+			c.setLimping(main, sub)
+		},
 	})
 }
 

@@ -102,6 +102,7 @@ func TestAnalysisAndClipsGoOnWithoutTheMainStream(t *testing.T) {
 	require.Equal(t, 1, r.logged.FilterMessageSnippet("online at").Len(), "it was never offline")
 	r.main.Plug()
 	require.Empty(t, r.awaitKept(capture.MJPEG).Notice)
+	require.Equal(t, 1, r.logged.FilterMessage("both streams work again").Len())
 }
 
 func TestTheMainStreamIsAnalysedWhileTheSubstreamFails(t *testing.T) {
@@ -113,6 +114,7 @@ func TestTheMainStreamIsAnalysedWhileTheSubstreamFails(t *testing.T) {
 	require.Regexp(t, "^the substream fails.*"+r.sub.Host(), s.Notice)
 	r.main.Unplug()
 	require.Empty(t, r.await(func(s camera.Status) bool { return !s.Online && s.Error != "" }).Notice)
+	require.Zero(t, r.logged.FilterMessage("both streams work again").Len())
 	r.sub.Plug()
 	s = r.await(func(s camera.Status) bool { return s.Online && s.Width == 96 })
 	require.Contains(t, s.Notice, "the main stream fails")

@@ -107,12 +107,11 @@ func TestDamagedPacketsNeverEndTheProcess(t *testing.T) {
 	t.Parallel()
 	whole := shoot(t, 160, 96, likeACamera)
 	var (
-		config = "cameras:\n"
-		sent   atomic.Int64
-		mended atomic.Bool
+		sources []any
+		sent    atomic.Int64
+		mended  atomic.Bool
 	)
-	encodings := []string{likeACamera, withBFrames, asH265, asMJPEG}
-	for i, encoding := range encodings {
+	for _, encoding := range []string{likeACamera, withBFrames, asH265, asMJPEG} {
 		f, _ := whole.converted(t, encoding).served(t, testcam.Options{Speed: 8, Damage: func(frame int, p *rtp.Packet) {
 			random := rand.New(rand.NewPCG(uint64(frame), uint64(len(p.Payload))))
 			if sent.Add(1); mended.Load() || frame < 5 || random.IntN(4) > 0 {
@@ -131,15 +130,16 @@ func TestDamagedPacketsNeverEndTheProcess(t *testing.T) {
 				p.Payload[at] ^= 1 << random.IntN(8)
 			}
 		}})
-		config += fmt.Sprintf("  c%d: {source: %q}\n", i, f.path)
+		sources = append(sources, f.path)
 	}
+	config := fmt.Sprintf("cameras: {c0: {source: %q}, c1: {source: %q, privacy: true}, c2: {source: %[3]q}, c3: {source: %[4]q}, c4: {source: %[3]q, substream: %[1]q}}", sources...)
 	d, b := start(t, config), newBrowser(t)
 	b.open(d.link) // so that the damage reaches the encoders and the viewers' packets too
 	d.await("c0", "a viewer", func(s status) bool { return s.Viewers > 0 })
 	enough := sent.Load() + 4000
 	require.Eventually(t, func() bool { return sent.Load() > enough }, patience, 20*time.Millisecond)
 	mended.Store(true)
-	for i := range encodings {
+	for i := range 5 {
 		name := fmt.Sprint("c", i)
 		before := d.await(name, "video", online).Analyzed
 		d.await(name, "analysis", func(s status) bool { return s.Online && s.Analyzed > before+5 })
