@@ -15,7 +15,7 @@ func adaptCommand() *cobra.Command {
 	var flags fileFlags
 	var rule string
 	cmd := &cobra.Command{
-		Use:   "adapt --out FILE VIDEO...",
+		Use:   "adapt --out FILE VIDEO|FOLDER...",
 		Short: "Adapt a model to a camera, from videos without labels",
 		Long: `Adapt a model to the camera that recorded some videos, as the daemon does live. No labels are
 needed. If the guard refuses the result, or there is too little to learn from, the model is
@@ -24,7 +24,7 @@ written unchanged and the reason is printed.`,
   watchd adapt --model hall.model --out stairs.model stairs/*.mp4
   watchd adapt --rule published --out baseline.model hall/*.mp4`,
 		Args: someVideos,
-		RunE: func(cmd *cobra.Command, videos []string) error { return adaptModel(cmd, &flags, rule, videos) },
+		RunE: func(cmd *cobra.Command, args []string) error { return adaptModel(cmd, &flags, rule, args) },
 	}
 	flags.addModel(cmd)
 	flags.addBoxes(cmd)
@@ -33,9 +33,13 @@ written unchanged and the reason is printed.`,
 	return cmd
 }
 
-func adaptModel(cmd *cobra.Command, flags *fileFlags, rule string, videos []string) error {
+func adaptModel(cmd *cobra.Command, flags *fileFlags, rule string, args []string) error {
 	if rule != "guarded" && rule != "published" {
 		return fmt.Errorf("there is no rule %q; use guarded or published", rule)
+	}
+	videos, err := videosAmong(cmd, args)
+	if err != nil {
+		return err
 	}
 	model, err := recognize.Load(flags.model)
 	if err != nil {

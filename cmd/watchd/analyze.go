@@ -12,14 +12,18 @@ func analyzeCommand() *cobra.Command {
 	var rules ruleFlags
 	var options analyze.Options
 	cmd := &cobra.Command{
-		Use:   "analyze VIDEO...",
+		Use:   "analyze VIDEO|FOLDER...",
 		Short: "Print the people, actions and events in recorded videos",
-		Long:  "Print a JSON line for each analysed frame and each event, video by video in the order given.",
+		Long:  "Print a JSON line for each analysed frame and each event, video by video in the order given.\nA folder stands for the videos in and below it.",
 		Example: `  watchd analyze hall.mp4
-  watchd analyze clips/*.mp4 | grep '"type":"event"'
+  watchd analyze recordings | grep '"type":"event"'
   watchd analyze --model shop.model --annotate boxed.mp4 --mot tracks.txt shop.mp4 > shop.jsonl`,
 		Args: someVideos,
-		RunE: func(cmd *cobra.Command, videos []string) (err error) {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			videos, err := videosAmong(cmd, args)
+			if err != nil {
+				return err
+			}
 			if options.Rules, err = rules.load(&flags); err != nil {
 				return err
 			}

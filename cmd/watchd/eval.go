@@ -19,7 +19,7 @@ func evalCommand() *cobra.Command {
 		Use:   "eval --labels CSV",
 		Short: "Measure a model on labelled videos",
 		Long:  "Print a confusion matrix of the labelled rows, each action's precision and recall,\nthe falls caught with the delay of each alert, and the false alerts for each hour of a person in view.",
-		Example: `  watchd eval --labels clips/labels.csv
+		Example: `  watchd eval --labels clips/labels.csv --split test
   watchd eval --labels clips/labels.csv --split test --model shop.model`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return eval(cmd, &flags, split) },
@@ -55,6 +55,9 @@ func eval(cmd *cobra.Command, flags *fileFlags, split string) error {
 	bar.Close()
 	if err != nil {
 		return err
+	}
+	if trained := len(labels.ForTraining(rows)); flags.model != "" && split == "" && trained > 0 {
+		cmd.PrintErrf("%d of these rows are ones that train learns from, which flatters a model made from this file. Use --split test\n", trained)
 	}
 	if err := evaluate.Compare(spans, model).Print(cmd.OutOrStdout()); err != nil {
 		return err

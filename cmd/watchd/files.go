@@ -59,7 +59,7 @@ func (f *fileFlags) windows(cmd *cobra.Command, rows []labels.Row) ([]labels.Spa
 
 func someVideos(cmd *cobra.Command, videos []string) error {
 	if len(videos) == 0 {
-		return fmt.Errorf("name at least one video; see %s --help", cmd.CommandPath())
+		return fmt.Errorf("name at least one video or folder; see %s --help", cmd.CommandPath())
 	}
 	return nil
 }

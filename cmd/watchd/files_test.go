@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -99,6 +100,18 @@ func TestFileCommands(t *testing.T) {
 			}
 		}
 	})
+	t.Run("a folder stands for its videos", testFolders)
+	t.Run("eval says why a score misleads", func(t *testing.T) {
+		writeFile(t, "own.csv", "video,label\nwalk.mp4,Get up\nwave.mp4,Strolling\n")
+		if out := mustExecute(t, "eval --labels own.csv --boxes file"); strings.Contains(out, "Get up") || !strings.Contains(out, `no action "Strolling"`) {
+			t.Error(out)
+		}
+		for flags, want := range map[string]bool{"--model m": true, "--model m --split test": false, "": false} {
+			if _, stderr, err := execute(t, "eval --labels labels.csv --boxes file "+flags); err != nil || strings.Contains(stderr, "2 of these rows") != want {
+				t.Errorf("%s: %q, %v", flags, stderr, err)
+			}
+		}
+	})
 	t.Run("a bad or cut-off video spares the rest", testBadVideos)
 	t.Run("mistakes name their cause", testFileMistakes)
 }
@@ -139,6 +152,44 @@ func testAnalyzeOutputs(t *testing.T) {
 	}
 }
 
+func testFolders(t *testing.T) {
+	video, _ := os.ReadFile("walk7.mp4")
+	for _, name := range []string{"week/tue/a.mp4", "week/mon/a.MP4", "week/mon/._a.mp4", "week/.trash/b.mp4", "week/a.annotated.mp4", "week/notes.txt", "papers/notes.txt"} {
+		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		writeFile(t, name, string(video))
+	}
+	const analyze = "analyze --model m --boxes frame "
+	stdout, stderr, err := execute(t, analyze+"--mot days week/")
+	if err != nil || stdout != mustExecute(t, analyze+"week/mon/a.MP4 week/tue/a.mp4") || !strings.Contains(stderr, "2 of the 4 files") {
+		t.Errorf("got %q, %v, and:\n%s", stderr, err, stdout)
+	}
+	if tracks, _ := filepath.Glob("days/*/*"); fmt.Sprint(tracks) != "[days/mon/a.tracks.txt days/tue/a.tracks.txt]" {
+		t.Errorf("wrote %v", tracks)
+	}
+	mustExecute(t, "adapt --model m --boxes frame --out m2 week")
+	if _, _, err := execute(t, analyze+"papers"); err == nil || !strings.Contains(err.Error(), "papers: no file in this folder") {
+		t.Errorf("a folder without videos: got %v", err)
+	}
+}
+
+func TestALoopbackLinkSaysHowToOpenItElsewhere(t *testing.T) {
+	for link, want := range map[string]string{
+		"http://127.0.0.1:8471":   "-L 127.0.0.1:8471:127.0.0.1:8471 ",
+		"http://[::1]:8470":       "-L [::1]:8470:[::1]:8470 ",
+		"https://192.0.2.7:8470":  "",
+		"https://box.local/watch": "",
+	} {
+		var out bytes.Buffer
+		cmd := rootCommand()
+		cmd.SetErr(&out)
+		if explainLoopback(cmd, link); !strings.Contains(out.String(), want) || want == "" && out.Len() > 0 {
+			t.Errorf("%s: %q", link, &out)
+		}
+	}
+}
+
 func testBadVideos(t *testing.T) {
 	whole, _ := os.ReadFile("walk.mp4")
 	writeFile(t, "cut.mp4", string(whole[:len(whole)*9/10]))
@@ -167,6 +218,7 @@ func testFileMistakes(t *testing.T) {
 		"train --labels labels.csv --out nowhere/m":        "there is no folder nowhere",
 		"eval --model m --labels labels.csv --split spare": `no row has the split "spare"`,
 		"adapt --model m --out m walk.mp4":                 "is also an input",
+		"train --labels week --out m2":                     "week: is a folder; name the CSV file",
 		"adapt --rule best --out m2 walk.mp4":              "use guarded or published",
 	} {
 		if _, _, err := execute(t, line); err == nil || !strings.Contains(err.Error(), want) {

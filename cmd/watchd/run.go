@@ -53,6 +53,7 @@ Saving that file, or SIGHUP, applies it.`,
 				fmt.Fprintln(cmd.OutOrStdout(), "To sign in, run: sudo watchd token link")
 			} else {
 				fmt.Fprintln(cmd.OutOrStdout(), "Open this link within an hour to sign in:", d.SignInLink())
+				explainLoopback(cmd, d.URL())
 			}
 			d.Override, d.Hangups = override, hangups
 			return d.Run(cmd.Context())

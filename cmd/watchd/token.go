@@ -113,6 +113,7 @@ func printLink(cmd *cobra.Command, args []string, folder string, tokens *access.
 	defer response.Body.Close()
 	cmd.PrintErrln("Open this link within an hour to sign in:")
 	fmt.Fprintln(cmd.OutOrStdout(), daemon.Page+path)
+	explainLoopback(cmd, daemon.Page)
 	if daemon.Fingerprint != "" {
 		cmd.PrintErrln("The certificate's SHA-256 fingerprint is", daemon.Fingerprint)
 	}

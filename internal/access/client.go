@@ -41,7 +41,7 @@ func Withdraw(folder string) {
 func readAddress(folder string) (a Address, err error) {
 	switch err = readJSON(filepath.Join(folder, addressFile), &a); {
 	case errors.Is(err, fs.ErrNotExist):
-		err = fmt.Errorf("%w with the state folder %s", ErrNotRunning, folder)
+		err = fmt.Errorf("%w with the state folder %s; if it was started with --config or --state, give the same flag", ErrNotRunning, folder)
 	case errors.Is(err, fs.ErrPermission):
 		err = fmt.Errorf("%w; try again with sudo", err)
 	}

@@ -55,7 +55,7 @@ type eventLine struct {
 // Run analyses videos on all cores, and writes their lines in the order given. Among several
 // videos, one that fails is reported to Warn and does not stop the rest.
 func Run(ctx context.Context, out io.Writer, videos []string, o Options) error {
-	annotated, err := destinations(o.Annotated, videos, ".annotated.mp4")
+	annotated, err := destinations(o.Annotated, videos, AnnotatedSuffix)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"watchd/capture"
@@ -16,6 +17,9 @@ import (
 	"watchd/internal/pipeline"
 	"watchd/stream"
 )
+
+// AnnotatedSuffix ends the name of each annotated video that is written to a folder.
+const AnnotatedSuffix = ".annotated.mp4"
 
 // namesAFile matches a path with an extension, such as tracks.csv, which nobody means as a new folder.
 var namesAFile = regexp.MustCompile(`[^/]\.[[:alpha:]][[:alnum:]]{1,3}$`)
@@ -32,9 +36,10 @@ func destinations(where string, videos []string, suffix string) ([]string, error
 		return nil, fmt.Errorf("%s: name a %s file, or a folder with a / at its end", where, filepath.Ext(suffix))
 	}
 	var inputs []string
+	names := outputNames(videos)
 	for i, video := range videos {
 		stem := strings.TrimSuffix(video, filepath.Ext(video))
-		if paths[i] = filepath.Join(where, filepath.Base(stem)+suffix); isFile {
+		if paths[i] = filepath.Join(where, names[i]+suffix); isFile {
 			paths[i] = where
 		}
 		if other, taken := owners[paths[i]]; taken {
@@ -42,10 +47,27 @@ func destinations(where string, videos []string, suffix string) ([]string, error
 		}
 		owners[paths[i]], inputs = video, append(inputs, video, stem+".gt.txt")
 	}
-	if err := os.MkdirAll(filepath.Dir(paths[0]), 0o755); err != nil {
-		return nil, err
+	for _, path := range paths {
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return nil, err
+		}
 	}
 	return paths, datafile.CheckOutputs(paths, inputs)
+}
+
+// outputNames returns the videos' names without extensions, and with as many of their folders
+// as it takes to tell them apart: recorders use the same names each day.
+func outputNames(videos []string) []string {
+	for depth := 1; ; depth++ {
+		names, whole := []string{}, true
+		for _, video := range videos {
+			parts := strings.Split(filepath.Join("/", strings.TrimSuffix(video, filepath.Ext(video))), "/")
+			names, whole = append(names, filepath.Join(parts[max(len(parts)-depth, 0):]...)), whole && len(parts) <= depth
+		}
+		if whole || len(slices.Compact(slices.Sorted(slices.Values(names)))) == len(names) {
+			return names
+		}
+	}
 }
 
 // outputs writes one video's optional files. Each is made at the first frame, so a video

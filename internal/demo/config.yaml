@@ -1,4 +1,5 @@
 # The demo that `make run` starts, which puts the videos beside a copy of this file.
+listen: 127.0.0.1:8471 # leaves the usual port to a real camera
 cameras:
   street:
     source: street.mp4

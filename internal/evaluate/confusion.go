@@ -20,18 +20,21 @@ type Confusion struct {
 	rows, rightRows     int
 	frames, rightFrames int
 	empty               int
+	untaught            map[string]bool // labels that the model has no action for
 }
 
 // Compare scores each span that has a label by the action that its person was given most often.
 func Compare(spans []labels.Span, model *recognize.Model) *Confusion {
-	c := &Confusion{counts: map[[2]string]int{}, labelled: map[string]int{}, given: map[string]int{}}
+	c := &Confusion{counts: map[[2]string]int{}, labelled: map[string]int{}, given: map[string]int{}, untaught: map[string]bool{}}
 	for _, span := range spans {
 		if span.Label == "" {
 			continue
 		}
 		truth, answer, votes := recognize.ActionOf(span.Label), recognize.Unknown, map[string]int{}
-		if class := slices.IndexFunc(model.Classes, func(name string) bool { return strings.EqualFold(name, truth) }); class >= 0 {
+		if class := classOf(model, truth); class >= 0 {
 			truth = model.Classes[class]
+		} else if truth != recognize.Unknown {
+			c.untaught[truth] = true
 		}
 		for _, s := range span.Sightings {
 			if votes[s.Action]++; votes[s.Action] > votes[answer] {
@@ -50,6 +53,16 @@ func Compare(spans []labels.Span, model *recognize.Model) *Confusion {
 		}
 	}
 	return c
+}
+
+var asSpaces = strings.NewReplacer("_", " ", "-", " ")
+
+// classOf returns the class that a label names, as "Get up" does get_up, or −1.
+func classOf(model *recognize.Model, label string) int {
+	if class := slices.IndexFunc(model.Classes, func(name string) bool { return strings.EqualFold(name, label) }); class >= 0 {
+		return class
+	}
+	return slices.IndexFunc(model.Classes, func(name string) bool { return strings.EqualFold(asSpaces.Replace(name), asSpaces.Replace(label)) })
 }
 
 // Print writes the confusion matrix, each action's precision and recall, and the accuracy.
@@ -75,6 +88,9 @@ func (c *Confusion) Print(w io.Writer) error {
 	fmt.Fprintf(&text, "\nAccuracy: %s of %d rows, %s of %d frames\n", percent(c.rightRows, c.rows), c.rows, percent(c.rightFrames, c.frames), c.frames)
 	if c.empty > 0 {
 		fmt.Fprintf(&text, "Nobody was found in %d of the rows; their answer counts as unknown\n", c.empty)
+	}
+	for _, label := range slices.Sorted(maps.Keys(c.untaught)) {
+		fmt.Fprintf(&text, "This model has no action %q, so those rows count as wrong\n", label)
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
 	if _, err := io.WriteString(table, text.String()); err != nil {

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 	"unicode/utf8"
 
@@ -49,6 +50,9 @@ func ForTraining(rows []Row) []Row {
 // Read reads a labels file.
 func Read(path string) ([]Row, error) {
 	data, err := datafile.Read(path)
+	if errors.Is(err, syscall.EISDIR) {
+		return nil, fmt.Errorf("%s: is a folder; name the CSV file that labels its videos", path)
+	}
 	if err != nil {
 		return nil, err
 	}
