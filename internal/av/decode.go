@@ -3,9 +3,7 @@ package av
 /*
 #cgo noescape send_packet
 #cgo nocallback send_packet
-#include <stdlib.h>
 #include <libavcodec/avcodec.h>
-#include <libavutil/pixdesc.h>
 
 // send_packet relies on libav copying, with padding, a packet that has no buffer.
 static int send_packet(AVCodecContext *context, AVPacket *packet, uint8_t *data, int size) {
@@ -25,9 +23,6 @@ import (
 	"image"
 	"image/jpeg"
 	"time"
-	"unsafe"
-
-	"watchd/internal/tally"
 )
 
 // MaxPixels is the largest picture that is decoded: 8K, or a 32-megapixel camera.
@@ -41,9 +36,6 @@ var ErrUndecodable = errors.New("the video cannot be decoded; if the camera encr
 
 // maxFruitless is how many packets may give no frame: more than reordering or a gradual refresh holds back.
 const maxFruitless = 300
-
-// usualStep stands in for the time between frames until a stream shows its own.
-const usualStep = 40 * time.Millisecond
 
 // Decoder turns packets into frames. It follows changes of format and size.
 // The zero value is ready.
@@ -184,130 +176,4 @@ func (d *Decoder) Receive() (*Frame, error) {
 // EndedMidFrame reports, after Drain and the last frame, whether the last packet was incomplete.
 func (d *Decoder) EndedMidFrame() bool {
 	return d.short
-}
-
-// advance numbers and times the next frame.
-func (d *Decoder) advance(at time.Duration) {
-	f := &d.frame
-	switch {
-	case f.Number == 0:
-		d.step = usualStep
-		if at == noTime {
-			at = 0
-		}
-	case at == noTime:
-		at = f.Time + d.step
-	case at <= f.Time:
-		at = f.Time + time.Millisecond
-	default:
-		d.step = at - f.Time
-	}
-	f.Number, f.Time = f.Number+1, at
-}
-
-// present points the frame at the decoded picture, converted and turned only if it must be.
-func (d *Decoder) present() error {
-	src := d.decoded
-	pixels := src.format
-	coloured := C.av_pix_fmt_desc_get(int32(pixels)).flags&(C.AV_PIX_FMT_FLAG_RGB|C.AV_PIX_FMT_FLAG_PAL) != 0
-	// swscale changes the range unless both formats are among those that it knows as full.
-	jpeg := pixels == C.AV_PIX_FMT_YUVJ420P || pixels == C.AV_PIX_FMT_YUVJ422P || pixels == C.AV_PIX_FMT_YUVJ444P ||
-		pixels == C.AV_PIX_FMT_YUVJ440P || pixels == C.AV_PIX_FMT_YUVJ411P || pixels == C.AV_PIX_FMT_GRAY8
-	d.frame.FullRange = jpeg || !coloured && src.color_range == C.AVCOL_RANGE_JPEG
-
-	chromaRows := 1
-	switch forwards := src.linesize[0] > 0; {
-	case forwards && (pixels == C.AV_PIX_FMT_YUV420P || pixels == C.AV_PIX_FMT_YUVJ420P):
-	case forwards && (pixels == C.AV_PIX_FMT_YUV422P || pixels == C.AV_PIX_FMT_YUVJ422P):
-		chromaRows = 2 // most MJPEG: every second row of its chroma is 4:2:0
-	default:
-		var err error
-		if src, err = d.scaler.convert(src, planar(jpeg)); err != nil {
-			return err
-		}
-	}
-	w, h := int(src.width), int(src.height)
-	yStride, cStride := int(src.linesize[0]), chromaRows*int(src.linesize[1])
-	chroma := (h-1)/2*cStride + (w+1)/2
-	d.view = image.YCbCr{
-		Y: view(src.data[0], (h-1)*yStride+w), Cb: view(src.data[1], chroma), Cr: view(src.data[2], chroma),
-		YStride: yStride, CStride: cStride, SubsampleRatio: image.YCbCrSubsampleRatio420, Rect: image.Rect(0, 0, w, h),
-	}
-	d.frame.Image = &d.view
-	if !d.format.Upright() {
-		d.turned = d.format.turn.apply(d.turned, &d.view)
-		d.frame.Image = d.turned
-	}
-	return nil
-}
-
-func (d *Decoder) open(format *Format) error {
-	if hardware := d.wanted(); hardware != "" {
-		err := d.openOn(hardware, format)
-		if err == nil {
-			return nil
-		}
-		d.giveUp(err)
-	}
-	return d.openOn("", format)
-}
-
-func (d *Decoder) openOn(hardware Hardware, format *Format) error {
-	d.Close()
-	name := C.CString(string(format.Codec))
-	defer C.free(unsafe.Pointer(name))
-	var codec *C.AVCodec
-	if descriptor := C.avcodec_descriptor_get_by_name(name); descriptor != nil {
-		codec = C.avcodec_find_decoder(descriptor.id)
-	}
-	if codec == nil {
-		return fmt.Errorf("no decoder for the video's codec (%s) is installed", format.Codec)
-	}
-	if hardware == V4L2 {
-		if codec = v4l2Codec(format.Codec); codec == nil {
-			return errStream
-		}
-	}
-	c := C.avcodec_alloc_context3(codec)
-	d.context, d.packet, d.decoded = c, C.av_packet_alloc(), C.av_frame_alloc()
-	tally.Decoders.Add(1)
-	c.thread_count, c.max_pixels, c.pkt_timebase = 1, MaxPixels, nanosecond
-	c.width, c.height = C.int(format.width), C.int(format.height)
-	c.codec_tag, c.bits_per_coded_sample = C.uint(format.tag), C.int(format.bits)
-	c.has_b_frames = C.int(format.delay)
-	if format.width > 0 {
-		c.pix_fmt = int32(format.pixels)
-	}
-	if format.fullRange {
-		c.color_range = C.AVCOL_RANGE_JPEG
-	}
-	if size := len(format.extra); size > 0 {
-		c.extradata, c.extradata_size = (*C.uint8_t)(C.av_mallocz(C.size_t(size+C.AV_INPUT_BUFFER_PADDING_SIZE))), C.int(size)
-		copy(view(c.extradata, size), format.extra)
-	}
-	if hardware == VAAPI {
-		if err := attachVAAPI(c); err != nil {
-			d.Close()
-			return err
-		}
-	}
-	if code := C.avcodec_open2(c, codec, nil); code < 0 {
-		d.Close()
-		return fmt.Errorf("cannot decode %s: %w", format.Codec, failure(code))
-	}
-	d.format, d.using, d.lost, d.smeared = format, hardware, false, false
-	return nil
-}
-
-// Close frees the decoder's memory, and with it the last frame.
-func (d *Decoder) Close() {
-	if d.context != nil {
-		tally.Decoders.Add(-1)
-	}
-	context, packet, decoded := d.context, d.packet, d.decoded
-	C.avcodec_free_context(&context)
-	C.av_packet_free(&packet)
-	C.av_frame_free(&decoded)
-	d.scaler.close()
-	d.format, d.context, d.packet, d.decoded = nil, nil, nil, nil
 }
