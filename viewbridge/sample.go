@@ -32,8 +32,8 @@ type sourceSample struct {
 }
 
 type pairSample struct {
-	x             [][]float64
-	class, target int
+	x      [][]float64
+	target int
 }
 
 func newSample(t Task, classes []string) *sample {
@@ -62,7 +62,7 @@ func newSample(t Task, classes []string) *sample {
 	views := len(all)
 	for i, source := range t.Sources {
 		for _, p := range source.Pairs {
-			s.sources[i].pairs = append(s.sources[i].pairs, pairSample{vectors(p.Clip, len(t.Target)), classOf(classes, p.Label), p.Target})
+			s.sources[i].pairs = append(s.sources[i].pairs, pairSample{vectors(p.Clip, len(t.Target)), p.Target})
 		}
 	}
 

@@ -87,3 +87,23 @@ func (w *wholeFrame) Find(pic *detect.Picture, _ *capture.Frame) []detect.Track 
 }
 
 func (*wholeFrame) Close() {}
+
+// Outline returns the foreground at a box in the last frame. Only a finder that detects has any.
+func (p *Pipeline) Outline(box detect.Box) detect.Outline {
+	if d, detects := p.finder.(detector); detects {
+		return d.Outline(box)
+	}
+	return detect.Outline{}
+}
+
+// Stirring reports whether anyone moved in the last frame. A finder that cannot tell says that they did.
+func (p *Pipeline) Stirring() bool {
+	d, ok := p.finder.(detector)
+	return !ok || d.Stirring()
+}
+
+// Full reports whether the finder follows as many people as it can.
+func (p *Pipeline) Full() bool {
+	finder, limited := p.finder.(interface{ Full() bool })
+	return limited && finder.Full()
+}

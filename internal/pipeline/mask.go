@@ -52,3 +52,6 @@ func paintGrey(row []byte) {
 		copy(row[done:], row[:done])
 	}
 }
+
+// Masked returns a picture with the masks painted out, valid until the next call.
+func (p *Pipeline) Masked(frame *capture.Frame) *image.YCbCr { return p.masker.apply(frame) }
