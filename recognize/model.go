@@ -12,8 +12,12 @@ const (
 	Unknown = "unknown"
 	// Other labels examples of none of the actions.
 	Other = "other"
-	// Fall and Lie are the actions that alerts rest on, and that learning must not harm.
-	Fall, Lie = "fall", "lie"
+)
+
+// The actions that alerts rest on, and that learning must not harm.
+const (
+	Fall = "fall"
+	Lie  = "lie"
 )
 
 // Model is a boosted classifier for each class, one against all. A model is never changed
