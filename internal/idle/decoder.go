@@ -18,6 +18,8 @@ import (
 const (
 	// lookEvery is shorter than the least time from someone's first movement to an event.
 	lookEvery = 300 * time.Millisecond
+	// lookAgain follows a look that was unsure. With lookEvery, it is the most that a timer runs late.
+	lookAgain = 120 * time.Millisecond
 	// The frames for this long after a key frame are spent on sharpening it, and look like movement.
 	sharpening = 160 * time.Millisecond
 
@@ -46,7 +48,9 @@ type Decoder struct {
 
 	lookFrom time.Duration    // no look is taken before this
 	keyAt    time.Duration    // the time of the last key frame
-	looked   time.Duration    // when the last was
+	afterKey bool             // that was the last packet
+	looked   time.Duration    // when the last look was
+	unsure   bool             // and whether it was
 	stillFor time.Duration    // how long the looks have found no change
 	unseen   []capture.Packet // since the last look
 	kept     []capture.Packet // since the held picture; once awake, those still to decode
@@ -109,16 +113,18 @@ func (d *Decoder) Send(p capture.Packet) {
 	if p.Damaged || d.idle && (tooMany || p.Format != d.kept[0].Format) {
 		d.Wake()
 	}
-	if p.Key {
+	// Where every frame is a key frame, most are passed over.
+	newKey := p.Key && !d.afterKey
+	if d.afterKey = p.Key; p.Key {
 		d.keyAt = p.Time
 	}
-	if p.Time < d.lookFrom {
+	// Looks start from a key frame.
+	if p.Time < d.lookFrom || !p.Key && p.Format != d.watcher.format {
 		d.looked = p.Time
 		return
 	}
 	d.unseen = append(d.unseen, p)
-	// Where every frame is a key frame, most are passed over.
-	if p.Time-d.looked >= lookEvery || p.Key && !d.unseen[0].Key {
+	if since := p.Time - d.looked; newKey || since >= lookEvery || d.unsure && since >= lookAgain {
 		d.look(p)
 	}
 }
@@ -127,22 +133,28 @@ func (d *Decoder) Send(p capture.Packet) {
 func (d *Decoder) look(p capture.Packet) {
 	defer d.pipeline.Stages.Decode.Since(time.Now())
 	var key *capture.Frame
-	var still bool
+	found := changed
 	if p.Key {
-		key, still = d.watcher.lookAtKey(p, d.people)
-		still = still || key != nil && !d.idle // the pipeline has seen what changed since the last
+		var still bool
+		// When awake, the pipeline has seen what changed since the last.
+		if key, still = d.watcher.lookAtKey(p, d.people); still || key != nil && !d.idle {
+			found = unchanged
+		}
 	} else {
 		sharp := slices.IndexFunc(d.unseen, func(u capture.Packet) bool { return u.Time-d.keyAt > sharpening })
-		still = d.watcher.lookBetweenKeys(d.unseen[max(min(sharp, len(d.unseen)/2), 0):], d.people)
+		found = d.watcher.lookBetweenKeys(d.unseen[max(min(sharp, len(d.unseen)/2), 0):], d.people)
 	}
-	d.unseen = emptied(d.unseen)
-	if !still {
-		d.looked = p.Time
+	since := p.Time - d.looked
+	d.unseen, d.looked = emptied(d.unseen), p.Time
+	// The first sign of movement is not vouched for, so that analysis still gets it if the next look agrees.
+	if d.unsure = found == unsure && !d.unsure; d.unsure {
+		return
+	}
+	if found == changed {
 		d.Wake()
 		return
 	}
-	d.stillFor, d.looked = d.stillFor+p.Time-d.looked, p.Time
-	if key != nil && d.stillFor >= proof {
+	if d.stillFor += since; key != nil && d.stillFor >= proof {
 		key.CopyTo(&d.held)
 		d.heldGiven = false
 		d.idle, d.kept, d.keptSize = true, append(emptied(d.kept), p), len(p.Data)

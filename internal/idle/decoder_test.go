@@ -123,7 +123,7 @@ func generatedClips(t *testing.T) string {
 	_, err := film.Write(video, room.View(0, 320, 180), room.Seconds(), 12.5)
 	require.NoError(t, err)
 	script := exec.CommandContext(t.Context(), "../../scripts/idle-clips", folder, video)
-	script.Env = append(script.Environ(), "ENCODINGS=variable-2s padded-1s b-frames-4s h265-4s mjpeg", "STILL=14")
+	script.Env = append(script.Environ(), "ENCODINGS=variable-2s padded-1s b-frames-4s h265-4s mjpeg", "STILL=18")
 	output, err := script.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	return folder
@@ -152,7 +152,7 @@ func TestIdlingGivesTheSameEventsAtMostHalfASecondLater(t *testing.T) {
 			if *clips == "" {
 				require.Equal(t, []string{"enter", "fall"}, actions(want.events))
 				require.Greater(t, got.idled, 25)
-				require.True(t, got.woke > 14*time.Second || strings.Contains(path, "padded"), "it was idle when they came")
+				require.True(t, got.woke > 18*time.Second || strings.Contains(path, "padded"), "it was idle when they came")
 			}
 			require.Equal(t, actions(want.events), actions(got.events))
 			for i, e := range got.events {

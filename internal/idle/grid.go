@@ -13,6 +13,9 @@ const (
 	leastStride = 2
 	cellSamples = 8
 	mostColumns = 80
+
+	// A well-lit view spans fullContrast grey levels or more.
+	fullContrast, leastContrast = 128, 0.25
 )
 
 // grid holds one value for each square cell of a picture.
@@ -40,6 +43,18 @@ func (g *grid) measure(img *image.YCbCr, level int) {
 			cells[c] += float32(sum) / (cellSamples * cellSamples)
 		}
 	}
+}
+
+// contrast returns how much of a well-lit view's range the cells span, up to 1. In a dim or hazy view
+// a person differs from the room by that much less, and leaves as faint a trace.
+func (g *grid) contrast() float32 {
+	if len(g.values) == 0 {
+		return 1
+	}
+	sorted := slices.Clone(g.values)
+	slices.Sort(sorted)
+	tail := len(sorted) / 20 // such as a lamp or a window
+	return min(max((sorted[len(sorted)-1-tail]-sorted[tail])/fullContrast, leastContrast), 1)
 }
 
 // near reports whether two cells touch, or have one cell between them.

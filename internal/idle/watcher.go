@@ -16,8 +16,20 @@ const (
 	mostTries   = 4
 )
 
+// suddenCells clear marks in one look need no second, as when a light is switched.
+const suddenCells = 8
+
 // keyChange is by how many grey levels a cell's mean may differ from that in the last key frame.
 const keyChange = 5
+
+// verdict is what a look found.
+type verdict int
+
+const (
+	changed verdict = iota // or it could not tell
+	unsure                 // something stood out, but not twice in one place
+	unchanged
+)
 
 // watcher looks for change in single packets.
 type watcher struct {
@@ -26,12 +38,14 @@ type watcher struct {
 	format  *capture.Format // of the last key frame
 
 	key, lastKey grid
+	contrast     float32 // of key
 	restless     restless
 
 	residue         grid
 	noise           noise
-	cells, suspects []int // those that stood out in the last frame measured, and in the one before
-	changed         []int
+	marks, suspects []mark // of the last frame measured, and of the one before
+	clear, earlier  []mark // the clear ones of the last look, and of the one before
+	differing       []int
 }
 
 func (w *watcher) close() { w.decoder.Close() }
@@ -47,45 +61,56 @@ func (w *watcher) lookAtKey(p capture.Packet, people []detect.Box) (_ *capture.F
 	}
 	w.key, w.lastKey = w.lastKey, w.key
 	w.key.measure(w.mask(frame), 0)
+	w.contrast = w.key.contrast()
 	if p.Format != w.format || w.key.columns != w.lastKey.columns || w.key.rows != w.lastKey.rows || w.key.side != w.lastKey.side {
 		w.format = p.Format
-		w.noise, w.restless = newNoise(len(w.key.values)), restless{}
+		w.noise, w.restless = newNoise(len(w.key.values), w.contrast), restless{}
 		return frame, false
 	}
-	w.changed, still = w.changed[:0], len(w.key.values) > 0
+	w.differing, still = w.differing[:0], len(w.key.values) > 0
 	for cell, value := range w.key.values {
 		switch step := value - w.lastKey.values[cell]; {
-		case max(step, -step) <= keyChange:
+		case max(step, -step) <= keyChange*w.contrast:
 		case w.key.under(cell, people):
 			still = false
 		default:
-			w.changed = append(w.changed, cell)
+			w.differing = append(w.differing, cell)
 		}
 	}
-	return frame, w.restless.note(w.changed, len(w.key.values), p.Time) && still
+	return frame, w.restless.note(w.differing, len(w.key.values), p.Time) && still
 }
 
-// lookBetweenKeys reports whether some predicted frames, which it reorders, show no movement. It tries the
-// largest. Noise comes and goes, so movement must stand out in one place in two frames, or in two looks.
-func (w *watcher) lookBetweenKeys(packets []capture.Packet, people []detect.Box) (still bool) {
-	if packets[0].Format != w.format {
-		return true // there has been no key frame to start from, and without one the camera cannot idle
-	}
+// lookBetweenKeys judges some predicted frames, which it reorders. It tries the largest.
+// Noise comes and goes, so movement must stand out in one place in two frames running. A clear mark
+// counts until the end of the next look, since an encoder may put all of a movement into every third frame.
+func (w *watcher) lookBetweenKeys(packets []capture.Packet, people []detect.Box) verdict {
 	slices.SortStableFunc(packets, func(a, b capture.Packet) int { return len(b.Data) - len(a.Data) })
 	seen := 0
+	w.earlier, w.clear = w.clear, w.earlier[:0]
 	for _, p := range packets[:min(len(packets), mostTries)] {
 		if !w.measure(p) {
 			continue
 		}
-		w.cells, w.suspects = w.standOut(w.suspects[:0], people), w.cells
-		if slices.ContainsFunc(w.cells, w.nearSuspect) {
-			return false
+		w.marks, w.suspects = w.standOut(w.suspects[:0], people), w.marks
+		if w.meet(w.suspects) || w.meet(w.earlier) {
+			return changed
 		}
-		if seen++; len(w.cells) == 0 || seen == 2 {
-			return true
+		for _, m := range w.marks {
+			if m.clear {
+				w.clear = append(w.clear, m)
+			}
+		}
+		if seen++; len(w.marks) == 0 || seen == 2 {
+			break
 		}
 	}
-	return false
+	switch {
+	case seen == 0, len(w.clear) >= suddenCells:
+		return changed
+	case len(w.clear) > 0, len(w.marks) > 0:
+		return unsure
+	}
+	return unchanged
 }
 
 // measure decodes a predicted frame alone, and reports whether that told anything.
@@ -101,13 +126,16 @@ func (w *watcher) measure(p capture.Packet) bool {
 }
 
 // standOut appends the cells of the frame last measured that are beyond the noise, and not excused.
-func (w *watcher) standOut(cells []int, people []detect.Box) []int {
-	return slices.DeleteFunc(w.noise.standOut(cells, w.residue.values), func(cell int) bool {
-		_, excused := w.restless[cell]
-		return excused && !w.residue.under(cell, people)
+func (w *watcher) standOut(cells []mark, people []detect.Box) []mark {
+	return slices.DeleteFunc(w.noise.standOut(cells, w.residue.values, w.contrast), func(m mark) bool {
+		_, excused := w.restless[m.cell]
+		return excused && !w.residue.under(m.cell, people)
 	})
 }
 
-func (w *watcher) nearSuspect(cell int) bool {
-	return slices.ContainsFunc(w.suspects, func(other int) bool { return w.residue.near(cell, other) })
+// meet reports whether any mark of the frame last measured is near one of some others.
+func (w *watcher) meet(others []mark) bool {
+	return slices.ContainsFunc(w.marks, func(m mark) bool {
+		return slices.ContainsFunc(others, func(other mark) bool { return w.residue.near(m.cell, other.cell) })
+	})
 }
