@@ -42,7 +42,7 @@ func (d *daemon) ask(path, offer string) ([]byte, error) {
 		request.Method = http.MethodPost
 		request.Header.Set("Content-Type", "application/sdp")
 	}
-	response, err := (&http.Client{Timeout: patience}).Do(request)
+	response, err := (&http.Client{Timeout: 4 * patience}).Do(request)
 	if err != nil {
 		return nil, err
 	}

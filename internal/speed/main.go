@@ -31,6 +31,8 @@ var parts = []part{
 	{"viewers", measureViewers},
 	{"start", measureStart},
 	{"fit", measureFit},
+	{"inputs", measureInputs},
+	{"routes", measureRoutes},
 }
 
 // bench is what the parts share.
