@@ -32,7 +32,7 @@ func (h *Hub) saveActivity() {
 }
 
 // Activity returns what was seen on the day that starts at a time, by one camera or, with "", by all.
-func (h *Hub) Activity(camera string, day time.Time) ([]store.Activity, error) {
+func (h *Hub) Activity(camera string, summed bool, day time.Time) ([]store.Activity, error) {
 	h.saveActivity()
-	return h.store.Activity(camera, day, day.AddDate(0, 0, 1))
+	return h.store.Activity(camera, summed, day, day.AddDate(0, 0, 1))
 }

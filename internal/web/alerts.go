@@ -68,7 +68,12 @@ func (s *Server) activity(w http.ResponseWriter, r *http.Request) {
 		fail(w, http.StatusBadRequest, "day must be a date, such as 2027-03-01")
 		return
 	}
-	slots, err := s.Alerts.Activity(r.FormValue("camera"), day)
+	summed := r.FormValue("summed")
+	if summed != "" && summed != "true" {
+		fail(w, http.StatusBadRequest, "summed must be true, or left out")
+		return
+	}
+	slots, err := s.Alerts.Activity(r.FormValue("camera"), summed != "", day)
 	replyOr(w, map[string]any{"start": day, "end": day.AddDate(0, 0, 1), "slots": slots}, err)
 }
 

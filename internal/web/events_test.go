@@ -127,7 +127,7 @@ func TestAFallIsPushedPlayedAcknowledgedMarkedAndClosed(t *testing.T) {
 	for path, part := range map[string]string{
 		event + "/clip": "ftyp", event + "/snapshot": "\xff\xd8", event + "/boxes": `"box":[10,30,60,20]`, "/api/events?open=true": `"action":"fall"`,
 		"/api/events/filters": `"cameras":["hall"]`, "/api/activity": `"action":"lie"`, "/api/alerts": `"reaches_nobody":true`,
-		"/api/cameras/hall/snapshot": "\xff\xd8", "/api/cameras": "hall",
+		"/api/cameras/hall/snapshot": "\xff\xd8", "/api/cameras": "hall", "/api/activity?summed=true": `"camera":"","action":"lie"`,
 	} {
 		require.Contains(t, a.call(200, "GET "+path, "").Body.String(), part)
 	}
@@ -138,6 +138,7 @@ func TestAFallIsPushedPlayedAcknowledgedMarkedAndClosed(t *testing.T) {
 	require.Contains(t, a.call(200, "POST "+event+"/close", "").Body.String(), `"open":false`)
 	require.JSONEq(t, "[]", a.call(200, "POST /api/alerts/test", "").Body.String())
 	a.call(400, "PUT "+event+"/verdict", `{}`)
+	a.call(400, "GET /api/activity?summed=yes", "")
 	a.call(404, "GET /api/events/7", "")
 	a.call(404, "GET /api/events/7/clip", "")
 }

@@ -345,6 +345,7 @@ paths:
       parameters:
         - {name: day, in: query, description: By default today, schema: {type: string, format: date}}
         - {name: camera, in: query, schema: {type: string}}
+        - {name: summed, in: query, description: Add the cameras together. Each slot's camera is then the one asked for or empty, schema: {type: boolean, enum: [true]}}
       responses:
         "200":
           description: The seconds of each action, summed over people. Empty slots are left out

@@ -22,6 +22,9 @@ const FROZEN_MS = 3000;
 /** When boxes keep coming for this long without a frame, the transport is not getting video through. */
 const STARVED_MS = 6000;
 
+/** Only pictures within this much of the window play. Each costs the network, the browser and perhaps an encoder. */
+const NEAR = "100% 0px";
+
 export class Player {
   /** Whether frames are arriving. */
   playing = false;
@@ -33,6 +36,10 @@ export class Player {
   #video = element("video", { muted: true, autoplay: true, playsInline: true, disableRemotePlayback: true });
   #overlay = new Overlay();
   #closed = new AbortController();
+  /** Aborts when the picture is scrolled far away. */
+  #near = new AbortController();
+  #watcher;
+  #running = Promise.resolve();
   #changed;
   #frozen = 0;
   /** When the first boxes since the last frame came. */
@@ -51,20 +58,37 @@ export class Player {
     // A phone pauses video in the background, and does not start it again.
     const resume = () => document.hidden || video.play().catch(() => {});
     document.addEventListener("visibilitychange", resume, { signal: this.#closed.signal });
-    this.#run(camera);
+    this.#watcher = new IntersectionObserver((changes) => this.#follow(camera, changes[changes.length - 1].isIntersecting), { rootMargin: NEAR });
+    this.#watcher.observe(this.root);
   }
 
   close() {
+    this.#watcher.disconnect();
+    this.#near.abort();
     this.#closed.abort();
     this.#overlay.close();
     clearTimeout(this.#frozen);
   }
 
-  /** @param {string} camera */
-  async #run(camera) {
-    const closed = this.#closed.signal;
+  /**
+   * @param {string} camera
+   * @param {boolean} near
+   */
+  #follow(camera, near) {
+    this.#near.abort();
+    if (!near) return this.#setPlaying(false);
+    const { signal } = (this.#near = new AbortController());
+    this.#running = this.#running.then(() => this.#run(camera, signal));
+  }
+
+  /**
+   * @param {string} camera
+   * @param {AbortSignal} closed
+   */
+  async #run(camera, closed) {
     while (!closed.aborted) {
-      const failure = await this.#attempt(camera);
+      const failure = await this.#attempt(camera, closed);
+      if (closed.aborted) return;
       // WebRTC is tried again after every other failure: the network may have changed.
       const fallBack = this.transport === "webrtc" && !this.#gotFrames;
       this.transport = fallBack ? "mp4" : "webrtc";
@@ -78,13 +102,14 @@ export class Player {
   /**
    * Plays over the current transport until that fails.
    * @param {string} camera
+   * @param {AbortSignal} closed
    * @returns {Promise<string>} Why it ended.
    */
-  async #attempt(camera) {
+  async #attempt(camera, closed) {
     const video = this.#video;
     const attempt = new AbortController();
     const stop = () => attempt.abort();
-    this.#closed.signal.addEventListener("abort", stop, { signal: attempt.signal });
+    closed.addEventListener("abort", stop, { signal: attempt.signal });
     this.#gotFrames = false;
     this.#starvedSince = Infinity;
 

@@ -53,7 +53,7 @@ export class Timeline {
   async show(camera, day) {
     [this.#camera, this.#day] = [camera, day];
     /** @type {Activity} */
-    const activity = await read(`api/activity?${new URLSearchParams({ camera, day })}`);
+    const activity = await read(`api/activity?${new URLSearchParams({ camera, day, summed: "true" })}`);
     /** @type {Event[]} */
     const events = await read(`api/events?${new URLSearchParams({ camera, since: activity.start, until: activity.end, limit: "1000" })}`);
     if (camera !== this.#camera || day !== this.#day) return;
@@ -75,12 +75,12 @@ function lanes(activity, events, most) {
   const start = Date.parse(activity.start);
   const length = Date.parse(activity.end) - start;
 
-  /** @type {Map<string, {total: number, slots: Map<string, number>}>} Summed over the cameras. */
+  /** @type {Map<string, {total: number, slots: Map<string, number>}>} */
   const actions = new Map();
   for (const { action, start: slot, seconds } of activity.slots) {
     const sum = actions.get(action) ?? { total: 0, slots: new Map() };
     sum.total += seconds;
-    sum.slots.set(slot, (sum.slots.get(slot) ?? 0) + seconds);
+    sum.slots.set(slot, seconds);
     actions.set(action, sum);
   }
   /** @type {(name: string, total: string, ...marks: Node[]) => HTMLElement[]} */
