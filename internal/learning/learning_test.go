@@ -121,6 +121,44 @@ func TestALessonReachesBridgedCamerasOutlastsAnUpgradeAndIsUndone(t *testing.T) 
 	}
 }
 
+func TestANameForWavingTakesEveryWaveUntilAnOrdinaryOneIsShown(t *testing.T) {
+	base := baseModel().Clone()
+	base.Classes = []string{"fall", "lie", "sit", wave} // so what the person calls walking is a wave
+	dir := t.TempDir()
+	b := start(t, dir, base, true, "front", "side")
+	teach := func(action string) {
+		p, front := newPerson(uint64(len(action))), b.list()[0]
+		for i := range 24 {
+			b.show(p.do(trained[1+i%3], 60))
+		}
+		var ids []int
+		for range 5 {
+			ids = append(ids, front.takes.add(p.do("walk", 25)).ID)
+		}
+		_, err := front.Teach(t.Context(), action, ids)
+		b.must(err)
+		b.settle()
+	}
+	teach("help")
+	waves := newPerson(99).examples("walk", 20)
+	for i := range waves {
+		waves[i].Label = "help"
+	}
+	b.live(newPerson(5))
+	version := b.list()[0].Status().Version
+	b = start(t, dir, base, true, "front", "side")
+	for _, c := range b.list() {
+		if got := accuracy(c.Model(), waves); got < 0.95 || b.list()[0].Status().Version != version {
+			t.Errorf("after adapting and a restart, %.2f of other waves call for help: %+v", got, c.Status())
+		}
+	}
+	b.expect("side", "sit", 0.99)
+	teach(wave)
+	if got := accuracy(b.using["side"], waves); got > 0.5 {
+		t.Errorf("after a lesson on waving, %.2f of other waves still call for help", got)
+	}
+}
+
 func TestAnActionThatBecomesCommonOutlastsTheNextLesson(t *testing.T) {
 	b := start(t, t.TempDir(), baseModel(), true, "hall")
 	b.teach("kick", newPerson(3))

@@ -23,6 +23,8 @@ const (
 	markWeight, markRounds = 0.005, 7
 	// leastLead is how far a score, from −1 to 1, must lead or trail for a replay to come out the same.
 	leastLead = 0.3
+	// A take is a wave if the base model gives that at least the probability sureWave.
+	wave, sureWave = "wave", 0.6
 )
 
 // teach returns the base model with the camera's lessons, or why the guard refuses it.
@@ -31,13 +33,17 @@ func (c *Camera) teach(ctx context.Context, all []*lesson) (*recognize.Model, er
 	if len(lessons) == 0 {
 		return base, nil
 	}
-	model, err := withActions(ctx, base, lessons)
+	waving := nameForWaving(base, lessons)
+	model, err := withActions(ctx, base, lessons, waving)
 	if err != nil {
 		return nil, err
 	}
 	model = anchored(withMarks(model, lessons), base, func(action string) bool {
 		return (action == falls.Fall || action == recognize.Lie) && slices.ContainsFunc(lessons, func(l *lesson) bool { return l.Action == action })
 	})
+	if waving != "" {
+		model, base = withoutWaves(model), withoutWaves(base)
+	}
 	if err := (adapt.Guard{Reference: base}).Check(model); err != nil {
 		return nil, because(ErrRefused, "this lesson would make the model worse: %v", err)
 	}
@@ -78,7 +84,7 @@ func (l *lesson) clips(m *recognize.Model) (clips [][]flow.Window) {
 // withActions teaches performed actions. One that the model has gets the paper's update. A new
 // one is boosted against the reference windows and the camera's usual ones, without which it
 // would learn the room, and the other classes stay as they are.
-func withActions(ctx context.Context, base *recognize.Model, lessons []*lesson) (model *recognize.Model, err error) {
+func withActions(ctx context.Context, base *recognize.Model, lessons []*lesson, waving string) (model *recognize.Model, err error) {
 	var shown, takes []recognize.Example
 	var known, added []string
 	usual := map[string][]recognize.Example{}
@@ -102,11 +108,47 @@ func withActions(ctx context.Context, base *recognize.Model, lessons []*lesson) 
 		model = keepingFalls(base, shown, func(action string) bool { return slices.Contains(known, action) })
 	}
 	for _, action := range added {
-		if model, err = model.Relearn(ctx, slices.Concat(takes, usual[action], base.References()), []string{action}); err != nil {
+		examples := slices.Concat(takes, usual[action], base.References())
+		for i := range examples {
+			if action == waving && examples[i].Label == wave {
+				examples[i].Label = action
+			}
+		}
+		if model, err = model.Relearn(ctx, examples, []string{action}); err != nil {
 			return nil, err
 		}
 	}
 	return model, nil
+}
+
+// nameForWaving returns the first new action whose takes are mostly waves, the one gesture that the
+// built-in model has. Learned against other waves, it would fit only its own takes, so it gets them
+// all. There is none once the user has shown an ordinary wave, to tell it from.
+func nameForWaving(base *recognize.Model, lessons []*lesson) (name string) {
+	for _, l := range lessons {
+		if l.Kind == kindAction && l.Action == wave {
+			return ""
+		}
+		if l.Kind != kindAction || name != "" || base.Class(l.Action) >= 0 {
+			continue
+		}
+		others := slices.DeleteFunc(slices.Clone(l.Takes), func(take rows) bool {
+			seen, probability := opinion(base, take.windows())
+			return seen == wave && probability >= sureWave
+		})
+		if 2*len(others) < len(l.Takes) {
+			name = l.Action
+		}
+	}
+	return name
+}
+
+// withoutWaves drops the reference waves, which the guard and later learning would hold against their new name.
+func withoutWaves(m *recognize.Model) *recognize.Model {
+	without := *m
+	without.Bank = slices.Clone(m.Bank)
+	without.Bank[m.Class(wave)] = nil
+	return &without
 }
 
 // keepingFalls updates a model, and adds as examples the reference falls that the update would
