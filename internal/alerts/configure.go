@@ -167,6 +167,8 @@ type FileState struct {
 	Error string `json:"error,omitempty"`
 	// NeedsRestart lists the changed keys that apply only at the next start.
 	NeedsRestart []string `json:"needs_restart"`
+	// NoFile says that the daemon was started without one, so that zones cannot be saved.
+	NoFile bool `json:"no_file,omitempty"`
 }
 
 // Warnings returns the state in sentences.

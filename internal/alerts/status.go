@@ -55,7 +55,7 @@ func Warnings(cfg *config.Config) (warnings []string) {
 		return []string{`there are no cameras yet: add one under "cameras"`}
 	}
 	if len(cfg.Receivers) == 0 {
-		return []string{`alerts reach nobody: events show only on the page until you add one under "receivers"`}
+		return []string{`alerts reach nobody: events show only on the page until you add a phone or Home Assistant under "receivers" in the configuration`}
 	}
 	for _, camera := range cfg.Cameras {
 		told := slices.DeleteFunc(cfg.RulesFor(&camera), func(r config.Rule) bool { return r.When != config.Fall || len(cfg.Told(r.Name)) == 0 })
@@ -117,6 +117,7 @@ func (h *Hub) Status() Status {
 		Receivers: []ReceiverStatus{}, Cameras: h.Cameras(), Storage: h.store.Usage(),
 	}
 	s.Configuration = *h.file.Load()
+	s.Configuration.NoFile = cfg.Path == ""
 	s.Faults = s.Configuration.Warnings()
 	s.Warnings = append(slices.Clone(s.Faults), s.Warnings...)
 	h.troubles.mu.Lock()

@@ -187,6 +187,14 @@ func (v *visit) savedConfiguration() string {
 	return string(text)
 }
 
+func TestThePageSaysAtOnceThatZonesNeedAFile(t *testing.T) {
+	t.Parallel()
+	d, b := start(t, "", "--source", shoot(t, 480, 270, likeACamera).path), newBrowser(t)
+	b.open(d.link)
+	b.open(d.url + "/?#zones")
+	b.await(one("#unsavable:not([hidden])"))
+}
+
 func (v *visit) drawAZone() {
 	v.show("#zones/hall")
 	v.await(one(".picture img") + ".naturalWidth === 480")
@@ -289,7 +297,11 @@ func (v *visit) teach() {
 	v.enter("#action", "walk")
 	v.activate("#teach")
 	v.awaitText(".list", "Taught")
+	v.awaitText("pre", "action: walk")
 	v.look("teach")
+
+	v.show("#teach/Mum's%20room")
+	v.awaitText(".list", "From hall")
 }
 
 func (v *visit) manage() {

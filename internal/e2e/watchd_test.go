@@ -85,7 +85,10 @@ func start(t testing.TB, config string, flags ...string) *daemon {
 	if i := slices.Index(flags, "--state"); i >= 0 {
 		d.state = flags[i+1]
 	}
-	args := []string{"run", "--config", d.config, "--listen", "127.0.0.1:0", "--state", d.state}
+	args := []string{"run", "--listen", "127.0.0.1:0", "--state", d.state}
+	if !slices.Contains(flags, "--source") {
+		args = append(args, "--config", d.config)
+	}
 	cmd := command(t, append(args, flags...)...)
 	log, err := os.Create(d.logFile)
 	require.NoError(t, err)

@@ -701,6 +701,7 @@ components:
           properties:
             error: {type: string, description: Why the last edit of the file changed nothing}
             needs_restart: *names
+            no_file: {type: boolean, description: 'The daemon was started with --source, so zones cannot be saved'}
         receivers:
           type: array
           items:

@@ -94,6 +94,7 @@ function bridgeParts({ sources, mode, pairs, agreement_before, agreement_after, 
   const scores = (parts ?? []).map(({ name, score, chosen }) => ({ name, share: score, chosen }));
   return [
     row(element("h3", {}, `Bridge from ${sources.join(", ")}`), in_use ? badge("In use", "good") : badge(waiting ? "Waiting" : "Not in use")),
+    hint(`Lessons from ${sources.join(", ")} apply here with or without it.`),
     hint([!waiting && mode, count(pairs, "pair"), reason].filter(Boolean).join(" · ")),
     !waiting && element("div", { className: "plots" }, agreement, scores.length > 0 ? barPlot("What was tried", scores) : ""),
   ];

@@ -70,7 +70,7 @@ function storagePanel(signal) {
   onAlerts(signal, ({ box, time_zone, storage }) => {
     const [used, free] = [`${size(storage.bytes)} of ${size(storage.max_bytes)}`, size(storage.free_bytes)];
     redraw(body, [used, free, storage.low], () => [
-      facts([["Name", box], ["Time zone", time_zone], ["Clips and snapshots", used], ["Free on the disk", free]]),
+      facts([["Name", box], ["Time zone", time_zone === "Local" ? "The system's" : time_zone], ["Clips and snapshots", used], ["Free on the disk", free]]),
       meter(storage.bytes / storage.max_bytes, ""),
       storage.low && element("p", { className: "problem" }, "The disk is nearly full, so the oldest clips are being deleted."),
     ]);

@@ -33,8 +33,10 @@ export async function showTeach(root, { subject }, signal) {
     /** @type {[Lesson[], import("./types.js").Learning[]]} */
     const [all, learning] = await Promise.all([read("api/lessons"), read("api/learning")]);
     known.replaceChildren(...(learning.find((one) => one.camera === camera)?.actions ?? []).map((action) => new Option(action)));
-    const own = all.filter((lesson) => lesson.camera === camera);
-    redraw(lessons, own, () => (own.length > 0 ? own.map((lesson) => lessonItem(lesson, refresh)) : [element("li", {}, hint("No lessons yet."))]));
+    const teachers = new Set([camera]);
+    for (const name of teachers) learning.find((one) => one.camera === name)?.bridge?.sources.forEach((source) => teachers.add(source));
+    const used = all.filter((lesson) => lesson.camera === camera || (teachers.has(lesson.camera) && lesson.kind !== "wrong"));
+    redraw(lessons, used, () => (used.length > 0 ? used.map((lesson) => lessonItem(lesson, camera, refresh)) : [element("li", {}, hint("No lessons yet."))]));
   };
   const events = element("a", { href: `#events?${new URLSearchParams({ camera })}` }, "an event");
   const side = element(
@@ -61,6 +63,8 @@ function lessonForm(camera, cue, taught, signal) {
   const wait = select([["3", "3 s"], ["10", "10 s"], ["0", "None"]], "3", { id: "wait" });
   const length = select([2, 3, 5, 10].map((n) => [String(n), `${n} s`]), "3", { id: "length" });
   const takes = row();
+  const rule = element("pre", {});
+  let action = "kick"; // the last name that was typed, since teaching clears the field
 
   const record = async () => {
     try {
@@ -93,6 +97,8 @@ function lessonForm(camera, cue, taught, signal) {
 
   function update() {
     draft.action = name.value;
+    action = name.value.trim() || action;
+    rule.textContent = `rules:\n  ${action}:\n    action: ${action}\n    for: 0.5s`;
     teach.disabled = draft.takes.length === 0 || name.value.trim() === "";
     /** @type {(id: number, i: number) => HTMLElement} */
     const chip = (_, i) => {
@@ -113,15 +119,17 @@ function lessonForm(camera, cue, taught, signal) {
     row(field("Time to get ready", wait), field("Length of a take", length)),
     takes,
     row(button("Record a take", record, { id: "record" }), teach),
-    hint("It then shows on the live picture. For an alert too, write a rule in the configuration, such as ", element("code", {}, "{action: kick, for: 0.4s}"), "."),
+    hint("It then shows on the live picture. For an alert too, put this rule in the configuration:"),
+    rule,
   );
 }
 
 /**
  * @param {Lesson} lesson
+ * @param {string} camera The one that is shown, which may have learned it from another.
  * @param {() => Promise<void>} undone
  */
-function lessonItem(lesson, undone) {
+function lessonItem(lesson, camera, undone) {
   const undo = async () => {
     await change("DELETE", `api/lessons/${lesson.id}`);
     say("The lesson is undone");
@@ -130,5 +138,6 @@ function lessonItem(lesson, undone) {
   const name = lesson.event ? element("a", { href: `#events/${lesson.event}` }, lesson.action) : lesson.action;
   const kind = lesson.kind === "action" ? badge("Taught") : badge(`Marked ${lesson.kind}`, lesson.kind === "right" ? "good" : "warn");
   const words = element("div", {}, element("strong", {}, name), " ", kind, hint(moment(lesson.time)));
-  return element("li", {}, words, button("Undo", undo, { className: "small", ariaLabel: `Undo ${lesson.action}` }));
+  const source = element("a", { href: `#teach/${encodeURIComponent(lesson.camera)}` }, `From ${lesson.camera}`);
+  return element("li", {}, words, lesson.camera === camera ? button("Undo", undo, { className: "small", ariaLabel: `Undo ${lesson.action}` }) : source);
 }

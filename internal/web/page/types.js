@@ -50,7 +50,7 @@
  * @property {string} box
  * @property {string} time_zone
  * @property {boolean} reaches_nobody
- * @property {{error?: string, needs_restart: string[]}} configuration
+ * @property {{error?: string, needs_restart: string[], no_file?: boolean}} configuration
  * @property {string[]} warnings
  * @property {{name: string, kind: string, waiting: number, error?: string}[]} receivers
  * @property {{name: string, fall: boolean, fault: boolean, pause_ends?: string}[]} cameras

@@ -4,7 +4,7 @@ import { cameraPath, change, pause, read } from "./api.js";
 import { badge, button, cameraTabs, hint, panel, row, say, select } from "./controls.js";
 import { element, redraw } from "./dom.js";
 import { Drawing, KINDS } from "./drawing.js";
-import { cameraNames } from "./house.js";
+import { cameraNames, onAlerts } from "./house.js";
 
 /** @typedef {import("./types.js").Layout} Layout */
 /** @typedef {import("./types.js").Kind} Kind */
@@ -14,7 +14,7 @@ const PICTURE_EVERY_MS = 2000;
 
 /** @type {Record<Kind, string>} */
 const PURPOSES = {
-  zones: "A person is where their feet are, so draw it on the floor. In a rest zone, such as a bed, lying down is no fall.",
+  zones: "For a bed or a sofa, draw around where people lie and tick Rest: lying there is then no fall. Draw other zones on the floor, since a person is where their feet are.",
   lines: "Crossed by the feet, such as at a door.",
   masks: "Hidden from analysis, such as a television. Falls there go unseen.",
 };
@@ -62,9 +62,12 @@ export async function showZones(root, { subject }, signal) {
   }
 
   const example = element("code", {}, "{when: leave, zones: [bed], hours: 22:00-06:30}");
-  const rules = hint("For certain hours, one direction or certain receivers, write a rule in the configuration, such as ", example, ", and restart watchd.");
+  const rules = hint("For certain hours, one direction or certain receivers, write a rule in the configuration, such as ", example, ".");
   const saving = element("div", { className: "card panel" }, row(save, discard, unsaved), rules);
-  root.append(element("div", { className: "split" }, element("div", { className: "view" }, drawing.root, saving), lists));
+  const unsavable = panel("Zones cannot be saved yet", hint("watchd was started with --source, so it has no file to keep them in. Write the camera into a configuration file, as in the README, and start watchd with --config."));
+  unsavable.id = "unsavable";
+  onAlerts(signal, ({ configuration }) => (unsavable.hidden = !configuration.no_file));
+  root.append(unsavable, element("div", { className: "split" }, element("div", { className: "view" }, drawing.root, saving), lists));
   update();
 
   // Each picture is shown only once it has loaded, and needs an address of its own to be fetched at all.
