@@ -95,6 +95,8 @@ func TestTheTestAlertAndTheStatusSayWhoIsReachedAndShowNoAddress(t *testing.T) {
 	require.Equal(t, []alerts.Outcome{{Receiver: "a", Error: "answered 404 Not Found"}}, b.Test(t.Context()))
 	require.True(t, b.Status().ReachesNobody)
 	require.NotContains(t, fmt.Sprint(b.Status()), "secret-path")
+	h.status.Store(http.StatusForbidden)
+	require.Contains(t, b.Test(t.Context())[0].Error, "check the receiver's token")
 }
 
 func TestWarningsNameTheFallsAndRulesThatWouldGoUntold(t *testing.T) {

@@ -21,6 +21,9 @@ func (s statusError) Error() string {
 	if s/100 == 3 {
 		return fmt.Sprintf("answered %d %s; write the address that it leads to", int(s), http.StatusText(int(s)))
 	}
+	if s == http.StatusUnauthorized || s == http.StatusForbidden {
+		return fmt.Sprintf("answered %d %s; check the receiver's token, or username and password, and that account's rights", int(s), http.StatusText(int(s)))
+	}
 	return fmt.Sprintf("answered %d %s", int(s), http.StatusText(int(s)))
 }
 
