@@ -2,6 +2,7 @@ package config_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -34,6 +35,42 @@ func TestEveryKeyHasADescription(t *testing.T) {
 	schema, err := config.Schema()
 	require.NoError(t, err)
 	require.NotContains(t, string(schema), `"description": ""`, "a field lacks its doc tag")
+}
+
+type keys struct {
+	Properties map[string]keys
+	Named      json.RawMessage `json:"additionalProperties"`
+}
+
+func (k keys) below() (names []string) {
+	var named keys
+	if json.Unmarshal(k.Named, &named) == nil {
+		names = named.below()
+	}
+	for name, inner := range k.Properties {
+		names = append(append(names, name), inner.below()...)
+	}
+	return names
+}
+
+func TestTheManualHasEveryKey(t *testing.T) {
+	schema, err := config.Schema()
+	require.NoError(t, err)
+	var top keys
+	require.NoError(t, json.Unmarshal(schema, &top))
+	require.Greater(t, len(top.below()), 70)
+	page, err := os.ReadFile("../../docs/configuration.md")
+	require.NoError(t, err)
+	for key, section := range top.Properties {
+		place := regexp.MustCompile("(?m)^\\| [^|]*`" + key + "`.*").Find(page)
+		require.NotEmpty(t, place, "no row has %s", key)
+		if key == "cameras" {
+			place = regexp.MustCompile("(?s)## A camera's keys.*?\n## ").Find(page)
+		}
+		for _, name := range section.below() {
+			require.Contains(t, string(place), "`"+name+"`", key)
+		}
+	}
 }
 
 func TestTheSchemaAcceptsTheSampleAndTheManualsExamples(t *testing.T) {
