@@ -24,12 +24,13 @@ const (
 
 // How a look changes a track.
 const (
-	sureScore     = 0.5  // detections from here are matched first, and end all doubt
-	leastTrust    = 0.3  // a fainter detection counts as if it had this score
-	coverDistrust = 0.3  // how much less a detection counts behind someone else,
-	stillDistrust = 3    // and how many times less where nothing moves, and so nothing has changed shape
-	settledVisits = 8    // looks after which a track's width is known, and follows more slowly
-	travel        = 0.25 // body sizes from where they were first seen, which furniture never moves
+	sureScore     = 0.5              // detections from here are matched first, and end all doubt
+	leastTrust    = 0.3              // a fainter detection counts as if it had this score
+	coverDistrust = 0.3              // how much less a detection counts behind someone else,
+	stillDistrust = 3                // and how many times less where nothing moves, and so nothing has changed shape
+	settledVisits = 8                // looks after which a track's width is known, and follows more slowly
+	lifelessAfter = 10 * time.Minute // without any movement; see Track.Lifeless
+	travel        = 0.25             // body sizes from where they were first seen, which furniture never moves
 
 	scoreMemory, postureMemory, looksMemory = 0.25, 0.7, 0.15 // the weight of the latest look in each
 )
@@ -49,6 +50,7 @@ type person struct {
 	doubted    float64 // seconds since the last sure detection
 	contained  float64 // seconds for which they have seemed a part of someone else
 	lookedAt   time.Duration
+	movedAt    time.Duration
 	foreground float64 // the share of their box that is foreground
 
 	moving, stirring, sought, matched, shown bool // on this frame
@@ -58,7 +60,7 @@ func newPerson(d *detection, frame Box, at time.Duration) person {
 	p := person{
 		Track:  Track{Box: d.box, Score: d.score, Posture: d.posture},
 		motion: motionAt(d.box), looks: d.looks, origin: d.box, foreground: d.foreground,
-		absorbed: d.foreground < presentShare, lookedAt: at, visits: 1, stirring: d.foreground > presentShare, moving: true, matched: true,
+		absorbed: d.foreground < presentShare, lookedAt: at, movedAt: at, visits: 1, stirring: d.foreground > presentShare, moving: true, matched: true,
 	}
 	p.evidence = max(d.score-p.doubt(frame), 0)
 	return p
@@ -72,7 +74,10 @@ func (p *person) predict(back *background, at time.Duration, dt float64) {
 	var moved float64
 	p.foreground, moved = back.activity(p.motion.box)
 	p.moving, p.matched = moved > stillShare, false
-	p.alive = p.alive || moved > aliveShare
+	if moved > aliveShare {
+		p.alive, p.movedAt = true, at
+	}
+	p.Lifeless = !p.Travelled && at-p.movedAt > lifelessAfter
 	p.stirring = p.moving && p.foreground > presentShare || moved > briskShare && p.foreground > absorbedShare
 	if !p.moving && (p.unseen == 0 || p.foreground > presentShare) {
 		p.motion.rest()

@@ -24,6 +24,9 @@ type Track struct {
 	Covered float64
 	// Travelled says that they have moved from where they were first seen, as furniture does not.
 	Travelled bool
+	// Lifeless says that they have never travelled, and that nothing in their box has moved for ten minutes.
+	// That is likelier a chair than a person.
+	Lifeless bool
 	// AtEdge says that the box meets an edge of the frame, which may cut it.
 	AtEdge bool
 	// Posture holds the probability of each posture. Boxes that come from a file have zeros.

@@ -234,3 +234,25 @@ func TestSomeoneLyingIsFoundAgainAfterTheDark(t *testing.T) {
 	}
 	w.expect(w.play(view, w.now+2, nil))
 }
+
+func TestOnlyWhatNeverTravelledAndNeverMovesIsLifeless(t *testing.T) {
+	w, room := newWatcher(t), scene.New()
+	room.Add(1.5, 0, 180).Stay(10)
+	room.Add(-2, 0, 90).WalkTo(-0.5, 0).Stay(10)
+	w.expect(w.play(room.View(0, 320, 180), 4, nil))
+	for minute := 1; minute <= 11; minute++ {
+		for range 60 {
+			w.picture.Repeat()
+			w.now++
+			w.tracks = w.tracker.Step(&w.picture, time.Duration(w.now*float64(time.Second)))
+		}
+		if len(w.tracks) != 2 || w.tracks[0].Travelled == w.tracks[1].Travelled {
+			t.Fatalf("after %d minutes: %v", minute, w.tracks)
+		}
+		for _, track := range w.tracks {
+			if want := minute >= 10 && !track.Travelled; track.Lifeless != want {
+				t.Errorf("after %d minutes: %+v", minute, track)
+			}
+		}
+	}
+}

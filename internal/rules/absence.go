@@ -52,7 +52,7 @@ func (e *Engine) judgeAbsence(w *watch) {
 	e.house.mu.Lock()
 	defer e.house.mu.Unlock()
 	a := e.house.absences[w.Name]
-	if slices.ContainsFunc(e.people, func(p *person) bool { return p.present && p.in(w) }) {
+	if slices.ContainsFunc(e.people, func(p *person) bool { return p.present && !p.lifeless && p.in(w) }) {
 		a.from, a.seen = max(a.from, now), max(a.seen, now)
 	} else if !e.inHours(w) {
 		a.from = max(a.from, now)

@@ -31,6 +31,7 @@ type person struct {
 	action   string
 	lying    bool
 	present  bool
+	lifeless bool // probably furniture, and so no sign of anyone
 	lastSeen time.Duration
 	holds    []hold // by watch
 }
@@ -91,6 +92,7 @@ func (e *Engine) follow(tracks []pipeline.Person) {
 			p = e.newcomer(box)
 		}
 		p.track, p.box, p.action, p.present, p.lastSeen = t.ID, box, t.Action, true, e.now.At
+		p.lifeless = t.Lifeless
 		p.lying = t.Action == recognize.Lie || t.Posture[detect.Lying] > 0.5
 	}
 	crowded := len(e.people) > len(tracks)+maxLost
@@ -123,12 +125,12 @@ func (e *Engine) newcomer(box detect.Box) *person {
 func (e *Engine) Presence() (people int, action string, occupied bool) {
 	largest := 0.0
 	for _, p := range e.people {
-		if !p.present {
+		if !p.present || p.lifeless {
 			continue
 		}
 		if people++; p.box.Area() > largest {
 			largest, action = p.box.Area(), p.action
 		}
 	}
-	return people, action, slices.ContainsFunc(e.people, func(p *person) bool { return p.present || e.now.At-p.lastSeen < lostFor })
+	return people, action, slices.ContainsFunc(e.people, func(p *person) bool { return !p.lifeless && (p.present || e.now.At-p.lastSeen < lostFor) })
 }

@@ -214,6 +214,17 @@ func TestNobodyMeansOnNoneOfTheCamerasWithinTheHours(t *testing.T) {
 	room.wait(time.Second, true).expect("seen")
 }
 
+func TestAChairThatIsTakenForSomeoneDoesNotHideThatNobodyIsThere(t *testing.T) {
+	s := newStage(t, "  a: {when: nobody, for: 1m, cameras: [room]}")
+	chair := upright(1, "sit", 0.5, 0.9)
+	s.show(90, chair).expect()
+	chair.Lifeless = true
+	s.show(61, chair).expect("nobody")
+	people, _, occupied := s.Presence()
+	require.Zero(t, people)
+	require.False(t, occupied)
+}
+
 func TestARestZoneMutesOnlyABodyThatEndsInIt(t *testing.T) {
 	s := newStage(t, "")
 	s.report("fall", inBed).show(30, inBed).report("down", inBed).report("up", inBed).expect()
