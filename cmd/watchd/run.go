@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"watchd/internal/config"
 	"watchd/internal/daemon"
@@ -53,7 +54,9 @@ Saving that file, or SIGHUP, applies it.`,
 				fmt.Fprintln(cmd.OutOrStdout(), "To sign in, run: sudo watchd token link")
 			} else {
 				fmt.Fprintln(cmd.OutOrStdout(), "Open this link within an hour to sign in:", d.SignInLink())
-				explainLoopback(cmd, d.URL())
+				if term.IsTerminal(int(os.Stderr.Fd())) { // anywhere else, standard error is the log
+					explainLoopback(cmd, d.URL())
+				}
 			}
 			d.Override, d.Hangups = override, hangups
 			return d.Run(cmd.Context())
