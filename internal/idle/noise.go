@@ -13,8 +13,9 @@ const (
 	// The first guess at the variance counts as this many looks. A clean stream soon shows it to be too dull.
 	firstLooks = 2
 
-	// A stream that is noisier than mostVariance would hide a small person, and so does not idle.
 	leastVariance, firstVariance, mostVariance = 0.01, 0.06, 0.12
+	// Noise over hidingVariance would hide a small person, so such a stream does not idle.
+	hidingVariance = 0.1
 )
 
 // noise learns what an encoder adds to each cell of a still view.

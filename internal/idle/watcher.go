@@ -105,7 +105,7 @@ func (w *watcher) lookBetweenKeys(packets []capture.Packet, people []detect.Box)
 		}
 	}
 	switch {
-	case seen == 0, len(w.clear) >= suddenCells:
+	case seen == 0, len(w.clear) >= suddenCells, w.noise.variance > hidingVariance:
 		return changed
 	case len(w.clear) > 0, len(w.marks) > 0:
 		return unsure
