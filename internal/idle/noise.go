@@ -29,6 +29,9 @@ func newNoise(cells int, contrast float32) noise {
 	return noise{usual: make([]float32, cells), variance: firstVariance * contrast * contrast, looks: firstLooks}
 }
 
+// clean reports whether the encoder skips nearly all noise, so that any mark is rare.
+func (n *noise) clean() bool { return n.variance < leastVariance }
+
 // mark is a cell that stood out.
 type mark struct {
 	cell  int

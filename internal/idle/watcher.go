@@ -92,11 +92,12 @@ func (w *watcher) lookBetweenKeys(packets []capture.Packet, people []detect.Box)
 			continue
 		}
 		w.marks, w.suspects = w.standOut(w.suspects[:0], people), w.marks
-		if w.meet(w.suspects) || w.meet(w.earlier) {
+		twice := w.meet(w.suspects)
+		if twice && (w.noise.clean() || len(w.clear) > 0) || w.meet(w.earlier) {
 			return changed
 		}
 		for _, m := range w.marks {
-			if m.clear {
+			if m.clear || twice { // heavy noise does strike twice, so the next look decides
 				w.clear = append(w.clear, m)
 			}
 		}
@@ -107,7 +108,7 @@ func (w *watcher) lookBetweenKeys(packets []capture.Packet, people []detect.Box)
 	switch {
 	case seen == 0, len(w.clear) >= suddenCells, w.noise.variance > hidingVariance:
 		return changed
-	case len(w.clear) > 0, len(w.marks) > 0:
+	case len(w.clear) > 0, len(w.marks) > 0 && w.noise.clean():
 		return unsure
 	}
 	return unchanged
