@@ -51,7 +51,7 @@ SOAK := 1h
 soak: setup-test
 	env go test ./internal/e2e -run '^TestSoak$$' -v -count 1 -timeout 0 -soak $(SOAK)
 
-# make speed CLIPS=FOLDER measures everything in about 25 minutes; ARGS="-runs 1 room" only a part. See docs/speed.md.
+# make speed CLIPS=FOLDER measures everything in about 30 minutes; ARGS="-runs 1 room" only a part. See docs/speed.md.
 speed: setup-run build
 	env go run ./internal/speed -clips "$(CLIPS)" $(ARGS)
 
