@@ -44,6 +44,10 @@ func (c *Camera) analyze(ctx context.Context) {
 			}
 			c.measureLoad(&a.load, started)
 			c.busySince.Store(nil)
+			// Waking for each packet would be a tenth of an idle camera's cost.
+			if len(c.queue.packets) == 0 {
+				time.Sleep(a.decoder.Leisure(packet) - time.Since(packet.Received))
+			}
 		}
 	}
 }

@@ -77,6 +77,14 @@ func (d *Decoder) Close() {
 // Idle reports whether packets are being kept undecoded.
 func (d *Decoder) Idle() bool { return d.idle }
 
+// Leisure returns for how long after a packet the next ones may wait, because they would only be kept.
+func (d *Decoder) Leisure(p capture.Packet) time.Duration {
+	if !d.idle || d.unsure {
+		return 0
+	}
+	return min(d.looked+lookEvery-p.Time, lookEvery)
+}
+
 // See takes each of the pipeline's results.
 func (d *Decoder) See(r *pipeline.Result) {
 	d.people = d.people[:0]

@@ -32,14 +32,16 @@ func (g *grid) measure(img *image.YCbCr, level int) {
 	g.side = stride * cellSamples
 	g.columns, g.rows = size.X/g.side, size.Y/g.side
 	g.values = append(g.values[:0], make([]float32, g.columns*g.rows)...)
+	var away [256]uint8
+	for luma := range away {
+		away[luma] = uint8(max(luma-level, level-luma))
+	}
 	for y := range g.rows * cellSamples {
 		row, cells := img.Y[y*stride*img.YStride:], g.values[y/cellSamples*g.columns:][:g.columns]
 		for c := range cells {
-			sum := 0
-			for x := c * g.side; x < (c+1)*g.side; x += stride {
-				away := int(row[x]) - level
-				sum += max(away, -away)
-			}
+			s := row[c*g.side:][:7*stride+1]
+			sum := int(away[s[0]]) + int(away[s[stride]]) + int(away[s[2*stride]]) + int(away[s[3*stride]]) +
+				int(away[s[4*stride]]) + int(away[s[5*stride]]) + int(away[s[6*stride]]) + int(away[s[7*stride]])
 			cells[c] += float32(sum) / (cellSamples * cellSamples)
 		}
 	}
