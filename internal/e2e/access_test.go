@@ -58,6 +58,7 @@ func onlyCandidates(pattern string) string {
 
 // The proxy is the least helpful kind: it keeps the sub-path, changes the host and forwards no header.
 func TestAViewerBehindAProxyOnlyWatchesAndIsShutOutAtOnce(t *testing.T) {
+	t.Parallel()
 	proxy := httptest.NewUnstartedServer(nil)
 	defer proxy.Close()
 	page := "http://" + proxy.Listener.Addr().String() + "/home/watchd"
@@ -172,6 +173,7 @@ func listenUDP(t *testing.T) net.PacketConn {
 }
 
 func TestVideoGoesThroughTURN(t *testing.T) {
+	t.Parallel()
 	const secret = "the shared secret"
 	conn, quiet := listenUDP(t), &logging.DefaultLoggerFactory{Writer: io.Discard}
 	bySecret := turn.LongTermTURNRESTAuthHandler(secret, quiet.NewLogger(""))
@@ -212,6 +214,7 @@ func TestVideoGoesThroughTURN(t *testing.T) {
 }
 
 func TestVideoGoesThroughAForwardedPort(t *testing.T) {
+	t.Parallel()
 	router, free := listenUDP(t), listenUDP(t)
 	box := free.LocalAddr().(*net.UDPAddr)
 	camera, _ := smallCamera(t)

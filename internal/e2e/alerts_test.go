@@ -29,6 +29,7 @@ func filmFall(t *testing.T) string {
 }
 
 func TestAFallOverRTSPReachesAWebhookAndItsClipPlays(t *testing.T) {
+	t.Parallel()
 	alerts := make(chan notify.Alert, 100)
 	hook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		var alert notify.Alert
@@ -60,6 +61,7 @@ func TestAFallOverRTSPReachesAWebhookAndItsClipPlays(t *testing.T) {
 }
 
 func TestAnalyzeRunsAConfigurationsRules(t *testing.T) {
+	t.Parallel()
 	const right, all = "{points: [[0.42, 0], [1, 0], [1, 1], [0.42, 1]]", "{points: [[0, 0], [1, 0], [1, 1], [0, 1]]"
 	video := filmFall(t)
 	for config, want := range map[string]string{

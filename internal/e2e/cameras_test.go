@@ -55,15 +55,18 @@ func requireEncodedForBrowsers(t *testing.T, encoding string) {
 }
 
 func TestFieldFault07H265AndMJPEGShowInTheBrowser(t *testing.T) {
+	t.Parallel()
 	t.Run("H.265", func(t *testing.T) { requireEncodedForBrowsers(t, asH265) })
 	t.Run("MJPEG", func(t *testing.T) { requireEncodedForBrowsers(t, asMJPEG) })
 }
 
 func TestFieldFault08BFramesPlayInOrderWithBoxesOnTheRightFrames(t *testing.T) {
+	t.Parallel()
 	requireEncodedForBrowsers(t, withBFrames)
 }
 
 func TestASubstreamsBoxesLandOnTheMainStream(t *testing.T) {
+	t.Parallel()
 	// The substream has another shape, rate and clock, and is 400 ms quicker.
 	began := time.Now()
 	large := shoot(t, 640, 360, likeACamera).converted(t, likeACamera+" -frames:v 124") // so that both loop together

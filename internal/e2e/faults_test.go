@@ -17,6 +17,7 @@ import (
 )
 
 func TestWhatStopsAStartIsOneLineThatNamesTheCause(t *testing.T) {
+	t.Parallel()
 	tcp, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	defer tcp.Close()
@@ -59,6 +60,7 @@ func TestWhatStopsAStartIsOneLineThatNamesTheCause(t *testing.T) {
 }
 
 func TestFieldFault15FailingCamerasSayWhyWithoutPasswordsAndSpareTheOthers(t *testing.T) {
+	t.Parallel()
 	clip := testcam.Generate(t, capture.H264, 20, 96, 64)
 	locked := testcam.Start(t, testcam.Options{Clip: clip, Login: &testcam.Login{Username: "admin", Password: "hunter2 @#/", Challenges: []string{testcam.MD5}}})
 	absent := testcam.Start(t, testcam.Options{Clip: clip})
@@ -87,6 +89,7 @@ cameras:
 }
 
 func TestFieldFault11ViewersKeepTheirPictureWhenACameraChangesSizeOrReconnects(t *testing.T) {
+	t.Parallel()
 	// Two recordings, one after the other, are a camera that changes its resolution.
 	var joined []byte
 	for _, width := range []int{320, 480} {

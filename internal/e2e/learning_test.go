@@ -30,6 +30,7 @@ func (d *daemon) call(method, path, body string, status int) []byte {
 }
 
 func TestALessonAndTheHistoryThroughTheAPI(t *testing.T) {
+	t.Parallel()
 	const post = http.MethodPost
 	config := fmt.Sprintf("cameras:\n  hall: {source: %q, adapt: false}\n", shoot(t, 320, 180, "-c:v libx264 -preset ultrafast").path)
 	d := start(t, config)

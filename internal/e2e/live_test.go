@@ -52,6 +52,7 @@ func requireBoxesOnTheFigure(b *browser, f film) {
 }
 
 func TestCameraVideoIsPassedOnWithBoxesOnTheFigure(t *testing.T) {
+	t.Parallel()
 	f := shoot(t, 640, 360, likeACamera)
 	d, b := start(t, f.config()), newBrowser(t)
 	b.open(d.link)
@@ -73,6 +74,7 @@ func TestCameraVideoIsPassedOnWithBoxesOnTheFigure(t *testing.T) {
 }
 
 func TestFieldFault14ThePageFallsBackToTheHTTPPort(t *testing.T) {
+	t.Parallel()
 	f := shoot(t, 640, 360, likeACamera)
 	d, b := start(t, f.config()), newBrowser(t, noUDP)
 	b.open(d.link)
@@ -82,6 +84,7 @@ func TestFieldFault14ThePageFallsBackToTheHTTPPort(t *testing.T) {
 }
 
 func TestSignInAndChooseACameraByKeyboard(t *testing.T) {
+	t.Parallel()
 	f := shoot(t, 320, 180, likeACamera)
 	d, b := start(t, f.config()+fmt.Sprintf("  Mum's room:\n    source: %s\n  porch:\n    source: absent.mp4\n", f.path)), newBrowser(t)
 	b.open(d.url)

@@ -44,6 +44,7 @@ func patternCamera(t *testing.T, login *testcam.Login) *testcam.Camera {
 }
 
 func TestFieldFault20ABadEditChangesNothingAndShowsUntilItIsMended(t *testing.T) {
+	t.Parallel()
 	hall, yard := patternCamera(t, nil), patternCamera(t, nil)
 	good := fmt.Sprintf("cameras:\n  hall:\n    source: %s\n", hall.URL())
 	withYard := fmt.Sprintf("%s  yard:\n    source: %s\n", good, yard.URL())

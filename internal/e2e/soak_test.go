@@ -186,6 +186,7 @@ func (s *soak) openFiles() (files []string) {
 
 // TestSoak is one round, unless -soak makes it long enough to judge memory.
 func TestSoak(t *testing.T) {
+	t.Parallel()
 	s := startSoak(t)
 	s.awaitAll("video", online)
 	first := s.least()

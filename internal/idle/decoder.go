@@ -29,6 +29,8 @@ const (
 	settleUpright = 20 * time.Second // while someone who could fall is in view
 	// The looks must then find no change for this long.
 	proof = time.Second
+	// From these, a track is someone standing. A chair that is taken for a person seldom reaches both.
+	surelyUpright, sureScore = 0.9, 0.8
 
 	// The kept packets are decoded at once if there are more than this many bytes,
 	mostKept = 16 << 20
@@ -88,10 +90,11 @@ func (d *Decoder) Leisure(p capture.Packet) time.Duration {
 // See takes each of the pipeline's results.
 func (d *Decoder) See(r *pipeline.Result) {
 	d.people = d.people[:0]
-	wait, upright := settle, false
+	wait, upright, standing := settle, false, false
 	for i := range r.People {
 		person := &r.People[i]
 		d.people = append(d.people, person.Box)
+		standing = standing || person.Posture[detect.Upright] >= surelyUpright && person.Score >= sureScore && !person.Lifeless
 		if person.Posture[detect.Lying] > 0.5 {
 			wait = min(wait, settleLying)
 		} else if person.Travelled {
@@ -104,6 +107,8 @@ func (d *Decoder) See(r *pipeline.Result) {
 	if d.pipeline.Stirring() {
 		d.Wake()
 		d.lookFrom = r.Time + wait
+	} else if standing {
+		d.Wake() // a fall from standing may start at any moment, and its first frames keep the track on the body
 	}
 }
 

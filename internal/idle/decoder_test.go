@@ -162,6 +162,21 @@ func TestIdlingGivesTheSameEventsAtMostHalfASecondLater(t *testing.T) {
 	}
 }
 
+func TestACameraDoesNotIdleWhileSomeoneStands(t *testing.T) {
+	t.Parallel()
+	room := scene.New()
+	room.Add(0, 0, 180)
+	figure, _ := room.View(0, 320, 180).Frame(0)
+	body := image.Rect(140, 40, 180, 150)
+	c := newCamera(t).play(t, record(t, 16, func(_ int, img *image.YCbCr) {
+		for y := body.Min.Y; y < body.Max.Y; y++ {
+			copy(img.Y[img.YOffset(body.Min.X, y):][:body.Dx()], figure.Y[figure.YOffset(body.Min.X, y):])
+		}
+	})...)
+	require.Equal(t, []string{"enter"}, actions(c.events))
+	require.Zero(t, c.idled)
+}
+
 // record encodes an empty room with a sensor's noise, at 25 frames a second and a key frame every 2 s.
 // Edit may draw on each picture.
 func record(t *testing.T, seconds int, edit func(n int, img *image.YCbCr)) (packets []capture.Packet) {
