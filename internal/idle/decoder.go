@@ -20,6 +20,8 @@ const (
 	lookEvery = 300 * time.Millisecond
 	// lookAgain follows a look that was unsure. With lookEvery, it is the most that a timer runs late.
 	lookAgain = 120 * time.Millisecond
+	// repeatEvery is half the analysis rate, at which slow cameras give the same actions.
+	repeatEvery = 2 * flow.Step
 	// The frames for this long after a key frame are spent on sharpening it, and look like movement.
 	sharpening = 160 * time.Millisecond
 
@@ -179,7 +181,7 @@ func (d *Decoder) look(p capture.Packet) {
 }
 
 // Receive returns the next frame, or nil when another packet is needed. While idle, it repeats
-// the last key frame at the analysis rate, as far as the looks have vouched for it.
+// the last key frame, as far as the looks have vouched for it.
 func (d *Decoder) Receive() (*capture.Frame, error) {
 	if d.idle {
 		return d.repeat(), nil
@@ -211,8 +213,8 @@ func (d *Decoder) decodeOldest() error {
 }
 
 func (d *Decoder) repeat() *capture.Frame {
-	at := max(d.given, d.repeatTo-time.Second) + flow.Step // a gap in the video stays one
-	if at > d.repeatTo {
+	at := min(max(d.given, d.repeatTo-time.Second)+repeatEvery, d.repeatTo) // a gap in the video stays one
+	if flow.Tick(at) <= flow.Tick(d.given) {
 		return nil
 	}
 	d.held.Time, d.held.Repeated = at, d.heldGiven

@@ -226,7 +226,7 @@ func TestDoubtEndsIdlingAndNoFrameAfterTheLastLookIsLost(t *testing.T) {
 			c.play(t, p)
 			require.False(t, c.decoder.Idle())
 			var want []time.Duration
-			for _, p := range packets[324 : at+1] { // the held picture stood for those before the last look
+			for _, p := range packets[325 : at+1] { // the held picture stood for those up to the last look
 				want = append(want, p.Time)
 			}
 			require.Equal(t, want, c.frames)

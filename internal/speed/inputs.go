@@ -3,8 +3,10 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"syscall"
 )
@@ -54,6 +56,11 @@ func measureInputs(b *bench) error {
 
 // once runs a program to its end.
 func (b *bench) once(program string, args ...string) (usage, error) {
+	// Linux starts a child's peak at its parent's, which fitting has raised.
+	debug.FreeOSMemory()
+	if err := os.WriteFile("/proc/self/clear_refs", []byte("5"), 0); err != nil {
+		return usage{}, err
+	}
 	var complaint bytes.Buffer
 	cmd := exec.CommandContext(b.ctx, program, args...)
 	cmd.Stderr = &complaint
