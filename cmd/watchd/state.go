@@ -2,12 +2,12 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"watchd/internal/access"
 	"watchd/internal/config"
 )
 
@@ -32,13 +32,6 @@ func stateFlags(cmd *cobra.Command) func() (string, error) {
 		if _, ownErr := os.Stat(own); errors.Is(err, fs.ErrNotExist) || err != nil && ownErr == nil {
 			return own, nil
 		}
-		return folder, withSudoHint(err)
+		return folder, access.WithSudoHint(err)
 	}
-}
-
-func withSudoHint(err error) error {
-	if errors.Is(err, fs.ErrPermission) {
-		return fmt.Errorf("%w; try again with sudo", err)
-	}
-	return err
 }

@@ -47,7 +47,7 @@ A change holds at once if the daemon is running, and works as well while it is s
 			if err == nil {
 				err = work(cmd, args, folder, tokens)
 			}
-			return withSudoHint(err)
+			return access.WithSudoHint(err)
 		}}
 		cmd.AddCommand(child)
 		return child

@@ -39,13 +39,18 @@ func Withdraw(folder string) {
 }
 
 func readAddress(folder string) (a Address, err error) {
-	switch err = readJSON(filepath.Join(folder, addressFile), &a); {
-	case errors.Is(err, fs.ErrNotExist):
+	if err = readJSON(filepath.Join(folder, addressFile), &a); errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%w with the state folder %s; if it was started with --config or --state, give the same flag", ErrNotRunning, folder)
-	case errors.Is(err, fs.ErrPermission):
-		err = fmt.Errorf("%w; try again with sudo", err)
 	}
-	return a, err
+	return a, WithSudoHint(err)
+}
+
+// WithSudoHint adds what to do to an error about a file that the user may not read.
+func WithSudoHint(err error) error {
+	if errors.Is(err, fs.ErrPermission) {
+		return fmt.Errorf("%w; try again with sudo", err)
+	}
+	return err
 }
 
 // Client calls the daemon that uses a state folder, with its admin token.

@@ -23,7 +23,7 @@ type analysis struct {
 
 func (c *Camera) analyze(ctx context.Context) {
 	a := analysis{Camera: c, decoder: idle.New(c.pipeline), drops: dropCounter{total: &c.dropped}}
-	a.decoder.Full = capture.Decoder{Hardware: c.hardware, Fallback: func(err error) { c.log.Warn(err.Error()) }}
+	a.decoder.Full = c.newDecoder()
 	a.decoder.Full.Wanted = func(at time.Duration) bool { return c.pipeline.Due(at) || c.outlet.needsFrames() }
 	defer a.decoder.Close()
 	for {

@@ -109,6 +109,11 @@ func (c *Camera) Name() string { return c.name }
 // Stream returns what viewers join.
 func (c *Camera) Stream() *stream.Stream { return c.stream }
 
+// newDecoder returns one that tries the camera's hardware, and logs why it falls back to software.
+func (c *Camera) newDecoder() capture.Decoder {
+	return capture.Decoder{Hardware: c.hardware, Fallback: func(err error) { c.log.Warn(err.Error()) }}
+}
+
 // Stages returns the counters of the camera's work.
 func (c *Camera) Stages() *tally.Stages { return &c.pipeline.Stages }
 

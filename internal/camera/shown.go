@@ -87,7 +87,7 @@ func (s *shownDecoder) run(ctx context.Context) {
 			}
 		case p.Format == nil:
 			decoder.Close()
-			decoder = capture.Decoder{Hardware: s.hardware, Fallback: func(err error) { s.log.Warn(err.Error()) }}
+			decoder = s.newDecoder()
 			s.written = time.Now()
 		default:
 			s.spend(func() {
