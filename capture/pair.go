@@ -58,9 +58,11 @@ func (r *pairRun) handlerOf(own *strand) Handler {
 			r.mutex.Lock()
 			defer r.mutex.Unlock()
 			first := !own.connected()
-			if r.add(own, p); first {
+			step := own.observe(p)
+			if first { // before the packet, which may bring the camera online
 				r.report()
 			}
+			r.add(own, p, step)
 		},
 		Waiting: func() {
 			r.mutex.Lock()

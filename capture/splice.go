@@ -99,8 +99,8 @@ func (s *splicer) end(own *strand, fault error) {
 	}
 }
 
-func (s *splicer) add(own *strand, p Packet) {
-	step := own.observe(p)
+// add passes on a packet that its strand has observed, with the step that observe returned.
+func (s *splicer) add(own *strand, p Packet, step time.Duration) {
 	switch wanted := s.shiftFor(own); {
 	case s.analysed.from == own:
 	case s.shown.from != own:

@@ -54,7 +54,7 @@ func splice(length time.Duration, main, sub feigned) (analysed, shown []spliced)
 			s.end(own, io.EOF)
 		}
 		if own.connected() || current.Key {
-			s.add(own, current.Packet)
+			s.add(own, current.Packet, own.observe(current.Packet))
 		}
 	}
 	return analysed, shown
