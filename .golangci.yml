@@ -31,7 +31,7 @@ linters:
       - std-error-handling
     rules:
       # These checks misread the code that cgo generates.
-      - path: internal/av/
+      - path: internal/native/av/
         linters: [gocritic]
         text: dupSubExpr|dupImport|underef
 

@@ -32,7 +32,7 @@ build-arm64: setup-arm64
 # arm64 rounds differently, and has none of the x86 assembly.
 test-arm64: setup-arm64
 	$(FOR_ARM64) QEMU_LD_PREFIX="$(ARM64)" go test $(LINK_ARM64) -exec qemu-aarch64 \
-		./flow ./recognize ./adapt ./viewbridge ./internal/av ./internal/conv ./internal/falls ./internal/pipeline ./internal/rules
+		./flow ./recognize ./adapt ./viewbridge ./internal/native/av ./internal/native/conv ./internal/falls ./watch ./internal/alerting/rules
 
 deb-arm64: setup-deb build build-arm64
 	packaging/build bin/watchd-arm64 "$(ARM64)"
@@ -49,11 +49,11 @@ test: setup-test
 # An hour of eight cameras, dropped connections, viewers and reloads. make soak SOAK=12m is shorter.
 SOAK := 1h
 soak: setup-test
-	env go test ./internal/e2e -run '^TestSoak$$' -v -count 1 -timeout 0 -soak $(SOAK)
+	env go test ./internal/testing/e2e -run '^TestSoak$$' -v -count 1 -timeout 0 -soak $(SOAK)
 
 # make speed CLIPS=FOLDER measures everything in about 30 minutes; ARGS="-runs 1 room" only a part. See docs/speed.md.
 speed: setup-run build
-	env go run ./internal/speed -clips "$(CLIPS)" $(ARGS)
+	env go run ./internal/testing/speed -clips "$(CLIPS)" $(ARGS)
 
 lint: setup-build $(LINT)/ruff $(NODE)/eslint
 	$(LINTERS) golangci-lint run
@@ -76,9 +76,9 @@ $(DEMO)/street.mp4:
 # This writes side.mp4 too.
 $(DEMO)/front.mp4: $(wildcard internal/scene/*.go)
 	mkdir -p $(DEMO)
-	env go run ./internal/demo $(DEMO)
+	env go run ./internal/scene/demo $(DEMO)
 
-$(DEMO)/config.yaml: internal/demo/config.yaml
+$(DEMO)/config.yaml: internal/scene/demo/config.yaml
 	cp $< $@
 
 $(LINT)/ruff: .ci/lint/environment.yml

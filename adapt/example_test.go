@@ -6,7 +6,7 @@ import (
 	"log"
 
 	"watchd/adapt"
-	"watchd/internal/testrows"
+	"watchd/internal/testing/testrows"
 	"watchd/recognize"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"watchd/adapt"
 	"watchd/flow"
-	"watchd/internal/testrows"
+	"watchd/internal/testing/testrows"
 	"watchd/recognize"
 )
 

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"watchd/flow"
-	"watchd/internal/testrows"
+	"watchd/internal/testing/testrows"
 	"watchd/recognize"
 )
 

@@ -14,14 +14,14 @@ import (
 	"watchd/capture"
 	"watchd/detect"
 	"watchd/flow"
-	"watchd/internal/av"
-	"watchd/internal/clips"
+	"watchd/internal/alerting/clips"
+	"watchd/internal/alerting/rules"
 	"watchd/internal/config"
-	"watchd/internal/pipeline"
-	"watchd/internal/rules"
+	"watchd/internal/native/av"
 	"watchd/internal/scene"
-	"watchd/internal/testcam"
+	"watchd/internal/testing/testcam"
 	"watchd/recognize"
+	"watchd/watch"
 )
 
 // These tests follow a camera's faults all the way to tracks, events and clips.
@@ -61,8 +61,8 @@ var small = image.Pt(320, 180)
 
 // witness does with a camera's packets what the daemon does, but drops none.
 type witness struct {
-	*watcher
-	pipeline *pipeline.Pipeline
+	*receiver
+	pipeline *watch.Pipeline
 	engine   *rules.Engine
 	recorder *clips.Recorder
 	events   []string
@@ -74,13 +74,13 @@ type witness struct {
 func newWitness(t *testing.T, url string) *witness {
 	cfg, err := config.Parse("config.yaml", []byte(rightHalf))
 	must(t, err)
-	finder, err := pipeline.Detector(detect.Options{})
+	finder, err := watch.Detector(detect.Options{})
 	must(t, err)
 	model, err := recognize.Default()
 	must(t, err)
 	hall := &cfg.Cameras[0]
 	w := &witness{
-		watcher: watch(t, url), pipeline: pipeline.New(finder, model), recorder: clips.NewRecorder(time.Minute), tracks: map[int]bool{}, now: -1,
+		receiver: receive(t, url), pipeline: watch.New(finder, model), recorder: clips.NewRecorder(time.Minute), tracks: map[int]bool{}, now: -1,
 		engine: rules.New(&rules.House{}, hall.Name, cfg.RulesFor(hall), hall.Layout()),
 	}
 	t.Cleanup(w.pipeline.Close)

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"watchd/internal/av"
+	"watchd/internal/native/av"
 )
 
 // fileFeed is the path of a video that plays in real time and loops. A cut-off one plays what it has.

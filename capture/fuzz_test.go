@@ -13,7 +13,7 @@ import (
 	"github.com/bluenviron/gortsplib/v5/pkg/format"
 	"github.com/pion/rtp"
 
-	"watchd/internal/testcam"
+	"watchd/internal/testing/testcam"
 )
 
 // FuzzStream sends arbitrary RTP payloads, parted by 0xfe, all the way to frames.

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"watchd/internal/av"
+	"watchd/internal/native/av"
 )
 
 // httpFeed is a camera that sends MJPEG over HTTP. Go fetches the stream, so that passwords and

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"watchd/capture"
-	"watchd/internal/testcam"
+	"watchd/internal/testing/testcam"
 )
 
 var quiet = log.New(io.Discard, "", 0)

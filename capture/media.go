@@ -1,6 +1,6 @@
 package capture
 
-import "watchd/internal/av"
+import "watchd/internal/native/av"
 
 type (
 	// Packet is one compressed frame.

@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"watchd/internal/av"
+	"watchd/internal/native/av"
 )
 
 var errNoFrames = errors.New("holds no frame that can be decoded")

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"watchd/capture"
-	"watchd/internal/av"
-	"watchd/internal/probe"
-	"watchd/internal/testcam"
+	"watchd/internal/inspect/discover"
+	"watchd/internal/native/av"
+	"watchd/internal/testing/testcam"
 )
 
 func TestProbeSaysWhatACameraOffers(t *testing.T) {
@@ -32,7 +32,7 @@ func TestProbeSaysWhatACameraOffers(t *testing.T) {
 		must(t, err)
 		info, err := camera.Probe(t.Context())
 		must(t, err)
-		require.Regexp(t, c.want, probe.Report(info))
+		require.Regexp(t, c.want, discover.Report(info))
 		size := 0
 		for _, p := range c.clip {
 			size += len(p.Data)
@@ -41,7 +41,7 @@ func TestProbeSaysWhatACameraOffers(t *testing.T) {
 	}
 
 	large := capture.Info{Codec: capture.H264, Width: 1920, Height: 1080, Rate: 5, KeyInterval: 15 * time.Second, KeysRarer: true, Playable: true}
-	require.Regexp(t, `(?s)more than 15 s apart.*as substream.*7 frames a second.*every 1 to 2 s`, probe.Report(large))
+	require.Regexp(t, `(?s)more than 15 s apart.*as substream.*7 frames a second.*every 1 to 2 s`, discover.Report(large))
 
 	info, err := check(t, capture.Source{URL: serve(t, testcam.Options{Reply: editSDP("H264", "VP8")}).URL()})
 	require.Error(t, err)

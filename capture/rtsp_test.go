@@ -13,7 +13,7 @@ import (
 	"github.com/bluenviron/gortsplib/v5/pkg/base"
 
 	"watchd/capture"
-	"watchd/internal/testcam"
+	"watchd/internal/testing/testcam"
 )
 
 func editSDP(pattern, replacement string) func(*base.Request, *base.Response) {
@@ -35,7 +35,7 @@ func TestEveryCodecPlaysAndSaysWhetherBrowsersCan(t *testing.T) {
 		"H.265":    {testcam.Load(t, convert(t, source, "h.mp4", "-c:v libx265 -preset ultrafast -crf 15 -x265-params log-level=none:pools=none")), false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := watch(t, serve(t, testcam.Options{Clip: c.clip}).URL())
+			w := receive(t, serve(t, testcam.Options{Clip: c.clip}).URL())
 			w.wantClip()
 			if w.last.Playable != c.playable || !w.Online() {
 				t.Errorf("playable: %v, online: %v", w.last.Playable, w.Online())
@@ -49,7 +49,7 @@ func wantClips(t *testing.T, cameras map[string]testcam.Options) {
 	for name, options := range cameras {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			w := watch(t, serve(t, options).URL())
+			w := receive(t, serve(t, options).URL())
 			if w.wantClip(); !w.last.Playable {
 				t.Error("browsers do not get it as it is")
 			}
@@ -95,7 +95,7 @@ func shift(from, to int, by int32) func(int, uint32) uint32 {
 
 func TestEveryKeyFrameCanBeDecodedAlone(t *testing.T) {
 	t.Parallel()
-	w := watch(t, serve(t, testcam.Options{SetsInSDP: true}).URL())
+	w := receive(t, serve(t, testcam.Options{SetsInSDP: true}).URL())
 	for n := range clipFrames {
 		p := next(t, w.packets)
 		if p.Key != (n%testcam.KeyInterval == 0) {
@@ -112,7 +112,7 @@ func TestEveryKeyFrameCanBeDecodedAlone(t *testing.T) {
 
 func TestAStreamJoinedMidwayStartsAtAKeyFrame(t *testing.T) {
 	t.Parallel()
-	w := watch(t, serve(t, testcam.Options{Clip: clip(t)[3:]}).URL())
+	w := receive(t, serve(t, testcam.Options{Clip: clip(t)[3:]}).URL())
 	if p := next(t, w.packets); !p.Key || p.Time != 0 {
 		t.Errorf("the first packet has key %v and time %v", p.Key, p.Time)
 	}
@@ -121,7 +121,7 @@ func TestAStreamJoinedMidwayStartsAtAKeyFrame(t *testing.T) {
 func TestACameraWithoutTrueKeyFramesIsDecodedButNotPassedOn(t *testing.T) {
 	t.Parallel()
 	gradual := testcam.Load(t, convert(t, film(t, 50), "gradual.ts", "-c:v libx264 -bf 0 -g 10 -intra-refresh 1"))
-	w := watch(t, serve(t, testcam.Options{Clip: gradual[1:]}).URL())
+	w := receive(t, serve(t, testcam.Options{Clip: gradual[1:]}).URL())
 	if f := w.frame(); f.Image.Rect.Dx() != width || w.last.Playable {
 		t.Errorf("got %v, playable: %v", f.Image.Rect, w.last.Playable)
 	}
@@ -130,7 +130,7 @@ func TestACameraWithoutTrueKeyFramesIsDecodedButNotPassedOn(t *testing.T) {
 func TestASmearOutlastsTheStartOfAGradualRefresh(t *testing.T) {
 	t.Parallel()
 	gradual := testcam.Load(t, convert(t, film(t, 50), "gradual.ts", "-c:v libx264 -bf 0 -g 10 -sc_threshold 0 -intra-refresh 1"))
-	w := watch(t, serve(t, testcam.Options{Clip: gradual, Lose: func(frame, _ int) bool { return frame == 13 }}).URL())
+	w := receive(t, serve(t, testcam.Options{Clip: gradual, Lose: func(frame, _ int) bool { return frame == 13 }}).URL())
 	for n := 0; n < 45; {
 		f := w.frame()
 		if n = int(f.Time / testcam.Step); f.Damaged != (13 < n && n < 30) {
@@ -194,7 +194,7 @@ func TestFieldFault13TCPIsTheDefault(t *testing.T) {
 func TestFieldFault11EveryFrameIsDecodedAcrossAChangeOfResolution(t *testing.T) {
 	t.Parallel()
 	mixed := slices.Concat(clip(t)[:10], testcam.Generate(t, capture.H264, clipFrames, 2*width, 2*height)[10:])
-	w := watch(t, serve(t, testcam.Options{Clip: mixed}).URL())
+	w := receive(t, serve(t, testcam.Options{Clip: mixed}).URL())
 	for n := range clipFrames + 5 {
 		want := width
 		if n%clipFrames >= 10 {
@@ -216,7 +216,7 @@ func TestFieldFault13FramesAfterALossAreDamagedUntilTheNextKeyFrame(t *testing.T
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			w := watch(t, serve(t, testcam.Options{Lose: lose}).URL())
+			w := receive(t, serve(t, testcam.Options{Lose: lose}).URL())
 			for n := 0; n < 25; {
 				f := w.frame()
 				n = int(f.Time / testcam.Step)
@@ -275,9 +275,9 @@ func TestACameraThatAcceptsAndHangsDoesNotHoldUpAStop(t *testing.T) {
 func TestFieldFault15AnAbsentCameraIsRetriedInGrowingStepsAndPickedUp(t *testing.T) {
 	t.Parallel()
 	absent := serve(t, testcam.Options{})
-	other := watch(t, serve(t, testcam.Options{}).URL())
+	other := receive(t, serve(t, testcam.Options{}).URL())
 	absent.Unplug()
-	w := watch(t, absent.URL())
+	w := receive(t, absent.URL())
 	for _, want := range []int64{10, 20, 40, 80, 80} {
 		f := next(t, w.failures)
 		wantError(t, f.err, "the camera at "+absent.Host()+" is unreachable")

@@ -14,7 +14,7 @@ import (
 	"github.com/bluenviron/gortsplib/v5/pkg/base"
 
 	"watchd/capture"
-	"watchd/internal/testcam"
+	"watchd/internal/testing/testcam"
 )
 
 const awkward = "p@ss #1/x:y%z?"

@@ -6,7 +6,7 @@ import (
 	"io"
 	"time"
 
-	"watchd/internal/av"
+	"watchd/internal/native/av"
 )
 
 // Video reads the frames of a file in order. It is not safe for concurrent use.

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"watchd/capture"
-	"watchd/internal/testcam"
+	"watchd/internal/testing/testcam"
 )
 
 // read returns copies of a file's frames, and why they ended.
@@ -196,7 +196,7 @@ func TestAFilePlaysLiveInRealTimeAndLoopsWithoutASeam(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			began := time.Now()
-			w := watch(t, path)
+			w := receive(t, path)
 			w.wantClip()
 			if took := time.Since(began); took < clipFrames*testcam.Step || w.last.Playable != playable {
 				t.Errorf("took %v, playable: %v", took, w.last.Playable)

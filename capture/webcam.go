@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"watchd/internal/av"
+	"watchd/internal/native/av"
 )
 
 // webcamPoll is how often a webcam is asked for a frame. A blocking read could not be stopped if it hung.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"watchd/capture"
-	"watchd/internal/testcam"
+	"watchd/internal/testing/testcam"
 )
 
 func TestDevicesThatAreNotWebcamsAreNamed(t *testing.T) {
@@ -39,7 +39,7 @@ func TestAWebcamPlaysAndIsPickedUpAfterBeingUnplugged(t *testing.T) {
 	}
 	for _, device := range []string{"yuyv", "mjpeg"} {
 		t.Run(device, func(t *testing.T) {
-			w, last := watch(t, "/dev/video-"+device), time.Duration(-1)
+			w, last := receive(t, "/dev/video-"+device), time.Duration(-1)
 			for n := range 15 {
 				f := w.frame()
 				if testcam.Number(f) != 1 || f.Image.Rect.Dx() != width || f.Damaged || f.Time <= last {

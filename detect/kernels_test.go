@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"watchd/internal/conv"
+	"watchd/internal/native/conv"
 )
 
 func randomBytes(r *rand.Rand, n, spread int) []byte {

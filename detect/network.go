@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"watchd/internal/conv"
+	"watchd/internal/native/conv"
 )
 
 // weights is written by training/detector/network.py, which describes the layout.

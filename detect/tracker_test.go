@@ -14,8 +14,8 @@ import (
 
 const step = 0.08 // seconds
 
-// watcher plays a scene to a tracker, and notes which tracks sit on which figures.
-type watcher struct {
+// rig plays a scene to a tracker, and notes which tracks sit on which figures.
+type rig struct {
 	t       *testing.T
 	tracker *detect.Tracker
 	picture detect.Picture
@@ -25,17 +25,17 @@ type watcher struct {
 	all     map[int]bool
 }
 
-func newWatcher(t *testing.T) *watcher {
+func newWatcher(t *testing.T) *rig {
 	t.Parallel()
 	tracker, err := detect.NewTracker(detect.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(tracker.Close)
-	return &watcher{t: t, tracker: tracker, ids: map[int][]int{}, all: map[int]bool{}}
+	return &rig{t: t, tracker: tracker, ids: map[int][]int{}, all: map[int]bool{}}
 }
 
-func (w *watcher) show(frame *image.YCbCr, truths []scene.Truth) {
+func (w *rig) show(frame *image.YCbCr, truths []scene.Truth) {
 	w.picture.Set(frame)
 	w.tracks = w.tracker.Step(&w.picture, time.Duration(w.now*float64(time.Second)))
 	w.now += step
@@ -51,7 +51,7 @@ func (w *watcher) show(frame *image.YCbCr, truths []scene.Truth) {
 }
 
 // play shows a view until a time, changed by alter if that is given. It returns the last truths.
-func (w *watcher) play(view *scene.View, until float64, alter func(*image.YCbCr)) (truths []scene.Truth) {
+func (w *rig) play(view *scene.View, until float64, alter func(*image.YCbCr)) (truths []scene.Truth) {
 	for w.now < until {
 		var frame *image.YCbCr
 		if frame, truths = view.Frame(w.now); alter != nil {
@@ -63,7 +63,7 @@ func (w *watcher) play(view *scene.View, until float64, alter func(*image.YCbCr)
 }
 
 // expect checks that there are tracks on the figures now, that each figure had one ID, and that there were no others.
-func (w *watcher) expect(truths []scene.Truth) {
+func (w *rig) expect(truths []scene.Truth) {
 	w.t.Helper()
 	for _, truth := range truths {
 		if !slices.ContainsFunc(w.tracks, func(track detect.Track) bool { return track.Box.IoU(truth.Box) > 0.5 }) {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"watchd/internal/onnx"
+	"watchd/internal/native/onnx"
 )
 
 // A layout is how one family of YOLO networks takes a picture and gives boxes. In each, class 0 is the person.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"log"
 
-	"watchd/internal/testrows"
+	"watchd/internal/testing/testrows"
 	"watchd/recognize"
 )
 

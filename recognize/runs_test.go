@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"watchd/flow"
-	"watchd/internal/testrows"
+	"watchd/internal/testing/testrows"
 	"watchd/recognize"
 )
 

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"watchd/capture"
-	"watchd/internal/av"
+	"watchd/internal/native/av"
 )
 
 const (

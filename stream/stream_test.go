@@ -15,7 +15,7 @@ import (
 
 	"watchd/capture"
 	"watchd/detect"
-	"watchd/internal/av"
+	"watchd/internal/native/av"
 	"watchd/stream"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"watchd/adapt"
 	"watchd/flow"
-	"watchd/internal/analyze"
+	"watchd/internal/files/analyze"
 	"watchd/recognize"
 )
 

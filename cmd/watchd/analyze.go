@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"watchd/internal/analyze"
+	"watchd/internal/files/analyze"
 	"watchd/recognize"
 )
 

@@ -6,8 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"watchd/internal/bridging"
-	"watchd/internal/progress"
+	"watchd/internal/files/bridging"
 	"watchd/recognize"
 	"watchd/viewbridge"
 )
@@ -50,7 +49,7 @@ func bridge(cmd *cobra.Command, flags *fileFlags, sources []string, target strin
 		return err
 	}
 	task, examples := files.Task(spans)
-	bar := progress.Start(cmd.ErrOrStderr(), "Training", 1)
+	bar := startProgress(cmd.ErrOrStderr(), "Training", 1)
 	task.Own, err = recognize.Fit(cmd.Context(), examples, recognize.Options{Progress: bar.Add})
 	bar.Close()
 	if err != nil {

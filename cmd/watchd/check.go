@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"watchd/internal/alerts"
+	"watchd/internal/alerting/alerts"
 	"watchd/internal/config"
 	"watchd/internal/daemon"
 	"watchd/recognize"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"watchd/internal/discover"
+	"watchd/internal/inspect/discover"
 )
 
 func discoverCommand() *cobra.Command {

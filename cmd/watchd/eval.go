@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"watchd/internal/evaluate"
-	"watchd/internal/labels"
+	"watchd/internal/files/evaluate"
+	"watchd/internal/files/labels"
 	"watchd/recognize"
 )
 

@@ -7,21 +7,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"watchd/detect"
-	"watchd/internal/labels"
-	"watchd/internal/pipeline"
-	"watchd/internal/progress"
+	"watchd/internal/files/batch"
+	"watchd/internal/files/labels"
 	"watchd/recognize"
 )
 
 // fileFlags holds the flags that the commands on recorded video share.
 type fileFlags struct {
-	boxes              pipeline.Boxes
+	boxes              batch.Boxes
 	detect             detect.Options
 	model, labels, out string
 }
 
 func (f *fileFlags) addBoxes(cmd *cobra.Command) {
-	f.boxes = pipeline.Detect
+	f.boxes = batch.Detect
 	cmd.Flags().Var(&f.boxes, "boxes", "find people, read NAME.gt.txt beside each video, or take the whole frame")
 	cmd.Flags().StringVar(&f.detect.Detector, "detector", os.Getenv("WATCHD_DETECTOR"), "YOLO-family ONNX `FILE` to use in place of the built-in person detector ($WATCHD_DETECTOR)")
 }
@@ -41,9 +40,9 @@ func (f *fileFlags) addOut(cmd *cobra.Command) {
 }
 
 // start returns the settings for analysing a number of videos, and their progress bar to close.
-func (f *fileFlags) start(cmd *cobra.Command, model *recognize.Model, videos int) (pipeline.Files, *progress.Bar) {
-	bar := progress.Start(cmd.ErrOrStderr(), "Analysing", videos)
-	return pipeline.Files{Boxes: f.boxes, Detect: f.detect, Model: model, Warn: bar.Warn, Progress: bar.Add}, bar
+func (f *fileFlags) start(cmd *cobra.Command, model *recognize.Model, videos int) (batch.Files, *progressBar) {
+	bar := startProgress(cmd.ErrOrStderr(), "Analysing", videos)
+	return batch.Files{Boxes: f.boxes, Detect: f.detect, Model: model, Warn: bar.Warn, Progress: bar.Add}, bar
 }
 
 // windows returns the rows' spans with their windows, for learning from.

@@ -11,9 +11,8 @@ import (
 
 	"watchd/capture"
 	"watchd/detect"
-	"watchd/internal/mot"
+	"watchd/internal/files/batch"
 	"watchd/internal/scene"
-	"watchd/internal/scene/film"
 	"watchd/recognize"
 )
 
@@ -53,13 +52,13 @@ func record(t *testing.T, name string, rate float64) {
 	} else {
 		room.Add(0, 0, 150).Wave(3)
 	}
-	truth, err := film.Write(name+".mp4", room.View(0, 192, 108), 1.6, rate)
+	truth, err := scene.Film(name+".mp4", room.View(0, 192, 108), 1.6, rate)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var boxes strings.Builder
 	for i, figures := range truth {
-		if err := mot.Write(&boxes, i+1, detect.Track{ID: figures[0].ID, Box: figures[0].Box}); err != nil {
+		if err := batch.WriteMOT(&boxes, i+1, detect.Track{ID: figures[0].ID, Box: figures[0].Box}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -134,8 +133,8 @@ func testAnalyzeLines(t *testing.T) {
 
 func testAnalyzeOutputs(t *testing.T) {
 	mustExecute(t, "analyze --model m --boxes file --annotate boxed.mp4 --mot tracks walk.mp4")
-	truth, _ := mot.ReadFile("walk.gt.txt")
-	if tracks, err := mot.ReadFile("tracks/walk.tracks.txt"); err != nil || len(tracks) != 20 || tracks[31][0].Box != truth[31][0].Box {
+	truth, _ := batch.ReadMOTFile("walk.gt.txt")
+	if tracks, err := batch.ReadMOTFile("tracks/walk.tracks.txt"); err != nil || len(tracks) != 20 || tracks[31][0].Box != truth[31][0].Box {
 		t.Errorf("tracks: %v, %v", tracks, err)
 	}
 	video, err := capture.Open("boxed.mp4")

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"watchd/internal/analyze"
+	"watchd/internal/files/analyze"
 )
 
 var videoExtensions = strings.Fields(`.264 .265 .3gp .asf .av1 .avi .dav .dv .flv .h264 .h265 .hevc .ivf .m2ts .m4v .mjpeg .mjpg

@@ -15,7 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"watchd/internal/logging"
+	"watchd/internal/daemon/logging"
 )
 
 func main() {

@@ -9,7 +9,7 @@ import (
 
 	"watchd/internal/config"
 	"watchd/internal/daemon"
-	"watchd/internal/probe"
+	"watchd/internal/inspect/discover"
 )
 
 func probeCommand() *cobra.Command {
@@ -39,7 +39,7 @@ sends and which of its settings are worth changing. SOURCE is an address, a webc
 				return err
 			}
 			info, err := daemon.Probe(cmd.Context(), camera)
-			fmt.Fprint(cmd.OutOrStdout(), probe.Report(info))
+			fmt.Fprint(cmd.OutOrStdout(), discover.Report(info))
 			if err != nil && camera.Username == "" && strings.Contains(err.Error(), "username and password") {
 				err = fmt.Errorf("%w; here, give --username NAME, and the password is asked for", err)
 			}

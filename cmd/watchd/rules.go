@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"watchd/internal/analyze"
 	"watchd/internal/config"
+	"watchd/internal/files/analyze"
 )
 
 // ruleFlags holds the flags that run a configuration's rules on recordings.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"watchd/internal/access"
 	"watchd/internal/config"
+	"watchd/internal/web/access"
 )
 
 // stateFlags adds --config and --state to a command that works on a daemon's state folder, and returns what finds the folder.

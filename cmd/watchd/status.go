@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"watchd/internal/access"
-	"watchd/internal/status"
+	"watchd/internal/inspect/status"
+	"watchd/internal/web/access"
 )
 
 // The exit statuses of the status command, beside 0 and 1. Init scripts use 3 in the same sense.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"watchd/internal/access"
+	"watchd/internal/web/access"
 )
 
 // tokenWork is a subcommand's job, given the state folder and its tokens.

@@ -6,8 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"watchd/internal/labels"
-	"watchd/internal/progress"
+	"watchd/internal/files/labels"
 	"watchd/recognize"
 )
 
@@ -45,7 +44,7 @@ func train(cmd *cobra.Command, flags *fileFlags) error {
 	if err != nil {
 		return err
 	}
-	examples, bar := labels.Examples(spans), progress.Start(cmd.ErrOrStderr(), "Training", 1)
+	examples, bar := labels.Examples(spans), startProgress(cmd.ErrOrStderr(), "Training", 1)
 	model, err := recognize.Fit(cmd.Context(), examples, recognize.Options{Progress: bar.Add})
 	bar.Close()
 	if err != nil {

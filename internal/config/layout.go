@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"watchd/internal/region"
+	"watchd/detect"
 )
 
 const (
@@ -24,7 +24,7 @@ type Layout struct {
 // Zone is an area that rules can name.
 type Zone struct {
 	Name   string         `yaml:"-" json:"name"`
-	Points region.Polygon `yaml:"points" json:"points" want:"a list of corners, such as [[0.1, 0.5], [0.6, 0.5], [0.6, 0.9]]" doc:"The corners, in fractions of the picture's width and height."`
+	Points detect.Polygon `yaml:"points" json:"points" want:"a list of corners, such as [[0.1, 0.5], [0.6, 0.5], [0.6, 0.9]]" doc:"The corners, in fractions of the picture's width and height."`
 	Rest   bool           `yaml:"rest" json:"rest" want:"true or false" doc:"A bed or a sofa, where lying down is no fall."`
 	Alert  string         `yaml:"alert" json:"alert,omitempty" enum:"enter leave loiter" doc:"What the zone raises without a rule."`
 }
@@ -32,14 +32,14 @@ type Zone struct {
 // Line is something to cross.
 type Line struct {
 	Name   string         `yaml:"-" json:"name"`
-	Points region.Polygon `yaml:"points" json:"points" want:"two ends, such as [[0.5, 0.2], [0.5, 1]]" doc:"The two ends, in fractions of the picture's width and height."`
+	Points detect.Polygon `yaml:"points" json:"points" want:"two ends, such as [[0.5, 0.2], [0.5, 1]]" doc:"The two ends, in fractions of the picture's width and height."`
 	Alert  string         `yaml:"alert" json:"alert,omitempty" enum:"cross" doc:"What the line raises without a rule."`
 }
 
 // Mask is an area that analysis does not see.
 type Mask struct {
 	Name   string         `yaml:"-" json:"name"`
-	Points region.Polygon `yaml:"points" json:"points" want:"a list of corners, such as [[0.1, 0.5], [0.6, 0.5], [0.6, 0.9]]" doc:"The corners, in fractions of the picture's width and height."`
+	Points detect.Polygon `yaml:"points" json:"points" want:"a list of corners, such as [[0.1, 0.5], [0.6, 0.5], [0.6, 0.9]]" doc:"The corners, in fractions of the picture's width and height."`
 }
 
 func (z *Zone) setName(name string) { z.Name = name }
@@ -65,7 +65,7 @@ func (l *Line) check() (key string, err error) {
 	return "points", checkPoints(l.Points)
 }
 
-func checkArea(corners region.Polygon) error {
+func checkArea(corners detect.Polygon) error {
 	if len(corners) < 3 || len(corners) > maxPoints {
 		return fmt.Errorf("an area has from 3 to %d points, not %d", maxPoints, len(corners))
 	}
@@ -75,7 +75,7 @@ func checkArea(corners region.Polygon) error {
 	return checkPoints(corners)
 }
 
-func checkPoints(points []region.Point) error {
+func checkPoints(points []detect.Point) error {
 	for _, p := range points {
 		if inside := p[0] >= 0 && p[0] <= 1 && p[1] >= 0 && p[1] <= 1; !inside {
 			return fmt.Errorf("[%g, %g] is outside the picture; points are fractions of its width and height, from 0 to 1", p[0], p[1])
@@ -90,7 +90,7 @@ func (c *Camera) Layout() Layout {
 }
 
 // Hidden returns the areas of the masks.
-func (l Layout) Hidden() (areas []region.Polygon) {
+func (l Layout) Hidden() (areas []detect.Polygon) {
 	for _, m := range l.Masks {
 		areas = append(areas, m.Points)
 	}

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"watchd/internal/region"
 )
 
 // What a rule can wait for, besides an action.
@@ -85,7 +83,7 @@ func (r *Rule) check() (key string, err error) {
 			return key, errors.New("name at least one, or leave the key out")
 		}
 	}
-	_, isDirection := region.Directions[r.Direction]
+	_, isDirection := Directions[r.Direction]
 	switch {
 	case (r.When == "") == (r.Action == ""):
 		return "when", fmt.Errorf(`a rule has either "action", such as wave, or "when", which is one of %s`, strings.Join(triggers, ", "))
@@ -165,7 +163,7 @@ func (c *Config) checkRule(r *Rule) (key string, err error) {
 		}
 		for _, l := range camera.Lines {
 			lines = append(lines, l.Name)
-			if r.Direction != "" && slices.Contains(r.Lines, l.Name) && math.Abs(region.Line(l.Points).Normal().Dot(region.Directions[r.Direction])) < slantNeeded {
+			if r.Direction != "" && slices.Contains(r.Lines, l.Name) && math.Abs(Segment(l.Points).Normal().Dot(Directions[r.Direction])) < slantNeeded {
 				return "direction", fmt.Errorf("going %s runs along the line %q, not across it", r.Direction, l.Name)
 			}
 		}

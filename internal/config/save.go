@@ -14,8 +14,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"watchd/detect"
 	"watchd/internal/datafile"
-	"watchd/internal/region"
 )
 
 // ErrLayout marks a layout that is refused, as opposed to a file that cannot be changed.
@@ -24,7 +24,7 @@ var ErrLayout = errors.New("not saved")
 // shape is a zone, a line or a mask.
 type shape struct {
 	name   string
-	points region.Polygon
+	points detect.Polygon
 	rest   bool
 	alert  string
 }
@@ -204,7 +204,7 @@ func fillSection(key, section *yaml.Node, old, wanted []shape) error {
 	return nil
 }
 
-func pointsNode(points region.Polygon) yaml.Node {
+func pointsNode(points detect.Polygon) yaml.Node {
 	list := yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
 	for _, p := range points {
 		pair := &yaml.Node{Kind: yaml.SequenceNode}

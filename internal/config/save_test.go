@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"watchd/detect"
 	"watchd/internal/config"
-	"watchd/internal/region"
 )
 
 const commented = `# Mum's house
@@ -41,9 +41,9 @@ cameras:
 `
 
 var (
-	triangle = region.Polygon{{0, 0}, {1, 0}, {1, 1}}
+	triangle = detect.Polygon{{0, 0}, {1, 0}, {1, 1}}
 	moved    = config.Layout{
-		Zones: []config.Zone{{Name: "bed", Points: region.Polygon{{0.1, 0.25}, {1, 0}, {1, 1}}}, {Name: "chair", Points: triangle, Rest: true, Alert: config.Leave}, {Name: "123", Points: triangle, Alert: config.Enter}},
+		Zones: []config.Zone{{Name: "bed", Points: detect.Polygon{{0.1, 0.25}, {1, 0}, {1, 1}}}, {Name: "chair", Points: triangle, Rest: true, Alert: config.Leave}, {Name: "123", Points: triangle, Alert: config.Enter}},
 		Lines: []config.Line{{Name: "null", Points: triangle[:2], Alert: config.Cross}},
 		Masks: []config.Mask{},
 	}

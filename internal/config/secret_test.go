@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"watchd/detect"
 	"watchd/internal/config"
-	"watchd/internal/region"
 )
 
 func TestSecretsComeFromOutsideAndAreNeverSaved(t *testing.T) {
@@ -30,7 +30,7 @@ receivers:
       credential: key
     headers: {X-Key: {file: key}, X-Room: 7}
 `), 0o600))
-	layout := config.Layout{Masks: []config.Mask{{Name: "tv", Points: region.Polygon{{0, 0}, {1, 0}, {1, 1}}}}}
+	layout := config.Layout{Masks: []config.Mask{{Name: "tv", Points: detect.Polygon{{0, 0}, {1, 0}, {1, 1}}}}}
 	require.NoError(t, config.SaveLayout(path, "hall", layout))
 	require.NoError(t, config.SaveLayout(path, "yard", layout))
 	text, err := os.ReadFile(path)

@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"watchd/detect"
-	"watchd/internal/alerts"
-	"watchd/internal/camera"
+	"watchd/internal/alerting/alerts"
+	"watchd/internal/alerting/store"
 	"watchd/internal/config"
-	"watchd/internal/learning"
-	"watchd/internal/store"
+	"watchd/internal/live/camera"
+	"watchd/internal/live/learning"
 )
 
 // open makes the cameras, the event store and learning, and joins them.

@@ -6,11 +6,11 @@ import (
 
 	"watchd/capture"
 	"watchd/detect"
-	"watchd/internal/camera"
 	"watchd/internal/config"
-	"watchd/internal/learning"
-	"watchd/internal/pipeline"
+	"watchd/internal/live/camera"
+	"watchd/internal/live/learning"
 	"watchd/recognize"
+	"watchd/watch"
 )
 
 // feed is a camera, with the settings that it was opened on.
@@ -72,15 +72,15 @@ func (d *Daemon) openCamera(settings config.Camera, model *recognize.Model) (*fe
 			return nil, err
 		}
 	}
-	finder, err := pipeline.Detector(detect.Options{Detector: settings.Detector})
+	finder, err := watch.Detector(detect.Options{Detector: settings.Detector})
 	if err != nil {
 		return nil, err
 	}
-	p := pipeline.New(finder, model)
+	p := watch.New(finder, model)
 	f := &feed{settings: settings, setModel: p.SetModel}
 	f.Camera = camera.New(camera.Options{
 		Name: settings.Name, Source: source, Substream: substream, Pipeline: p, Privacy: settings.Privacy, Decoder: capture.Hardware(settings.Decoder), Log: d.log, Mask: d.secrets.Line,
-		Learn: func(r *pipeline.Result) { f.learner.Observe(r) },
+		Learn: func(r *watch.Result) { f.learner.Observe(r) },
 	})
 	return f, nil
 }

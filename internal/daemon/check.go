@@ -10,8 +10,8 @@ import (
 	"go.uber.org/zap"
 
 	"watchd/capture"
-	"watchd/internal/access"
 	"watchd/internal/config"
+	"watchd/internal/web/access"
 )
 
 // checkPatience is how long a camera may take to give a picture: as long as run waits for a key frame.

@@ -13,12 +13,12 @@ import (
 
 	"go.uber.org/zap"
 
-	"watchd/internal/access"
-	"watchd/internal/alerts"
+	"watchd/internal/alerting/alerts"
 	"watchd/internal/config"
-	"watchd/internal/learning"
-	"watchd/internal/logging"
+	"watchd/internal/daemon/logging"
+	"watchd/internal/live/learning"
 	"watchd/internal/web"
+	"watchd/internal/web/access"
 )
 
 // Daemon is watchd, listening and ready to Run.

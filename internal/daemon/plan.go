@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"watchd/internal/config"
-	"watchd/internal/learning"
+	"watchd/internal/live/learning"
 	"watchd/recognize"
 )
 
@@ -62,8 +62,8 @@ func (d *Daemon) plan(p *plan, settings config.Camera, model *recognize.Model) e
 func (d *Daemon) install(p *plan) {
 	for _, f := range p.fresh {
 		f.learner, _ = d.learning.Camera(f.Name()) // it was just configured
-		watch := d.alerts.Watch(f.Name())
-		watch.Attach(f.Online, f.Observe(watch))
+		alerting := d.alerts.Camera(f.Name())
+		alerting.Attach(f.Online, f.Observe(alerting))
 	}
 	d.cameras.Store(&p.all)
 }

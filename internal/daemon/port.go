@@ -17,9 +17,9 @@ import (
 
 	"go.uber.org/zap"
 
-	"watchd/internal/access"
 	"watchd/internal/config"
 	"watchd/internal/web"
+	"watchd/internal/web/access"
 	"watchd/stream"
 )
 

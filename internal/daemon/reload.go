@@ -10,9 +10,9 @@ import (
 	"slices"
 	"time"
 
-	"watchd/internal/alerts"
-	"watchd/internal/av"
+	"watchd/internal/alerting/alerts"
 	"watchd/internal/config"
+	"watchd/internal/native/av"
 )
 
 const (

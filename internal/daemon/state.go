@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"watchd/internal/alerting/store"
 	"watchd/internal/datafile"
-	"watchd/internal/learning"
-	"watchd/internal/store"
+	"watchd/internal/live/learning"
 )
 
 // claimState keeps other daemons out of a state folder until it is closed or the process ends.

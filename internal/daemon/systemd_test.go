@@ -18,13 +18,13 @@ import (
 	"golang.org/x/net/nettest"
 
 	"watchd/capture"
-	"watchd/internal/av"
-	"watchd/internal/camera"
+	"watchd/internal/alerting/store"
 	"watchd/internal/config"
-	"watchd/internal/pipeline"
-	"watchd/internal/store"
-	"watchd/internal/testcam"
+	"watchd/internal/live/camera"
+	"watchd/internal/native/av"
+	"watchd/internal/testing/testcam"
 	"watchd/stream"
+	"watchd/watch"
 )
 
 var slow = flag.Bool("slow", false, "also wait out a hung camera, which takes over 30 s")
@@ -188,8 +188,8 @@ type trappedObserver struct{ trap }
 
 var _ camera.Observer = (*trappedObserver)(nil)
 
-func (*trappedObserver) Packet(capture.Packet)                                     {}
-func (o *trappedObserver) Result(*pipeline.Result, *capture.Frame, []stream.Label) { o.pass() }
+func (*trappedObserver) Packet(capture.Packet)                                  {}
+func (o *trappedObserver) Result(*watch.Result, *capture.Frame, []stream.Label) { o.pass() }
 
 func TestAHungPipelineStarvesTheWatchdog(t *testing.T) {
 	if !*slow {

@@ -11,7 +11,7 @@ import (
 	"watchd/recognize"
 )
 
-// The events that a Watcher raises.
+// The events that a Monitor raises.
 const (
 	Fall = recognize.Fall // once for each fall
 	Down = "down"         // after DownAfter on the floor, with or without a fall
@@ -31,19 +31,19 @@ type Event struct {
 	Box detect.Box
 }
 
-// Watcher follows one camera's people. The zero value is ready.
-type Watcher struct {
+// Monitor follows one camera's people. The zero value is ready.
+type Monitor struct {
 	bodies []*body
 	beds   []detect.Box // where people have lain down on furniture, newest last
 	now    time.Duration
 }
 
-// mostBeds bounds the places that a Watcher remembers.
+// mostBeds bounds the places that a Monitor remembers.
 const mostBeds = 16
 
 // Step takes a frame's people, and appends the events that it raises. A damaged frame raises
 // nothing: what it seemed to show must be borne out by the whole frames that follow.
-func (w *Watcher) Step(events []Event, at time.Duration, damaged bool, people []Sighting) []Event {
+func (w *Monitor) Step(events []Event, at time.Duration, damaged bool, people []Sighting) []Event {
 	dt := min(max(at-w.now, time.Millisecond), time.Second).Seconds()
 	w.now = at
 	for _, b := range w.bodies {
@@ -68,7 +68,7 @@ func (w *Watcher) Step(events []Event, at time.Duration, damaged bool, people []
 }
 
 // Stretch moves all that it remembers into a picture that is x times as wide and y times as high.
-func (w *Watcher) Stretch(x, y float64) {
+func (w *Monitor) Stretch(x, y float64) {
 	for i, bed := range w.beds {
 		w.beds[i] = bed.Stretched(x, y)
 	}
@@ -82,7 +82,7 @@ func (w *Watcher) Stretch(x, y float64) {
 
 // inBed reports whether a body lies on furniture. It remembers the place, because a sleeper under
 // a blanket is lost and found again all night, with nothing to show how they got there.
-func (w *Watcher) inBed(b *body) bool {
+func (w *Monitor) inBed(b *body) bool {
 	const sameBed = 0.7 // the share of a body that lies within a known place
 	if b.lying == 0 {
 		return false
@@ -101,7 +101,7 @@ func (w *Watcher) inBed(b *body) bool {
 }
 
 // handOver keeps an incident open when its track walks off with a helper, and someone still lies there.
-func (w *Watcher) handOver(b *body) {
+func (w *Monitor) handOver(b *body) {
 	if !b.open() || b.risen < 1 {
 		return
 	}
@@ -117,7 +117,7 @@ func (w *Watcher) handOver(b *body) {
 const samePlace = 0.7
 
 // bodyOf returns a track's body. A new track takes over one that was lost in the same place.
-func (w *Watcher) bodyOf(s *Sighting) *body {
+func (w *Monitor) bodyOf(s *Sighting) *body {
 	if i := slices.IndexFunc(w.bodies, func(b *body) bool { return b.track == s.ID }); i >= 0 {
 		return w.bodies[i]
 	}

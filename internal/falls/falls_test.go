@@ -25,7 +25,7 @@ func person(id int, action string, box detect.Box) falls.Sighting {
 
 // room plays a script to a watcher, and keeps its events as "action:track@second".
 type room struct {
-	watcher falls.Watcher
+	watcher falls.Monitor
 	step    time.Duration
 	now     time.Duration
 	damaged bool

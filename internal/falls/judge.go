@@ -16,11 +16,11 @@ const (
 )
 
 // judge returns the event that is due, if any. It is given only undamaged frames.
-func (w *Watcher) judge(b *body, dt float64) string {
+func (m *Monitor) judge(b *body, dt float64) string {
 	if b.struck -= dt; b.struck <= 0 {
 		b.struck, b.settled = 0, 0
 	}
-	vanished := (w.now-b.lastSeen).Seconds() >= vanishTime && b.strength >= vanishEvidence
+	vanished := (m.now-b.lastSeen).Seconds() >= vanishTime && b.strength >= vanishEvidence
 	if !b.open() {
 		b.reported = b.track
 	}
@@ -33,12 +33,12 @@ func (w *Watcher) judge(b *body, dt float64) string {
 		}
 	case !b.open() && b.struck > 0 && (b.settled >= settleTime || vanished):
 		b.lay, b.risen = b.box, 0
-		if landed := w.now - landingDelay; !w.raisedAlready(b, landed) {
+		if landed := m.now - landingDelay; !m.raisedAlready(b, landed) {
 			b.fell, b.since = true, landed
 			return Fall
 		}
 		b.struck = 0
-	case !b.down && (b.fell && w.now-b.since >= DownAfter || b.floored >= DownAfter.Seconds()):
+	case !b.down && (b.fell && m.now-b.since >= DownAfter || b.floored >= DownAfter.Seconds()):
 		b.down = true
 		return Down
 	}
@@ -46,8 +46,8 @@ func (w *Watcher) judge(b *body, dt float64) string {
 }
 
 // raisedAlready reports whether another track has just raised a fall for the same body.
-func (w *Watcher) raisedAlready(b *body, landed time.Duration) bool {
-	return slices.ContainsFunc(w.bodies, func(other *body) bool {
+func (m *Monitor) raisedAlready(b *body, landed time.Duration) bool {
+	return slices.ContainsFunc(m.bodies, func(other *body) bool {
 		distinct := b.seen && other.seen && b.box.IoU(other.box) < twoBodies
 		return other.fell && landed-other.since < sameFall && !distinct && b.box.Distance(other.box) < samePlace
 	})

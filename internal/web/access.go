@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"watchd/internal/access"
+	"watchd/internal/web/access"
 )
 
 // renewAfter is the age at which use renews a session, so that a screen on a wall is never signed out.

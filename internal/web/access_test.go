@@ -14,7 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"watchd/internal/access"
+	"watchd/internal/web/access"
 )
 
 var form = []string{"Content-Type", "application/x-www-form-urlencoded"}

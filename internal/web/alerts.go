@@ -7,10 +7,10 @@ import (
 	"net/http"
 	"time"
 
-	"watchd/internal/alerts"
-	"watchd/internal/camera"
+	"watchd/internal/alerting/alerts"
+	"watchd/internal/alerting/notify"
 	"watchd/internal/config"
-	"watchd/internal/notify"
+	"watchd/internal/live/camera"
 )
 
 func (s *Server) alertRoutes(mux *router) {
@@ -35,8 +35,8 @@ func (s *Server) alertRoutes(mux *router) {
 	mux.HandleFunc("DELETE /api/cameras/{camera}/pause", s.withCamera(func(w http.ResponseWriter, _ *http.Request, c *camera.Camera) {
 		s.pause(w, c, 0)
 	}))
-	mux.View("GET /api/cameras/{camera}/snapshot", s.withWatch(func(w http.ResponseWriter, _ *http.Request, watch *alerts.Watch) {
-		picture, err := watch.Snapshot()
+	mux.View("GET /api/cameras/{camera}/snapshot", s.withAlerting(func(w http.ResponseWriter, _ *http.Request, alerting *alerts.Camera) {
+		picture, err := alerting.Snapshot()
 		if err != nil {
 			fail(w, http.StatusServiceUnavailable, err.Error())
 			return
@@ -44,17 +44,17 @@ func (s *Server) alertRoutes(mux *router) {
 		w.Header().Set("Content-Type", "image/jpeg")
 		_, _ = w.Write(picture) // the client has gone
 	}))
-	mux.View("GET /api/cameras/{camera}/zones", s.withWatch(func(w http.ResponseWriter, _ *http.Request, watch *alerts.Watch) {
-		reply(w, http.StatusOK, watch.Layout())
+	mux.View("GET /api/cameras/{camera}/zones", s.withAlerting(func(w http.ResponseWriter, _ *http.Request, alerting *alerts.Camera) {
+		reply(w, http.StatusOK, alerting.Layout())
 	}))
-	mux.HandleFunc("PUT /api/cameras/{camera}/zones", s.withWatch(saveLayout))
+	mux.HandleFunc("PUT /api/cameras/{camera}/zones", s.withAlerting(saveLayout))
 }
 
-// withWatch finds the watch of the route's camera, which a reload may take away at any moment.
-func (s *Server) withWatch(serve func(http.ResponseWriter, *http.Request, *alerts.Watch)) http.HandlerFunc {
+// withAlerting finds the watch of the route's camera, which a reload may take away at any moment.
+func (s *Server) withAlerting(serve func(http.ResponseWriter, *http.Request, *alerts.Camera)) http.HandlerFunc {
 	return s.withCamera(func(w http.ResponseWriter, r *http.Request, c *camera.Camera) {
-		if watch := s.Alerts.Watch(c.Name()); watch != nil {
-			serve(w, r, watch)
+		if alerting := s.Alerts.Camera(c.Name()); alerting != nil {
+			serve(w, r, alerting)
 		} else {
 			fail(w, http.StatusNotFound, "the camera has just been removed")
 		}
@@ -90,20 +90,20 @@ func (s *Server) pause(w http.ResponseWriter, c *camera.Camera, length time.Dura
 }
 
 // saveLayout leaves as it is any of the three lists that the request leaves out.
-func saveLayout(w http.ResponseWriter, r *http.Request, watch *alerts.Watch) {
+func saveLayout(w http.ResponseWriter, r *http.Request, alerting *alerts.Camera) {
 	var layout config.Layout
 	if !readJSON(w, r, &layout) {
 		return
 	}
-	current := watch.Layout()
+	current := alerting.Layout()
 	layout = config.Layout{Zones: listOr(layout.Zones, current.Zones), Lines: listOr(layout.Lines, current.Lines), Masks: listOr(layout.Masks, current.Masks)}
-	switch err := watch.SetLayout(layout); {
+	switch err := alerting.SetLayout(layout); {
 	case errors.Is(err, config.ErrLayout):
 		fail(w, http.StatusBadRequest, err.Error())
 	case err != nil:
 		fail(w, http.StatusConflict, err.Error())
 	default:
-		reply(w, http.StatusOK, watch.Layout())
+		reply(w, http.StatusOK, alerting.Layout())
 	}
 }
 

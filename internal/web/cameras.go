@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"watchd/internal/camera"
+	"watchd/internal/live/camera"
 )
 
 func (s *Server) cameraRoutes(mux *router) {

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"watchd/internal/store"
+	"watchd/internal/alerting/store"
 )
 
 const (

@@ -21,15 +21,14 @@ import (
 	"go.uber.org/zap"
 
 	"watchd/detect"
-	"watchd/internal/alerts"
-	"watchd/internal/av"
+	"watchd/internal/alerting/alerts"
+	"watchd/internal/alerting/store"
 	"watchd/internal/config"
-	"watchd/internal/pipeline"
-	"watchd/internal/region"
-	"watchd/internal/store"
-	"watchd/internal/testcam"
+	"watchd/internal/native/av"
+	"watchd/internal/testing/testcam"
 	"watchd/internal/web"
 	"watchd/stream"
+	"watchd/watch"
 )
 
 // alerting is a site with a running hub, whose store began with some events.
@@ -38,7 +37,7 @@ type alerting struct {
 	t           *testing.T
 	description *openapi3.T
 	file        string
-	masks       []region.Polygon
+	masks       []detect.Polygon
 }
 
 func newAlerting(t *testing.T, events ...store.Event) *alerting {
@@ -65,7 +64,7 @@ func newAlerting(t *testing.T, events ...store.Event) *alerting {
 		return err
 	}
 	yes := func() bool { return true }
-	a.Alerts.Watch("hall").Attach(yes, func(masks []region.Polygon) { a.masks = masks })
+	a.Alerts.Camera("hall").Attach(yes, func(masks []detect.Polygon) { a.masks = masks })
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	running.Go(func() { a.Alerts.Run(ctx, yes) })
@@ -110,11 +109,11 @@ func TestAFallIsPushedPlayedAcknowledgedMarkedAndClosed(t *testing.T) {
 	require.NoError(t, err)
 	defer live.Body.Close()
 
-	watch, box := a.Alerts.Watch("hall"), detect.Box{X: 10, Y: 30, W: 60, H: 20}
+	alerting, box := a.Alerts.Camera("hall"), detect.Box{X: 10, Y: 30, W: 60, H: 20}
 	for _, p := range testcam.Generate(t, av.H264, 3, 112, 64) {
-		watch.Packet(p)
+		alerting.Packet(p)
 	}
-	watch.Result(&pipeline.Result{Frame: testcam.Picture(2, 112, 64), Events: []pipeline.Event{{Action: "fall", Track: 1, Box: box}}},
+	alerting.Result(&watch.Result{Frame: testcam.Picture(2, 112, 64), Events: []watch.Event{{Action: "fall", Track: 1, Box: box}}},
 		testcam.Picture(2, 112, 64),
 		[]stream.Label{{ID: 1, Box: box, Action: "lie"}})
 	var pushed store.Event
@@ -169,7 +168,7 @@ func TestZonesAreSavedAndAppliedAndACameraIsPaused(t *testing.T) {
 	const shape = `[{"name":"tv","points":[[0,0],[1,0],[1,0.5]]}]`
 	a.call(200, "PUT /api/cameras/hall/zones", `{"masks":`+shape+`}`)
 	a.call(200, "PUT /api/cameras/hall/zones", `{"zones":`+shape+`}`)
-	require.Equal(t, []region.Polygon{{{0, 0}, {1, 0}, {1, 0.5}}}, a.masks)
+	require.Equal(t, []detect.Polygon{{{0, 0}, {1, 0}, {1, 0.5}}}, a.masks)
 	require.Contains(t, a.call(200, "GET /api/cameras/hall/zones", "").Body.String(), `"lines":[],"masks":`+shape)
 	text, err := os.ReadFile(a.file)
 	require.NoError(t, err)

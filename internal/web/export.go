@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"watchd/internal/store"
+	"watchd/internal/alerting/store"
 )
 
 // exportEvents writes every event that matches, or as many as a given limit, a page at a time.

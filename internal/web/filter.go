@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"watchd/internal/alerting/store"
 	"watchd/internal/config"
-	"watchd/internal/store"
 )
 
 const (

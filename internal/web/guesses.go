@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"watchd/internal/access"
+	"watchd/internal/web/access"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"strconv"
 
-	"watchd/internal/learning"
-	"watchd/internal/store"
+	"watchd/internal/alerting/store"
+	"watchd/internal/live/learning"
 )
 
 func (s *Server) learningRoutes(mux *router) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"watchd/internal/camera"
+	"watchd/internal/live/camera"
 	"watchd/stream"
 )
 

@@ -17,11 +17,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"watchd/internal/access"
+	"watchd/internal/alerting/store"
 	"watchd/internal/config"
 	"watchd/internal/daemon"
-	"watchd/internal/store"
 	"watchd/internal/web"
+	"watchd/internal/web/access"
 )
 
 // Who may use a route is decided here, and not read from the router. Any route that is in neither list is for admins.

@@ -11,11 +11,11 @@ import (
 
 	"go.uber.org/zap"
 
-	"watchd/internal/access"
-	"watchd/internal/alerts"
-	"watchd/internal/camera"
+	"watchd/internal/alerting/alerts"
 	"watchd/internal/config"
-	"watchd/internal/learning"
+	"watchd/internal/live/camera"
+	"watchd/internal/live/learning"
+	"watchd/internal/web/access"
 	"watchd/stream"
 )
 

@@ -4,7 +4,7 @@ import (
 	"html/template"
 	"net/http"
 
-	"watchd/internal/access"
+	"watchd/internal/web/access"
 )
 
 var signInPage = template.Must(template.ParseFS(page, "page/signin.html"))

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"watchd/internal/access"
+	"watchd/internal/web/access"
 )
 
 func (s *Server) tokenRoutes(mux *router) {

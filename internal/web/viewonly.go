@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"strings"
 
-	"watchd/internal/alerts"
-	"watchd/internal/camera"
+	"watchd/internal/alerting/alerts"
+	"watchd/internal/live/camera"
 )
 
 // The cause of a fault may name an address, a user or a path, so a view-only token learns only that there is one.

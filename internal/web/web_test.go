@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/zap"
 
-	"watchd/internal/access"
-	"watchd/internal/camera"
 	"watchd/internal/config"
+	"watchd/internal/live/camera"
 	"watchd/internal/web"
+	"watchd/internal/web/access"
 	"watchd/stream"
 )
 

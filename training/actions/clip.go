@@ -12,7 +12,7 @@ import (
 
 	"watchd/capture"
 	"watchd/flow"
-	"watchd/internal/labels"
+	"watchd/internal/files/labels"
 )
 
 // A set is a folder of clips, and how many variants of each to record.

@@ -6,7 +6,7 @@ import (
 
 	"watchd/capture"
 	"watchd/detect"
-	"watchd/internal/av"
+	"watchd/internal/native/av"
 )
 
 // lens shows a clip as another camera would: nearer or further, mirrored, darker, noisier, in

@@ -15,8 +15,9 @@ import (
 
 	"watchd/capture"
 	"watchd/detect"
-	"watchd/internal/labels"
-	"watchd/internal/pipeline"
+	"watchd/internal/files/batch"
+	"watchd/internal/files/labels"
+	"watchd/watch"
 )
 
 // record plays variants of every train clip through the real detector and tracker, and writes their rows.
@@ -38,7 +39,7 @@ func record(ctx context.Context, data, corrections, work string) error {
 		if err != nil {
 			return err
 		}
-		err = pipeline.InOrder(ctx, len(videos), 1, func(_ context.Context, i int, emit func([]row)) error {
+		err = batch.InOrder(ctx, len(videos), 1, func(_ context.Context, i int, emit func([]row)) error {
 			c, err := s.load(videos[i])
 			for variant := 0; variant < s.variants && err == nil; variant++ {
 				var rows []row
@@ -87,14 +88,14 @@ func (c *clip) record(variant int, rooms []*image.YCbCr) ([]row, error) {
 	plain := variant == 0 && c.variants > 1
 	t, lens, costume := newTiming(c, d, plain), newLens(c.at(0).Rect.Size(), d), newCostume(rooms[d.IntN(len(rooms))], d)
 	defer lens.close()
-	finder, err := pipeline.Detector(detect.Options{})
+	finder, err := watch.Detector(detect.Options{})
 	if err != nil {
 		return nil, err
 	}
 	if !plain {
 		finder = &jittery{Finder: finder, dice: d, amount: d.in(0, 0.12) * d.in(0, 0.12)}
 	}
-	p, tracks := pipeline.New(finder, nil), map[int][]row{}
+	p, tracks := watch.New(finder, nil), map[int][]row{}
 	defer p.Close()
 	for i, moment := range t.moments {
 		frame := &capture.Frame{Image: c.at(moment), Number: i + 1, Time: duration(float64(i) / t.rate)}
@@ -166,7 +167,7 @@ func suits(label string, posture [detect.Postures]float32) float64 {
 
 // jittery shakes the tracker's boxes, as a harder room would.
 type jittery struct {
-	pipeline.Finder
+	watch.Finder
 	dice
 	amount float64 // in body sizes
 	tracks []detect.Track

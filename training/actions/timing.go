@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"watchd/internal/labels"
+	"watchd/internal/files/labels"
 )
 
 const longestVariant = 16 // seconds of a long clip that one variant plays

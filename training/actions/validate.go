@@ -74,13 +74,13 @@ func validateFalls(w io.Writer, model *recognize.Model, tracks [][]row) {
 		if bySet[set] == nil {
 			bySet[set] = &tally{}
 		}
-		var watcher falls.Watcher
+		var monitor falls.Monitor
 		var events []falls.Event
 		t, fell := bySet[set], []row(nil)
 		for i, r := range track {
 			window := windowAt(track, i)
 			if i+1 == len(track) || track[i+1].Time > r.Time {
-				events = watcher.Step(events, r.Time, false, []falls.Sighting{falls.Sight(r.Track, &window, model, model.Score(nil, &window))})
+				events = monitor.Step(events, r.Time, false, []falls.Sighting{falls.Sight(r.Track, &window, model, model.Score(nil, &window))})
 			}
 			if r.Label == "fall" {
 				fell = append(fell, r)

@@ -16,7 +16,6 @@ import (
 	"path/filepath"
 
 	"watchd/internal/scene"
-	"watchd/internal/scene/film"
 )
 
 const (
@@ -51,7 +50,7 @@ func generate(folder string, seed uint64, clips int) error {
 		if i%7 < 2 {
 			width = 426 // 16:9
 		}
-		truths, err := film.Write(filepath.Join(folder, name+".mp4"), s.View(0, width, 240), s.Seconds(), rate)
+		truths, err := scene.Film(filepath.Join(folder, name+".mp4"), s.View(0, width, 240), s.Seconds(), rate)
 		if err != nil {
 			return err
 		}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"watchd/capture"
-	"watchd/internal/mot"
+	"watchd/internal/files/batch"
 	"watchd/internal/scene"
 )
 
@@ -36,7 +36,7 @@ func TestAClipAndItsBoxesReadBack(t *testing.T) {
 	if err := generate(folder, 1, 1); err != nil {
 		t.Fatal(err)
 	}
-	tracks, err := mot.ReadFile(filepath.Join(folder, "scene1_0000.gt.txt"))
+	tracks, err := batch.ReadMOTFile(filepath.Join(folder, "scene1_0000.gt.txt"))
 	if err != nil {
 		t.Fatal(err)
 	}

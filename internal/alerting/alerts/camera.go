@@ -1,0 +1,173 @@
+package alerts
+
+import (
+	"fmt"
+	"image"
+	"sync"
+	"time"
+
+	"watchd/capture"
+	"watchd/detect"
+	"watchd/internal/alerting/clips"
+	"watchd/internal/alerting/rules"
+	"watchd/internal/config"
+	"watchd/stream"
+	"watchd/watch"
+)
+
+// maxFramesWaiting bounds the memory of snapshots not yet made. Past it they come from a key frame.
+const maxFramesWaiting = 8
+
+// Camera is one camera's part of the hub. Its methods are safe for concurrent use.
+type Camera struct {
+	hub  *Hub
+	name string
+
+	mu        sync.Mutex
+	recorder  *clips.Recorder
+	online    func() bool
+	setMasks  func([]detect.Polygon)
+	before    time.Duration // how long before its event a clip starts
+	engine    *rules.Engine
+	layout    config.Layout
+	trusted   bool      // whether the clock was right at the last tick
+	pauseEnds time.Time // zero unless paused
+	size      image.Point
+	labels    []stream.Label
+	counted   time.Time          // activity has been counted up to here
+	activity  map[string]float64 // seconds by action, not yet saved
+}
+
+// raising is what one frame or tick raised.
+type raising struct {
+	camera *Camera
+	events []rules.Event
+	takes  []*clips.Take  // by event; nil where there is no clip to make
+	frame  *capture.Frame // nil on a tick
+	size   image.Point
+	time   time.Time
+}
+
+func (h *Hub) newCamera(name string) *Camera {
+	return &Camera{
+		hub: h, name: name, activity: map[string]float64{}, engine: rules.New(&h.house, name, nil, config.Layout{}),
+		recorder: clips.NewRecorder(0), online: func() bool { return false }, setMasks: func([]detect.Polygon) {},
+	}
+}
+
+func (cam *Camera) configure(cfg *config.Config, camera *config.Camera) {
+	cam.mu.Lock()
+	defer cam.mu.Unlock()
+	cam.layout, cam.before = camera.Layout(), cfg.Events.ClipBefore.Or(8*time.Second)
+	cam.recorder.SetBefore(cam.before)
+	cam.setMasks(cam.layout.Hidden())
+	cam.hand(cam.engine.Configure(cfg.RulesFor(camera), cam.layout), nil, time.Now())
+}
+
+// Camera returns the hub's part for a configured camera, or nil.
+func (h *Hub) Camera(camera string) *Camera { return h.setup.Load().camera(camera) }
+
+// Attach joins it to a live camera that has not yet run. Any earlier one must have stopped.
+// None of that one's pictures goes into a later snapshot or clip, since privacy may have been turned on.
+func (cam *Camera) Attach(online func() bool, setMasks func([]detect.Polygon)) {
+	cam.mu.Lock()
+	defer cam.mu.Unlock()
+	cam.online, cam.setMasks, cam.recorder = online, setMasks, clips.NewRecorder(cam.before)
+	setMasks(cam.layout.Hidden())
+	if cam.engine.Restart() {
+		cam.hub.log.Warn(cam.name + ": someone was last seen on the floor; that holds until they are seen up, or the event is closed")
+	}
+}
+
+// Packet takes each packet as it arrives.
+func (cam *Camera) Packet(p capture.Packet) {
+	cam.mu.Lock()
+	defer cam.mu.Unlock()
+	if cam.pauseEnds.IsZero() {
+		cam.recorder.Add(p)
+	}
+}
+
+// Result takes each analysed frame, with the picture for its snapshots and labels that will not change.
+func (cam *Camera) Result(r *watch.Result, shown *capture.Frame, labels []stream.Label) {
+	now := time.Now()
+	cam.mu.Lock()
+	defer cam.mu.Unlock()
+	cam.count(now)
+	cam.size, cam.labels = r.Image.Rect.Size(), labels
+	cam.recorder.See(clips.Sighting{Time: r.Time, Size: cam.size, Labels: labels})
+	cam.hand(cam.engine.Step(r, cam.moment(now)), shown, now)
+}
+
+func (cam *Camera) tick(now time.Time) {
+	cam.mu.Lock()
+	defer cam.mu.Unlock()
+	online := cam.online()
+	cam.trusted = clockIsSynchronised()
+	if cam.count(now); !online {
+		cam.labels = nil
+	}
+	if !cam.pauseEnds.IsZero() && now.After(cam.pauseEnds) {
+		cam.pauseUntil(time.Time{})
+	}
+	cam.hand(cam.engine.Tick(cam.moment(now), online), nil, now)
+}
+
+func (cam *Camera) moment(now time.Time) rules.Moment {
+	return rules.Moment{At: now.Sub(cam.hub.started), Wall: now.In(cam.hub.Location()), Trusted: cam.trusted}
+}
+
+// hand passes events to the hub, with all that cannot be had later.
+func (cam *Camera) hand(events []rules.Event, frame *capture.Frame, now time.Time) {
+	if len(events) == 0 {
+		return
+	}
+	r := raising{camera: cam, size: cam.size, time: now}
+	for _, e := range events {
+		var take *clips.Take
+		if !e.Ends {
+			take = cam.recorder.Begin(frame)
+			if frame != nil && r.frame == nil && len(cam.hub.inbox) < maxFramesWaiting {
+				r.frame = &capture.Frame{}
+				frame.CopyTo(r.frame)
+			}
+		}
+		r.events, r.takes = append(r.events, e), append(r.takes, take)
+	}
+	select {
+	case cam.hub.inbox <- r:
+	default:
+		cam.hub.log.Error(cam.name + ": an event is lost, because storing earlier ones has stalled")
+		for _, take := range r.takes {
+			take.Release()
+		}
+	}
+}
+
+// Snapshot returns the camera's last key frame as JPEG.
+func (cam *Camera) Snapshot() ([]byte, error) {
+	cam.mu.Lock()
+	latest := cam.recorder.Latest()
+	cam.mu.Unlock()
+	return clips.Still(latest)
+}
+
+// Layout returns the camera's zones, lines and masks, which are read-only.
+func (cam *Camera) Layout() config.Layout {
+	cam.mu.Lock()
+	defer cam.mu.Unlock()
+	return cam.layout
+}
+
+// SetLayout saves new zones, lines and masks in the configuration file, and applies them.
+func (cam *Camera) SetLayout(layout config.Layout) error {
+	cam.hub.saving.Lock()
+	defer cam.hub.saving.Unlock()
+	if err := config.SaveLayout(cam.hub.setup.Load().Path, cam.name, layout); err != nil {
+		return err
+	}
+	if err := cam.hub.Reload(); err != nil {
+		return fmt.Errorf("saved, but not in force until the file is mended: %cam", err)
+	}
+	return nil
+}

@@ -1,0 +1,180 @@
+// Package alerts joins rules, the store, clips and delivery for the live cameras.
+//
+// A camera's goroutines talk only to its Camera, which never waits. The Hub stores what
+// the Watches raise, and only then tells receivers and pages of it.
+package alerts
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+
+	"watchd/internal/alerting/rules"
+	"watchd/internal/alerting/store"
+	"watchd/internal/config"
+)
+
+const (
+	// tickEvery is how often rules and repeats advance without a frame.
+	tickEvery = 500 * time.Millisecond
+	// choresEvery is how often activity is saved and the disk looked at.
+	choresEvery = time.Minute
+	// inboxLength is far more events than can be raised while one is stored.
+	inboxLength = 4096
+)
+
+// Hub is safe for concurrent use.
+type Hub struct {
+	// Raised, if it is set before Run, is told of each event that a camera raises. It must not wait.
+	Raised func(store.Event)
+	// Reload, which is set before Run, applies the configuration file once a Camera has saved its layout there.
+	Reload func() error
+
+	setup    atomic.Pointer[setup] // replaced while the hub is locked
+	file     atomic.Pointer[FileState]
+	key      string // signs acknowledgement codes
+	started  time.Time
+	log      *zap.Logger
+	mask     func(string) string
+	store    *store.Store
+	house    rules.House
+	inbox    chan raising
+	pings    chan struct{}
+	configs  chan configuring
+	films    chan *film
+	troubles troubles
+	saving   sync.Mutex // held while the configuration file is rewritten
+
+	mu          sync.Mutex
+	lastID      int64
+	open        map[int64]*openEvent
+	filming     map[int64]*film
+	unsaved     store.Changes
+	outgoing    []func() // run once unsaved has been tried
+	subscribers map[chan store.Event]struct{}
+	diskTold    time.Time
+}
+
+// Open opens the store, and picks up where the last run ended. mask takes secrets out of errors.
+func Open(cfg config.Config, log *zap.Logger, mask func(string) string) (*Hub, error) {
+	s, err := store.Open(cfg.StateDir, limitsOf(cfg.Events))
+	if err != nil {
+		return nil, err
+	}
+	h := &Hub{
+		started: time.Now(), log: log, mask: mask, store: s,
+		inbox: make(chan raising, inboxLength), films: make(chan *film, filmQueue),
+		pings: make(chan struct{}), configs: make(chan configuring),
+		open: map[int64]*openEvent{}, filming: map[int64]*film{}, unsaved: noChanges(), subscribers: map[chan store.Event]struct{}{},
+		troubles: troubles{current: map[string]string{}},
+	}
+	h.file.Store(&FileState{NeedsRestart: []string{}})
+	h.setup.Store(h.newSetup(&cfg, &setup{Config: &config.Config{}}))
+	if err := h.resume(); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	for _, warning := range Warnings(&cfg) {
+		log.Warn(warning)
+	}
+	return h, nil
+}
+
+func (h *Hub) resume() (err error) {
+	defer h.change()()
+	if h.lastID, err = h.store.LastID(); err != nil {
+		return err
+	}
+	if h.key, err = h.store.Setting("key"); err != nil {
+		return err
+	}
+	if h.key == "" {
+		h.key = rand.Text()
+		h.unsaved.Settings["key"] = h.key
+	}
+	return errors.Join(h.resumeDelivery(), h.resumeIncidents(), h.resumePauses(h.setup.Load().cameras))
+}
+
+// Close closes the store. Run must have returned, if it was called.
+func (h *Hub) Close() error { return h.store.Close() }
+
+// Run works until ctx ends, which should be after the cameras have stopped. The heartbeat goes out only while well.
+func (h *Hub) Run(ctx context.Context, well func() bool) {
+	var workers sync.WaitGroup
+	workers.Go(h.develop)
+	running := jobs{}
+	h.startJobs(ctx, running, well)
+	for ticks := time.Tick(tickEvery); ctx.Err() == nil || len(h.inbox) > 0; {
+		select {
+		case r := <-h.inbox:
+			h.take(r)
+		case <-ticks:
+			h.tick()
+		case c := <-h.configs:
+			h.configure(c.cfg, running)
+			h.startJobs(ctx, running, well)
+			close(c.done)
+		case <-h.pings:
+		case <-ctx.Done():
+		}
+	}
+	h.finishFilms(func(*film) bool { return true })
+	close(h.films)
+	workers.Wait()
+	for name := range running {
+		running.stop(name)
+	}
+	h.saveActivity()
+}
+
+// Responsive waits for Run's loop to come round. It does not while the hub is stuck, as on a dying disk.
+func (h *Hub) Responsive(ctx context.Context) bool {
+	select {
+	case h.pings <- struct{}{}:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (h *Hub) tick() {
+	now := time.Now()
+	for _, cam := range h.setup.Load().cameras {
+		cam.tick(now)
+	}
+	h.finishFilms(func(f *film) bool { return now.After(f.ends) })
+	defer h.change()()
+	h.escalate(now)
+}
+
+func (h *Hub) doChores(ctx context.Context, settings config.Events) {
+	const expireEvery = time.Hour
+	var expired time.Time
+	for ticks := time.Tick(min(choresEvery, settings.Keep.Or(choresEvery))); ; {
+		h.saveActivity()
+		h.checkDisk()
+		if time.Since(expired) >= min(expireEvery, settings.Keep.Or(expireEvery)) {
+			var err error
+			for more := true; more && ctx.Err() == nil; {
+				more, err = h.store.Expire(time.Now())
+			}
+			h.reporter("deleting old events")(err)
+			expired = time.Now()
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+	}
+}
+
+// now returns the time as events show it.
+func (h *Hub) now() time.Time { return time.Now().In(h.Location()).Truncate(time.Millisecond) }
+
+// Location returns the box's time zone.
+func (h *Hub) Location() *time.Location { return h.setup.Load().location }

@@ -1,0 +1,162 @@
+package alerts
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"watchd/internal/alerting/notify"
+	"watchd/internal/alerting/store"
+	"watchd/internal/config"
+)
+
+// troubles holds what is wrong at present, by subject.
+type troubles struct {
+	mu      sync.Mutex
+	current map[string]string
+}
+
+// forget drops subjects that no longer exist.
+func (t *troubles) forget(subjects ...string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, subject := range subjects {
+		delete(t.current, subject)
+	}
+}
+
+// reporter returns a function that takes each outcome on one subject, and logs failures and their end.
+func (h *Hub) reporter(subject string) func(error) {
+	return func(err error) {
+		t := &h.troubles
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		_, known := t.current[subject]
+		switch {
+		case err != nil:
+			t.current[subject] = h.mask(err.Error())
+			h.log.Named(subject).Warn(t.current[subject])
+		case known:
+			delete(t.current, subject)
+			h.log.Named(subject).Info("in order again")
+		}
+	}
+}
+
+// Warnings returns what a valid configuration leaves undone, in sentences.
+func Warnings(cfg *config.Config) (warnings []string) {
+	if len(cfg.Cameras) == 0 {
+		return []string{`there are no cameras yet: add one under "cameras"`}
+	}
+	if len(cfg.Receivers) == 0 {
+		return []string{`alerts reach nobody: events show only on the page until you add a phone or Home Assistant under "receivers" in the configuration`}
+	}
+	for _, camera := range cfg.Cameras {
+		told := slices.DeleteFunc(cfg.RulesFor(&camera), func(r config.Rule) bool { return r.When != config.Fall || len(cfg.Told(r.Name)) == 0 })
+		switch {
+		case len(told) == 0:
+			warnings = append(warnings, fmt.Sprintf("a fall on %s would reach nobody", camera.Name))
+		case !slices.ContainsFunc(told, func(r config.Rule) bool { return r.Zones == nil && r.Always() }):
+			warnings = append(warnings, fmt.Sprintf("a fall on %s reaches someone only in the zones or hours of its rules, such as %q, which replace the built-in one", camera.Name, told[0].Name))
+		}
+	}
+	return warnings
+}
+
+// UnknownActions returns a sentence for each rule whose action is not among those given.
+func UnknownActions(cfg *config.Config, actions []string) (warnings []string) {
+	for _, r := range cfg.Rules {
+		switch {
+		case r.Action == "" || slices.ContainsFunc(actions, func(a string) bool { return strings.EqualFold(a, r.Action) }):
+		case config.IsTrigger(r.Action):
+			warnings = append(warnings, fmt.Sprintf(`the rule %q never fires; write "when: %s" in place of "action"`, r.Name, r.Action))
+		default:
+			warnings = append(warnings, fmt.Sprintf("the rule %q never fires unless %q is taught; the model knows %s", r.Name, r.Action, strings.Join(actions, ", ")))
+		}
+	}
+	return warnings
+}
+
+// Status is the state of alerting as the API shows it.
+type Status struct {
+	Box      string `json:"box"`
+	TimeZone string `json:"time_zone"`
+	// ReachesNobody says that there is no receiver, or that every one is failing.
+	ReachesNobody bool     `json:"reaches_nobody"`
+	Warnings      []string `json:"warnings"`
+	// Faults are those of the warnings that say something has failed.
+	Faults        []string         `json:"faults"`
+	Receivers     []ReceiverStatus `json:"receivers"`
+	Cameras       []notify.Camera  `json:"cameras"`
+	Storage       store.Usage      `json:"storage"`
+	Configuration FileState        `json:"configuration"`
+}
+
+// ReceiverStatus leaves out the address, which may be a secret.
+type ReceiverStatus struct {
+	Name    string `json:"name"`
+	Kind    string `json:"kind"`
+	Waiting int    `json:"waiting"`
+	Error   string `json:"error,omitempty"`
+
+	Delivery *notify.Delivery `json:"-"`
+}
+
+// Status returns the state at this moment.
+func (h *Hub) Status() Status {
+	h.checkDisk()
+	cfg := h.setup.Load()
+	s := Status{
+		Box: h.Name(), TimeZone: h.Location().String(), ReachesNobody: true, Warnings: append([]string{}, Warnings(cfg.Config)...),
+		Receivers: []ReceiverStatus{}, Cameras: h.Cameras(), Storage: h.store.Usage(),
+	}
+	s.Configuration = *h.file.Load()
+	s.Configuration.NoFile = cfg.Path == ""
+	s.Faults = s.Configuration.Warnings()
+	s.Warnings = append(slices.Clone(s.Faults), s.Warnings...)
+	h.troubles.mu.Lock()
+	current := maps.Clone(h.troubles.current)
+	h.troubles.mu.Unlock()
+	for _, subject := range slices.Sorted(maps.Keys(current)) {
+		fault := subject + ": " + current[subject]
+		s.Warnings, s.Faults = append(s.Warnings, fault), append(s.Faults, fault)
+	}
+	for _, r := range cfg.Receivers {
+		kind, _ := r.Kind()
+		trouble := current["receiver "+r.Name]
+		if cfg.queues[r.Name].NeedsConnection() {
+			trouble = cmp.Or(current[r.Name+" connection"], trouble)
+		}
+		s.Receivers = append(s.Receivers, ReceiverStatus{r.Name, kind, cfg.queues[r.Name].Len(), trouble, &cfg.queues[r.Name].Delivery})
+		s.ReachesNobody = s.ReachesNobody && trouble != ""
+	}
+	return s
+}
+
+// Cameras returns each camera's state.
+func (h *Hub) Cameras() []notify.Camera {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	cameras := make([]notify.Camera, len(h.setup.Load().cameras))
+	for i, cam := range h.setup.Load().cameras {
+		cam.mu.Lock()
+		c := notify.Camera{Name: cam.name, Online: cam.online()}
+		if cam.pauseEnds.IsZero() {
+			c.People, c.Action, c.Occupied = cam.engine.Presence()
+		} else {
+			c.PauseEnds, c.PauseMinutes = cam.pauseEnds.In(h.Location()).Round(time.Second), max(1, int(math.Ceil(time.Until(cam.pauseEnds).Minutes())))
+		}
+		cam.mu.Unlock()
+		for _, o := range h.open {
+			c.Fall = c.Fall || o.Camera == c.Name && o.Urgent
+			c.Fault = c.Fault || o.Camera == c.Name && slices.Contains(config.Faults, o.Action)
+		}
+		cameras[i] = c
+	}
+	return cameras
+}

@@ -1,0 +1,77 @@
+package alerts
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"time"
+
+	"watchd/internal/alerting/notify"
+	"watchd/internal/alerting/rules"
+	"watchd/internal/alerting/store"
+	"watchd/internal/config"
+)
+
+// describe says what happened, without the camera or the time.
+func describe(e rules.Event) string {
+	in := ""
+	if e.Zone != "" {
+		in = " in " + e.Zone
+	}
+	switch held := spoken(e.Held); e.Action {
+	case config.Fall:
+		return "Someone has fallen" + in
+	case config.Down:
+		return "Someone has been on the floor" + in + " for " + held
+	case config.Enter:
+		return "Someone has entered " + e.Zone
+	case config.Leave:
+		return "Someone has left " + e.Zone
+	case config.Loiter:
+		return "Someone has stayed" + cmp.Or(in, " in view") + " for " + held
+	case config.Cross:
+		return "Someone has crossed " + e.Zone + ", going " + e.Direction
+	case config.Nobody:
+		return "Nobody has been seen" + in + " for " + held
+	case config.Offline, config.Covered, config.Frozen, config.Dark:
+		if e.Action == config.Covered && e.Dark {
+			return "The camera has been covered, or without light, for " + held
+		}
+		return "The camera has been " + e.Action + " for " + held
+	}
+	return "Seen" + in + ": " + e.Action
+}
+
+func spoken(d time.Duration) string {
+	switch {
+	case d < 90*time.Second:
+		return fmt.Sprintf("%.0f s", d.Seconds())
+	case d < 90*time.Minute:
+		return fmt.Sprintf("%.0f min", d.Minutes())
+	}
+	return fmt.Sprintf("%g h", math.Round(10*d.Hours())/10)
+}
+
+func title(e store.Event) string {
+	if e.Camera == "" {
+		return e.Action
+	}
+	return e.Camera + ": " + cmp.Or(e.Rule, e.Action)
+}
+
+// word returns an alert's title and message. The message gives the time, since it may arrive late.
+func word(kind, box string, e store.Event) (heading, message string) {
+	const layout = "Mon 2 Jan 15:04"
+	heading = box + ", " + title(e)
+	what := fmt.Sprintf("%s (%s).", e.Message, e.Time.Format(layout))
+	switch kind {
+	case notify.Repeat, notify.Escalated:
+		return heading + ", unanswered", what + " Nobody has acknowledged it yet."
+	case notify.Acknowledged:
+		return heading + ", acknowledged", fmt.Sprintf("Acknowledged from %s (%s). The alert was: %s", e.AcknowledgedBy, e.Acknowledged.Format(layout), what)
+	case notify.Ended:
+		how := map[string]string{rules.Up: "They are up again", rules.Seen: "Someone has been seen", rules.Recovered: "The camera works again", rules.Configuration: "Its rule or camera was removed"}
+		return heading + ", over", fmt.Sprintf("%s (%s). The alert was: %s", cmp.Or(how[e.EndedBy], "Closed from "+e.EndedBy), e.Ended.Format(layout), what)
+	}
+	return heading, what
+}

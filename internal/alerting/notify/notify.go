@@ -1,0 +1,99 @@
+// Package notify takes alerts to people. Each kind of receiver has a file, and a line in New.
+package notify
+
+import (
+	"context"
+	"time"
+
+	"watchd/internal/alerting/store"
+	"watchd/internal/config"
+)
+
+// The kinds of alert.
+const (
+	Raised       = "raised"
+	Repeat       = "repeat"
+	Escalated    = "escalated"
+	Acknowledged = "acknowledged"
+	Ended        = "ended"
+	Test         = "test"
+)
+
+// Alert is one message about an event.
+type Alert struct {
+	// ID is the same each time that this alert is tried, and differs from every other alert's.
+	ID      string      `json:"id"`
+	Kind    string      `json:"kind"`
+	Box     string      `json:"box"`
+	Title   string      `json:"title"`
+	Message string      `json:"message"`
+	Event   store.Event `json:"event"`
+	// URL opens the page, if it has a public address.
+	URL string `json:"url,omitempty"`
+	// Code lets its holder acknowledge the event and nothing else. A POST to AcknowledgeURL uses it.
+	Code           string `json:"acknowledge_code,omitempty"`
+	AcknowledgeURL string `json:"acknowledge_url,omitempty"`
+}
+
+// Receiver is somewhere that alerts go. Its methods are safe for concurrent use.
+type Receiver interface {
+	// Send returns nil once the other side has taken the alert.
+	Send(ctx context.Context, alert Alert) error
+	// Run keeps up whatever the receiver needs between alerts, until ctx ends.
+	Run(ctx context.Context)
+}
+
+// connected marks a Receiver that sends over what its Run keeps up. For others, that is only the way back.
+type connected interface{ needsConnection() }
+
+// Box is what a receiver may know of watchd, and ask of it.
+type Box interface {
+	Name() string
+	// ID tells boxes with one name apart, and lasts as long as the state folder.
+	ID() string
+	Cameras() []Camera
+	// Snapshot returns an event's picture as JPEG, or nil.
+	Snapshot(event int64) []byte
+	AcknowledgeCode(code, by string) error
+	// AcknowledgeAll and CloseAll act on a camera's open falls.
+	AcknowledgeAll(camera, by string)
+	CloseAll(camera, by string)
+	Pause(camera string, length time.Duration) error
+}
+
+// Camera is one camera's state.
+type Camera struct {
+	Name     string `json:"name"`
+	Online   bool   `json:"online"`
+	Occupied bool   `json:"occupied"`
+	People   int    `json:"people"`
+	Action   string `json:"action"`
+	// Fall is on from a fall or down until the person is up, and Fault while a camera fault is open.
+	Fall  bool `json:"fall"`
+	Fault bool `json:"fault"`
+	// PauseMinutes is what is left of a pause, rounded up.
+	PauseMinutes int       `json:"pause_minutes"`
+	PauseEnds    time.Time `json:"pause_ends,omitzero"`
+}
+
+// New returns the receiver for some checked settings. It reports to trouble what goes wrong
+// between alerts, and nil when that is mended.
+func New(settings config.Receiver, box Box, trouble func(error)) Receiver {
+	switch kind, _ := settings.Kind(); kind {
+	case "ntfy":
+		return &ntfy{settings, box, trouble}
+	case "mqtt":
+		return newMQTT(settings, box, trouble)
+	}
+	return &webhook{settings, box}
+}
+
+// sleep reports false if ctx ended first.
+func sleep(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(length):
+		return true
+	}
+}

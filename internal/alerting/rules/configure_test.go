@@ -1,0 +1,58 @@
+package rules_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"watchd/internal/alerting/rules"
+	"watchd/internal/config"
+)
+
+func (s *stage) edit(ruleLines string) *stage {
+	cfg, err := config.Parse("c.yaml", []byte(house+ruleLines))
+	require.NoError(s, err)
+	s.note(s.Configure(cfg.RulesFor(&cfg.Cameras[0]), cfg.Cameras[0].Layout()))
+	return s
+}
+
+func TestAnEditKeepsRunningTimersAndRaisesNothingTwice(t *testing.T) {
+	const stay = "  stay: {when: loiter, zones: porch}\n  in: {when: enter, zones: porch, cooldown: 0}\n  long: {when: down, for: 2m}\n"
+	visitor := upright(1, "stand", 0.8, 0.9)
+	s := newStage(t, stay).show(40, visitor).expect("enter porch")
+	s.edit("  new: {action: wave}\n"+stay).show(25, visitor).expect("loiter porch")
+
+	s.report("fall", besideBed).report("down", besideBed).wait(time.Minute, true).expect("fall")
+	s.edit(stay).wait(35*time.Second, true).expect("down")
+	s.edit(stay).wait(time.Minute, true).expect().report("up", besideBed).expect("up")
+}
+
+func TestWhatIsAddedCountsFromThen(t *testing.T) {
+	s := newStage(t, "").wait(time.Hour, true)
+	s.edit("  a: {when: nobody, for: 10m}").wait(9*time.Minute, true).expect().wait(2*time.Minute, true).expect("nobody")
+	s.edit("  a: {when: nobody, for: 5h}").wait(time.Minute, true).expect()
+	s.edit("").expect("configuration").wait(time.Hour, true)
+	s.edit("  a: {when: nobody, for: 10m}").wait(time.Minute, true).expect()
+
+	shared := &rules.House{}
+	rules.New(shared, "old", nil, config.Layout{}).Tick(s.now, true)
+	s.Engine = rules.New(shared, "new", []config.Rule{{When: config.Offline}}, config.Layout{})
+	s.wait(20*time.Second, false).expect().wait(20*time.Second, false).expect("offline")
+}
+
+func TestAnAbsenceOutlivesTheCameraThatRaisesIt(t *testing.T) {
+	room, hall := newStages(t, "  a: {when: nobody, for: 10m}")
+	hall.wait(8*time.Minute, true)
+	room.Configure(nil, config.Layout{})
+	hall.wait(3*time.Minute, true).expect("nobody")
+}
+
+func TestSomeoneOnTheFloorOutlivesThePipeline(t *testing.T) {
+	s := newStage(t, "").report("fall", besideBed).show(20, besideBed).expect("fall")
+	require.True(t, s.Restart())
+	stranger := upright(besideBed.ID, "walk", 0.9, 0.9)
+	s.report("up", stranger).show(5).expect().show(6).expect("down")
+	s.report("down", besideBed).expect().report("up", besideBed).expect("up")
+	require.False(t, s.Restart())
+}

@@ -1,0 +1,362 @@
+package rules_test
+
+import (
+	"fmt"
+	"image"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"watchd/capture"
+	"watchd/detect"
+	"watchd/flow"
+	"watchd/internal/alerting/rules"
+	"watchd/internal/config"
+	"watchd/internal/scene"
+	"watchd/watch"
+)
+
+const house = `cameras:
+  room:
+    source: a.mp4
+    zones:
+      bed: {points: [[0.05, 0.4], [0.4, 0.4], [0.4, 0.65], [0.05, 0.65]], rest: true}
+      porch: {points: [[0.7, 0.5], [1, 0.5], [1, 1], [0.7, 1]]}
+    lines:
+      door: {points: [[0.6, 0.7], [0.6, 1]]}
+  hall:
+    source: b.mp4
+rules:
+`
+
+// stage plays people and pictures to an engine, and notes its events.
+type stage struct {
+	testing.TB
+	*rules.Engine
+	now    rules.Moment
+	frame  capture.Frame
+	events []string
+}
+
+func newStages(t testing.TB, ruleLines string) (room, hall *stage) {
+	cfg, err := config.Parse("c.yaml", []byte(house+ruleLines))
+	require.NoError(t, err)
+	shared := &rules.House{}
+	var stages [2]*stage
+	for i, c := range cfg.Cameras {
+		stages[i] = &stage{TB: t, Engine: rules.New(shared, c.Name, cfg.RulesFor(&c), c.Layout())}
+		stages[i].resize(128, 72)
+	}
+	return stages[0], stages[1]
+}
+
+func newStage(t testing.TB, ruleLines string) *stage {
+	room, _ := newStages(t, ruleLines)
+	return room
+}
+
+func (s *stage) resize(width, height int) {
+	s.frame.Image = image.NewYCbCr(image.Rect(0, 0, width, height), image.YCbCrSubsampleRatio420)
+}
+
+func (s *stage) pixels(b detect.Box) detect.Box {
+	w, h := float64(s.frame.Image.Rect.Dx()), float64(s.frame.Image.Rect.Dy())
+	return detect.Box{X: b.X * w, Y: b.Y * h, W: b.W * w, H: b.H * h}
+}
+
+func (s *stage) note(events []rules.Event) {
+	for _, e := range events {
+		s.events = append(s.events, strings.Join(strings.Fields(fmt.Sprint(e.Action, " ", e.Zone, " ", e.Direction)), " "))
+	}
+}
+
+func (s *stage) advance(by time.Duration) {
+	if s.now.At += by; !s.now.Wall.IsZero() {
+		s.now.Wall = s.now.Wall.Add(by)
+	}
+}
+
+func (s *stage) step(events []watch.Event, people ...watch.Person) {
+	r := watch.Result{Frame: &s.frame, Events: events}
+	for _, p := range people {
+		p.Box = s.pixels(p.Box)
+		r.People = append(r.People, p)
+	}
+	s.advance(flow.Step)
+	s.note(s.Step(&r, s.now))
+}
+
+// show plays frames with these people in them.
+func (s *stage) show(seconds float64, people ...watch.Person) *stage {
+	for range int(seconds / flow.Step.Seconds()) {
+		s.step(nil, people...)
+	}
+	return s
+}
+
+// film plays a picture a second, with nobody in it.
+func (s *stage) film(seconds int, luma func(x, y int) int) *stage {
+	for range seconds {
+		for i := range s.frame.Image.Y {
+			s.frame.Image.Y[i] = byte(luma(i%s.frame.Image.YStride, i/s.frame.Image.YStride))
+		}
+		s.advance(time.Second - flow.Step)
+		s.step(nil)
+	}
+	return s
+}
+
+func (s *stage) wait(length time.Duration, online bool) *stage {
+	for range length / time.Second {
+		s.advance(time.Second)
+		s.note(s.Tick(s.now, online))
+	}
+	return s
+}
+
+// report plays one frame in which the pipeline raises an event for a person.
+func (s *stage) report(action string, p watch.Person) *stage {
+	s.step([]watch.Event{{Action: action, Track: p.ID, Box: s.pixels(p.Box)}}, p)
+	return s
+}
+
+// expect checks the events since the last check.
+func (s *stage) expect(events ...string) *stage {
+	s.Helper()
+	require.Equal(s, events, s.events)
+	s.events = nil
+	return s
+}
+
+// upright is someone with their feet at a place.
+func upright(id int, action string, x, y float64) watch.Person {
+	return watch.Person{Track: detect.Track{ID: id, Box: detect.Box{X: x - 0.04, Y: y - 0.4, W: 0.08, H: 0.4}}, Action: action}
+}
+
+// lying is someone with their middle at a place.
+func lying(id int, x, y float64) watch.Person {
+	return watch.Person{Track: detect.Track{ID: id, Box: detect.BoxAround(x, y, 0.25, 0.14)}, Action: "lie"}
+}
+
+var inBed, besideBed = lying(1, 0.22, 0.52), lying(1, 0.22, 0.66)
+
+func TestAnActionMustBeHeldInItsZoneAndThenCoolsDown(t *testing.T) {
+	s := newStage(t, "  a: {action: wave, for: 2s, zones: porch, cooldown: 30s}")
+	waving, standing := upright(1, "wave", 0.8, 0.9), upright(1, "stand", 0.8, 0.9)
+	s.show(5, upright(1, "wave", 0.5, 0.9)).show(1.5, waving).show(1, standing).show(1.5, waving).expect()
+	s.show(0.2, standing).show(1, waving).expect("wave porch")
+	s.show(2, standing).show(5, waving).show(30, standing).expect()
+	s.show(100, waving).expect("wave porch")
+}
+
+func TestZonesUseTheFeetAtAnyResolution(t *testing.T) {
+	s := newStage(t, "  a: {when: enter, zones: [bed, porch]}\n  b: {when: leave, zones: porch}")
+	s.show(3, upright(1, "walk", 0.2, 0.8)).expect() // the body covers the bed
+	s.show(3, upright(1, "walk", 0.8, 0.9)).expect("enter porch")
+	s.resize(640, 480)
+	s.show(40, upright(1, "walk", 0.8, 1)).expect()
+	s.show(3, upright(1, "walk", 0.5, 0.9)).expect("leave porch")
+}
+
+func TestALostTrackHasLeftOnlyAtThePicturesEdge(t *testing.T) {
+	s := newStage(t, "  a: {when: leave, zones: porch}")
+	s.show(3, upright(1, "stand", 0.8, 0.9)).show(20).expect()
+	s.show(3, upright(2, "walk", 0.96, 0.9)).show(3).expect("leave porch")
+}
+
+func TestGettingOutOfBedAtNightAfterHoursUnseen(t *testing.T) {
+	s := newStage(t, "  a: {when: leave, zones: bed, hours: 22:00-06:00}")
+	s.now.Wall = time.Date(2027, 1, 1, 21, 0, 0, 0, time.UTC)
+	s.show(5, inBed).show(5, upright(1, "walk", 0.3, 0.8)).expect()
+	s.show(5, inBed).show(1).wait(5*time.Hour, true).show(1).expect()
+	s.show(5, upright(2, "stand", 0.3, 0.8)).expect("leave bed")
+}
+
+func TestLoiteringOutlastsANewTrackAndNeedsNoFrames(t *testing.T) {
+	s := newStage(t, "  a: {when: loiter, zones: porch, for: 1m}")
+	s.show(30, upright(1, "stand", 0.8, 0.9)).show(4).show(1, upright(2, "stand", 0.8, 0.9)).wait(20*time.Second, true).expect()
+	s.wait(time.Hour, true).expect("loiter porch")
+}
+
+func TestALineIsCrossedInOneDirectionBetweenItsEnds(t *testing.T) {
+	s := newStage(t, "  a: {when: cross, lines: door, direction: left}")
+	walk := func(y float64, xs ...float64) *stage {
+		for _, x := range xs {
+			s.show(0.2, upright(1, "walk", x, y))
+		}
+		return s
+	}
+	walk(0.9, 0.5, 0.7, 0.61, 0.59, 0.61, 0.59, 0.7).expect()
+	walk(0.9, 0.6, 0.5).expect("cross door left")
+	walk(0.5, 0.5, 0.7, 0.5).expect()
+}
+
+func TestNobodyMeansOnNoneOfTheCamerasWithinTheHours(t *testing.T) {
+	room, hall := newStages(t, "  a: {when: nobody, for: 1h, hours: 07:00-12:00}")
+	room.now.Wall = time.Date(2027, 1, 1, 5, 0, 0, 0, time.UTC)
+	hall.now = room.now
+	both := func(length time.Duration) {
+		for range length / time.Minute {
+			room.wait(time.Minute, true)
+			hall.wait(time.Minute, true)
+		}
+	}
+	both(170 * time.Minute)
+	hall.show(1, upright(1, "walk", 0.5, 0.9)).show(1)
+	both(50 * time.Minute)
+	room.expect()
+	both(20 * time.Minute)
+	room.expect("nobody")
+	hall.show(1, upright(2, "walk", 0.5, 0.9)).expect()
+	room.wait(time.Second, true).expect("seen")
+}
+
+func TestAChairThatIsTakenForSomeoneDoesNotHideThatNobodyIsThere(t *testing.T) {
+	s := newStage(t, "  a: {when: nobody, for: 1m, cameras: [room]}")
+	chair := upright(1, "sit", 0.5, 0.9)
+	s.show(90, chair).expect()
+	chair.Lifeless = true
+	s.show(61, chair).expect("nobody")
+	people, _, occupied := s.Presence()
+	require.Zero(t, people)
+	require.False(t, occupied)
+}
+
+func TestARestZoneMutesOnlyABodyThatEndsInIt(t *testing.T) {
+	s := newStage(t, "")
+	s.report("fall", inBed).show(30, inBed).report("down", inBed).report("up", inBed).expect()
+	inFront := lying(1, 0.22, 0.63) // its middle covers the bed
+	s.report("fall", inFront).show(30, inFront).report("down", inFront).show(60, inFront).report("up", inFront).expect("fall", "down", "up")
+}
+
+func TestRollingOutOfBedIsAFallThoughThePipelineHasSpentItsEvents(t *testing.T) {
+	s := newStage(t, "")
+	s.report("down", inBed).show(60, inBed).show(1, besideBed).show(1, inBed).show(600).expect()
+	found := besideBed
+	found.ID = 7
+	s.show(3, found).expect("fall")
+	s.show(30, found).expect("down")
+	s.report("up", besideBed).expect("up")
+}
+
+func TestNightsThatThePipelineNeverSawEndMakeOneFallThatCanEnd(t *testing.T) {
+	s := newStage(t, "")
+	for night := 1; night <= 3; night++ {
+		s.report("down", lying(night, 0.22, 0.52)).show(1).wait(time.Hour, true)
+	}
+	s.show(5, lying(9, 0.22, 0.66)).expect("fall")
+	s.show(5, upright(9, "stand", 0.22, 0.85)).expect("up")
+}
+
+func TestHoursMuteAFallOnlyByAClockKnownToBeRight(t *testing.T) {
+	s := newStage(t, "  a: {when: fall, hours: 22:00-06:00}")
+	s.now.Wall = time.Date(1970, 1, 1, 12, 0, 0, 0, time.UTC)
+	s.report("fall", besideBed).report("up", besideBed).expect("fall", "up")
+	s.now.Trusted = true
+	s.report("fall", besideBed).report("up", besideBed).expect()
+}
+
+func TestSomeoneStillDownWhenAPauseEndsIsReported(t *testing.T) {
+	s := newStage(t, "")
+	s.Pause(true)
+	s.report("fall", besideBed).report("down", besideBed).wait(time.Minute, true).expect()
+	s.Pause(false)
+	s.wait(time.Second, true).expect("down")
+}
+
+func TestAFallFromBeforeARestartEndsOnlyWhenSomeoneRisesThere(t *testing.T) {
+	restored := func() *stage {
+		s := newStage(t, "")
+		for _, action := range []string{"fall", "down"} {
+			require.True(t, s.Restore(rules.Event{Action: action, Box: s.pixels(besideBed.Box), Incident: 1 << 40}, image.Pt(128, 72)))
+		}
+		return s
+	}
+	helper := upright(2, "stand", 0.25, 0.85)
+	s := restored().wait(time.Second, false).show(100).show(10, upright(3, "walk", 0.9, 0.9)).show(10, helper, besideBed).expect()
+	s.show(4, helper).expect("up")
+	restored().report("down", besideBed).show(5, besideBed).expect().report("up", besideBed).expect("up")
+}
+
+func TestADamagedFrameRaisesNothing(t *testing.T) {
+	s := newStage(t, "  a: {when: enter, zones: porch}")
+	s.frame.Damaged = true
+	s.show(5, upright(1, "walk", 0.8, 0.9)).expect()
+}
+
+func TestOfflineWaitsOutAReconnectionAndEnds(t *testing.T) {
+	s := newStage(t, "")
+	s.wait(31*time.Second, false).expect("offline").wait(5*time.Second, true).expect("recovered")
+	s.wait(time.Hour, true).wait(20*time.Second, false).wait(time.Second, true).wait(20*time.Second, false).expect()
+}
+
+func TestPictureFaults(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	picture, _ := scene.New().View(0, 128, 72).Frame(0)
+	still := func(x, y int) int { return int(picture.Y[picture.YOffset(x, y)]) }
+	live := func(x, y int) int { return still(x, y) + random.IntN(2) }
+	for name, c := range map[string]struct {
+		luma func(x, y int) int
+		want []string
+	}{
+		"a still room":         {live, nil},
+		"lights out":           {func(int, int) int { return 16 }, nil},
+		"dark with much gain":  {func(x, y int) int { return 30 + still(x, y)/30 + random.IntN(24) }, nil},
+		"dim, with no noise":   {func(x, y int) int { return 16 + still(x, y)/4 }, nil},
+		"a cloth":              {func(x, y int) int { return 120 + x/2 - y/3 + random.IntN(4) }, []string{"covered", "recovered"}},
+		"a picture that stays": {still, []string{"frozen", "recovered"}},
+	} {
+		t.Run(name, func(t *testing.T) { newStage(t, "").film(10, live).film(150, c.luma).film(10, live).expect(c.want...) })
+	}
+	newStage(t, "").film(3, live).film(3, still).wait(time.Hour, true).expect()
+	newStage(t, "  a: {when: dark}").film(3, live).film(40, func(int, int) int { return 16 }).expect("dark")
+}
+
+func TestDarknessIsACoverOnlyWhereNightsAreNotDark(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	lit := func(x, y int) int { return 80 + (x/8+y/8)%2*60 + random.IntN(2) }
+	dark := func(int, int) int { return 16 }
+	pass := func(s *stage, hours int, luma func(x, y int) int) *stage {
+		for range hours * 12 {
+			s.advance(5*time.Minute - time.Second)
+			s.film(1, luma)
+		}
+		return s
+	}
+	s := newStage(t, "")
+	for range 3 {
+		pass(pass(s, 20, lit), 4, dark).expect()
+	}
+	pass(s, 25, lit).film(5, dark).film(5, lit).expect() // the switch to infrared
+	s.wait(10*time.Second, false).film(40, dark).expect("covered")
+	pass(s, 8, dark).film(5, lit).expect("recovered")
+	pass(pass(s, 16, lit), 8, dark).expect() // the night light has gone for good
+
+	pass(newStage(t, "  a: {when: dark}"), 25, lit).film(40, dark).expect("dark")
+}
+
+func TestAZoneOrALineAlertsByItselfUnlessARuleTakesOver(t *testing.T) {
+	walk := func(ruleLines string) *stage {
+		text := strings.NewReplacer("[0.7, 1]]", "[0.7, 1]], alert: Enter", "[0.6, 1]]", "[0.6, 1]], alert: cross").Replace(house)
+		cfg, err := config.Parse("c.yaml", []byte(text+ruleLines))
+		require.NoError(t, err)
+		s := newStage(t, "")
+		s.Configure(cfg.RulesFor(&cfg.Cameras[0]), cfg.Cameras[0].Layout())
+		return s.show(1, upright(1, "walk", 0.5, 0.9)).show(3, upright(1, "walk", 0.8, 0.9))
+	}
+	walk("").expect("cross door right", "enter porch")
+	walk("  a: {when: enter, zones: porch, for: 1m}\n  b: {when: cross, lines: door, direction: left}").expect()
+}
+
+func BenchmarkStep(b *testing.B) {
+	s := newStage(b, "  a: {when: leave, zones: bed}\n  b: {action: wave}\n  c: {when: cross, lines: door}\n  d: {when: nobody, for: 12h}")
+	s.resize(1280, 720)
+	r := watch.Result{Frame: &s.frame, People: []watch.Person{upright(1, "walk", 0.5, 0.9)}}
+	for b.Loop() {
+		s.advance(flow.Step)
+		s.Step(&r, s.now)
+	}
+}

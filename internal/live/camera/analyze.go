@@ -1,0 +1,94 @@
+package camera
+
+import (
+	"context"
+	"time"
+
+	"watchd/capture"
+	"watchd/internal/live/idle"
+	"watchd/stream"
+	"watchd/watch"
+)
+
+// analysis is the state of the goroutine that decodes and analyses.
+type analysis struct {
+	*Camera
+	decoder *idle.Decoder
+	drops   dropCounter
+	load    loadMeter
+	damage  damageMeter
+	last    time.Duration // the time of the last frame analysed
+	awoke   time.Time     // when it last caught up after idling
+}
+
+func (c *Camera) analyze(ctx context.Context) {
+	a := analysis{Camera: c, decoder: idle.New(c.pipeline), drops: dropCounter{total: &c.dropped}}
+	a.decoder.Full = c.newDecoder()
+	a.decoder.Full.Wanted = func(at time.Duration) bool { return c.pipeline.Due(at) || c.outlet.needsFrames() }
+	defer a.decoder.Close()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case packet := <-c.queue.packets:
+			started := time.Now()
+			c.busySince.Store(&started)
+			c.spend(func() {
+				// Waiting behind the packets that were kept while idle is no sign of overload.
+				if err := a.decode(packet, min(started.Sub(packet.Received), started.Sub(a.awoke))); err != nil {
+					c.setFault(err, "")
+				}
+			})
+			if c.idle.Swap(a.decoder.Idle()) && !a.decoder.Idle() {
+				a.awoke = time.Now()
+			}
+			c.measureLoad(&a.load, started)
+			c.busySince.Store(nil)
+			// Waking for each packet would be a tenth of an idle camera's cost.
+			if len(c.queue.packets) == 0 {
+				time.Sleep(a.decoder.Leisure(packet) - time.Since(packet.Received))
+			}
+		}
+	}
+}
+
+func (a *analysis) decode(packet capture.Packet, waited time.Duration) error {
+	if a.outlet.needsFrames() {
+		a.decoder.Wake()
+	}
+	a.decoder.Send(packet)
+	for first := true; ; first = false {
+		frame, err := a.decoder.Receive()
+		if frame == nil {
+			return err
+		}
+		switch held := a.decoder.Idle(); {
+		case !a.pipeline.Due(frame.Time) || !held && a.drops.has(frame.Time):
+		case !held && frame.Time-a.last < spacing(waited):
+			a.drops.add(frame.Time)
+		default:
+			if first || !held { // one look vouches for several held frames
+				a.analyzed.Add(1)
+			}
+			a.last = frame.Time
+			result := a.pipeline.Step(frame)
+			a.decoder.See(result)
+			a.publish(result, a.damage.add(frame))
+		}
+		a.outlet.frame(frame)
+	}
+}
+
+// publish hands on what a frame showed. Nothing here may wait, or keep a part of the result.
+func (c *Camera) publish(result *watch.Result, damaged bool) {
+	defer c.Stages().Rules.Since(time.Now())
+	if c.learn != nil {
+		c.learn(result)
+	}
+	labels := make([]stream.Label, len(result.People))
+	for i, person := range result.People {
+		labels[i] = stream.Label{ID: person.ID, Box: person.Box, Action: person.Action, Confidence: person.Confidence}
+	}
+	c.setView(view{size: result.Image.Rect.Size(), tracks: labels, damaged: damaged})
+	c.outlet.result(result, labels)
+}

@@ -1,0 +1,48 @@
+package watch
+
+import (
+	"watchd/capture"
+	"watchd/detect"
+)
+
+// Finder says where the people are in each analysed frame.
+type Finder interface {
+	// Find returns tracks that are valid until the next call.
+	Find(pic *detect.Picture, frame *capture.Frame) []detect.Track
+	Close()
+}
+
+// Detector returns a finder that detects and tracks people.
+func Detector(options detect.Options) (Finder, error) {
+	tracker, err := detect.NewTracker(options)
+	if err != nil {
+		return nil, err
+	}
+	return detector{tracker}, nil
+}
+
+type detector struct{ *detect.Tracker }
+
+func (d detector) Find(pic *detect.Picture, frame *capture.Frame) []detect.Track {
+	return d.Step(pic, frame.Time)
+}
+
+// Outline returns the foreground at a box in the last frame. Only a finder that detects has any.
+func (p *Pipeline) Outline(box detect.Box) detect.Outline {
+	if d, detects := p.finder.(detector); detects {
+		return d.Outline(box)
+	}
+	return detect.Outline{}
+}
+
+// Stirring reports whether anyone moved in the last frame. A finder that cannot tell says that they did.
+func (p *Pipeline) Stirring() bool {
+	d, ok := p.finder.(detector)
+	return !ok || d.Stirring()
+}
+
+// Full reports whether the finder follows as many people as it can.
+func (p *Pipeline) Full() bool {
+	finder, limited := p.finder.(interface{ Full() bool })
+	return limited && finder.Full()
+}
