@@ -40,6 +40,9 @@ type Result struct {
 	Events []Event
 	// Model gave the scores.
 	Model *recognize.Model
+	// Turned is how many degrees the picture must be turned clockwise to stand upright: 90, 180 or 270.
+	// It is 0 for an upright picture, and while that is not known.
+	Turned int
 }
 
 // Pipeline analyses one video or camera. Only Model, SetModel and SetMasks may be called from other goroutines.
