@@ -136,18 +136,18 @@ func wantStoryWithStamps(t *testing.T, stamps ...func(int, uint32) uint32) {
 
 const hours = 3 * 3600 * 90000
 
-func TestFieldFault09OneWildTimestampLeavesClockTracksAndClipsAlone(t *testing.T) {
+func TestOneWildTimestampLeavesClockTracksAndClipsAlone(t *testing.T) {
 	t.Parallel()
 	wantStoryWithStamps(t, shift(22, 23, hours), shift(22, 23, -hours))
 }
 
-func TestFieldFault10TimeThatWrapsOrRestartsLeavesClockTracksAndClipsAlone(t *testing.T) {
+func TestTimeThatWrapsOrRestartsLeavesClockTracksAndClipsAlone(t *testing.T) {
 	t.Parallel()
 	wraps := func(_ int, stamp uint32) uint32 { return stamp + math.MaxUint32 - 160000 }
 	wantStoryWithStamps(t, wraps, shift(22, math.MaxInt, -22*7200), shift(22, math.MaxInt, hours))
 }
 
-func TestFieldFault10ARebootRaisesNoFalseEvent(t *testing.T) {
+func TestARebootRaisesNoFalseEvent(t *testing.T) {
 	t.Parallel()
 	clip := story(t, 0, small)
 	// It falls silent after one round, so that the reboot comes at a known frame.
@@ -159,12 +159,12 @@ func TestFieldFault10ARebootRaisesNoFalseEvent(t *testing.T) {
 	require.Equal(t, []string{"enter"}, slices.Compact(w.events))
 }
 
-func TestFieldFault11TracksZonesAndFallsOutlastChangesOfResolution(t *testing.T) {
+func TestTracksZonesAndFallsOutlastChangesOfResolution(t *testing.T) {
 	t.Parallel()
 	wantStory(t, testcam.Options{Clip: story(t, settled, small, small.Mul(2))})
 }
 
-func TestFieldFault13NoEventComesFromADamagedFrameAndNoneIsLostToOne(t *testing.T) {
+func TestNoEventComesFromADamagedFrameAndNoneIsLostToOne(t *testing.T) {
 	t.Parallel()
 	// The loss covers the entry, the fall, and the time at which the fall is raised from whole frames.
 	clip := story(t, 5, small)

@@ -57,7 +57,7 @@ func wantClips(t *testing.T, cameras map[string]testcam.Options) {
 	}
 }
 
-func TestFieldFault04ParameterSetsComeFromWhereverTheyAreInAnyPacketizationMode(t *testing.T) {
+func TestParameterSetsComeFromWhereverTheyAreInAnyPacketizationMode(t *testing.T) {
 	t.Parallel()
 	wantClips(t, map[string]testcam.Options{
 		"only in the stream":       {Reply: editSDP(`;? ?sprop-parameter-sets=[^;\r]*`, "")},
@@ -68,7 +68,7 @@ func TestFieldFault04ParameterSetsComeFromWhereverTheyAreInAnyPacketizationMode(
 	})
 }
 
-func TestFieldFault05MalformedAudioDoesNotStopTheVideo(t *testing.T) {
+func TestMalformedAudioDoesNotStopTheVideo(t *testing.T) {
 	t.Parallel()
 	const audio = "m=audio 0 RTP/AVP 97\r\na=rtpmap:97 MPEG4-GENERIC/x\r\na=fmtp:97 config=zz\r\n"
 	wantClips(t, map[string]testcam.Options{
@@ -155,7 +155,7 @@ func TestVideoThatCannotBeUsedIsNamed(t *testing.T) {
 	wantError(t, err, "no key frame to start from")
 }
 
-func TestFieldFault06AnotherTransportIsFollowedOrNamed(t *testing.T) {
+func TestAnotherTransportIsFollowedOrNamed(t *testing.T) {
 	t.Parallel()
 	answer := func(tcp, udp string) func(*base.Request, *base.Response) {
 		return func(request *base.Request, response *base.Response) {
@@ -178,7 +178,7 @@ func TestFieldFault06AnotherTransportIsFollowedOrNamed(t *testing.T) {
 	wantError(t, err, "another transport")
 }
 
-func TestFieldFault13TCPIsTheDefault(t *testing.T) {
+func TestTCPIsTheDefault(t *testing.T) {
 	t.Parallel()
 	var asked atomic.Value
 	wantPicture(t, capture.Source{URL: serve(t, testcam.Options{UDP: true, Reply: func(request *base.Request, _ *base.Response) {
@@ -191,7 +191,7 @@ func TestFieldFault13TCPIsTheDefault(t *testing.T) {
 	}
 }
 
-func TestFieldFault11EveryFrameIsDecodedAcrossAChangeOfResolution(t *testing.T) {
+func TestEveryFrameIsDecodedAcrossAChangeOfResolution(t *testing.T) {
 	t.Parallel()
 	mixed := slices.Concat(clip(t)[:10], testcam.Generate(t, capture.H264, clipFrames, 2*width, 2*height)[10:])
 	w := receive(t, serve(t, testcam.Options{Clip: mixed}).URL())
@@ -206,7 +206,7 @@ func TestFieldFault11EveryFrameIsDecodedAcrossAChangeOfResolution(t *testing.T) 
 	}
 }
 
-func TestFieldFault13FramesAfterALossAreDamagedUntilTheNextKeyFrame(t *testing.T) {
+func TestFramesAfterALossAreDamagedUntilTheNextKeyFrame(t *testing.T) {
 	t.Parallel()
 	for name, lose := range map[string]func(frame, part int) bool{
 		"a whole frame":       func(frame, _ int) bool { return frame == 13 },
@@ -229,7 +229,7 @@ func TestFieldFault13FramesAfterALossAreDamagedUntilTheNextKeyFrame(t *testing.T
 	}
 }
 
-func TestFieldFault12ACameraWhoseVideoStopsGoesOfflineAndComesBack(t *testing.T) {
+func TestACameraWhoseVideoStopsGoesOfflineAndComesBack(t *testing.T) {
 	t.Parallel()
 	server := serve(t, testcam.Options{})
 	if camera, _ := capture.NewCamera(capture.Source{URL: server.URL()}); camera.Stall() > 9*time.Second {
@@ -272,7 +272,7 @@ func TestACameraThatAcceptsAndHangsDoesNotHoldUpAStop(t *testing.T) {
 	}
 }
 
-func TestFieldFault15AnAbsentCameraIsRetriedInGrowingStepsAndPickedUp(t *testing.T) {
+func TestAnAbsentCameraIsRetriedInGrowingStepsAndPickedUp(t *testing.T) {
 	t.Parallel()
 	absent := serve(t, testcam.Options{})
 	other := receive(t, serve(t, testcam.Options{}).URL())

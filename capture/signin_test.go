@@ -35,7 +35,7 @@ func wantSignIn(t *testing.T, logins ...*testcam.Login) {
 	}
 }
 
-func TestFieldFault01TheKeysTakeAnyPasswordAndAnAmbiguousAddressPointsToThem(t *testing.T) {
+func TestTheKeysTakeAnyPasswordAndAnAmbiguousAddressPointsToThem(t *testing.T) {
 	t.Parallel()
 	wantSignIn(t, &testcam.Login{Challenges: []string{testcam.Basic}}, &testcam.Login{Challenges: []string{testcam.MD5}})
 	for _, password := range []string{"secret#1", "12/secret", "a@secret/b", "secret?"} {
@@ -46,12 +46,12 @@ func TestFieldFault01TheKeysTakeAnyPasswordAndAnAmbiguousAddressPointsToThem(t *
 	}
 }
 
-func TestFieldFault02DigestWithQOPConnects(t *testing.T) {
+func TestDigestWithQOPConnects(t *testing.T) {
 	t.Parallel()
 	wantSignIn(t, &testcam.Login{Challenges: []string{testcam.QOP}})
 }
 
-func TestFieldFault03SeveralChallengesConnectEvenIfOneIsBroken(t *testing.T) {
+func TestSeveralChallengesConnectEvenIfOneIsBroken(t *testing.T) {
 	t.Parallel()
 	wantSignIn(t,
 		&testcam.Login{Challenges: []string{testcam.MD5, testcam.SHA256}},
@@ -60,7 +60,7 @@ func TestFieldFault03SeveralChallengesConnectEvenIfOneIsBroken(t *testing.T) {
 		&testcam.Login{Challenges: []string{testcam.Basic, testcam.MD5}, Broken: testcam.Basic})
 }
 
-func TestFieldFault01PasswordsWorkInTheAddress(t *testing.T) {
+func TestPasswordsWorkInTheAddress(t *testing.T) {
 	t.Parallel()
 	for written, password := range map[string]string{
 		"a@b": "a@b", "a:b": "a:b", "a b": "a b", "100%": "100%", "pässword": "pässword", "": "", url.PathEscape(awkward): awkward,

@@ -56,7 +56,7 @@ func TestCamerasCanShareSettings(t *testing.T) {
 	require.Equal(t, config.Camera{Name: "b", Source: "rtsp://b/", Username: "u", Password: "p"}, c.Cameras[1])
 }
 
-func TestFieldFault19AMisspeltKeyIsNamedWithItsFileItsLineAndTheLikelyKey(t *testing.T) {
+func TestAMisspeltKeyIsNamedWithItsFileItsLineAndTheLikelyKey(t *testing.T) {
 	for text, want := range map[string]string{
 		"cameras:\n  hall:\n    sorce: x":                   `:3: cameras.hall: unknown key "sorce"; did you mean "source"?`,
 		hall + "Listen: x":                                  `:4: unknown key "Listen"; did you mean "listen"?`,

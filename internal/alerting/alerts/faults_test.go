@@ -28,7 +28,7 @@ func inOwnProcess(t *testing.T, state, settings string) *exec.Cmd {
 	return cmd
 }
 
-func TestFieldFault17KillsInTheMiddleOfWritesLoseNoEventAndNoAlert(t *testing.T) {
+func TestKillsInTheMiddleOfWritesLoseNoEventAndNoAlert(t *testing.T) {
 	t.Parallel()
 	if state := os.Getenv("WATCHD_TEST_STATE"); state != "" {
 		b := start(t, state, os.Getenv("WATCHD_TEST_SETTINGS"))
@@ -85,7 +85,7 @@ func TestFieldFault17KillsInTheMiddleOfWritesLoseNoEventAndNoAlert(t *testing.T)
 	require.Zero(t, start(t, state, settings).Status().Receivers[0].Waiting)
 }
 
-func TestFieldFault16AlertsGoOnWhileTheDiskTakesNoWrites(t *testing.T) {
+func TestAlertsGoOnWhileTheDiskTakesNoWrites(t *testing.T) {
 	t.Parallel()
 	state := os.Getenv("WATCHD_TEST_STATE")
 	if state == "" { // the limit below holds for a whole process
@@ -112,7 +112,7 @@ func TestFieldFault16AlertsGoOnWhileTheDiskTakesNoWrites(t *testing.T) {
 	require.Equal(t, "the page", e.AcknowledgedBy)
 }
 
-func TestFieldFault16ADiskShortOfRoomCostsOldClipsAndSaysSo(t *testing.T) {
+func TestADiskShortOfRoomCostsOldClipsAndSaysSo(t *testing.T) {
 	t.Parallel()
 	receiver := newHook(t, nil)
 	b := start(t, t.TempDir(), "events: {min_free: 1000000TB}\nreceivers: {a: {webhook: '"+receiver.url+"'}}")

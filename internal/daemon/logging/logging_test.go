@@ -13,7 +13,7 @@ import (
 	"watchd/internal/daemon/logging"
 )
 
-func TestFieldFault18NoSpellingOfAPasswordIsLogged(t *testing.T) {
+func TestNoSpellingOfAPasswordIsLogged(t *testing.T) {
 	const password = `p@ss "w/rd"`
 	var secrets logging.Secrets
 	secrets.Add("admin", password)

@@ -100,7 +100,7 @@ func TestStalledAnalysisDropsAndCountsFramesWhileViewersPlayOn(t *testing.T) {
 	r.await(func(s camera.Status) bool { return s.FramesAnalyzed > stalled.FramesAnalyzed+80 })
 }
 
-func TestFieldFault15AnUnpluggedCameraShowsWhyAndComesBack(t *testing.T) {
+func TestAnUnpluggedCameraShowsWhyAndComesBack(t *testing.T) {
 	r := start(t)
 	require.Equal(t, 7, r.Status().Tracks[0].ID)
 	r.device.Unplug()
@@ -120,7 +120,7 @@ func TestACameraJoinedBetweenKeyFramesSaysWhatItWaitsFor(t *testing.T) {
 	require.Empty(t, r.Status().Error)
 }
 
-func TestFieldFault13ACameraThatKeepsLosingPacketsSaysSo(t *testing.T) {
+func TestACameraThatKeepsLosingPacketsSaysSo(t *testing.T) {
 	t.Parallel()
 	var mended atomic.Bool
 	lose := func(frame, _ int) bool { return frame%testcam.KeyInterval == 1 && !mended.Load() }

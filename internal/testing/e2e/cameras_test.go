@@ -54,13 +54,13 @@ func requireEncodedForBrowsers(t *testing.T, encoding string) {
 	d.await("hall", "the encoder to stop", func(s status) bool { return s.Viewers == 0 && s.Encoders == 0 })
 }
 
-func TestFieldFault07H265AndMJPEGShowInTheBrowser(t *testing.T) {
+func TestH265AndMJPEGShowInTheBrowser(t *testing.T) {
 	t.Parallel()
 	t.Run("H.265", func(t *testing.T) { requireEncodedForBrowsers(t, asH265) })
 	t.Run("MJPEG", func(t *testing.T) { requireEncodedForBrowsers(t, asMJPEG) })
 }
 
-func TestFieldFault08BFramesPlayInOrderWithBoxesOnTheRightFrames(t *testing.T) {
+func TestBFramesPlayInOrderWithBoxesOnTheRightFrames(t *testing.T) {
 	t.Parallel()
 	requireEncodedForBrowsers(t, withBFrames)
 }

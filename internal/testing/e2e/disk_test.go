@@ -50,7 +50,7 @@ func fillUp(t *testing.T, dir string) {
 	require.ErrorIs(t, err, syscall.ENOSPC)
 }
 
-func TestFieldFault16AFullDiskCostsOldClipsButNoAlertAndNoStart(t *testing.T) {
+func TestAFullDiskCostsOldClipsButNoAlertAndNoStart(t *testing.T) {
 	t.Parallel()
 	disk := smallDisk(t)
 	if disk == "" {

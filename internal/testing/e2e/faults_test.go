@@ -59,7 +59,7 @@ func TestWhatStopsAStartIsOneLineThatNamesTheCause(t *testing.T) {
 	}
 }
 
-func TestFieldFault15FailingCamerasSayWhyWithoutPasswordsAndSpareTheOthers(t *testing.T) {
+func TestFailingCamerasSayWhyWithoutPasswordsAndSpareTheOthers(t *testing.T) {
 	t.Parallel()
 	clip := testcam.Generate(t, capture.H264, 20, 96, 64)
 	locked := testcam.Start(t, testcam.Options{Clip: clip, Login: &testcam.Login{Username: "admin", Password: "hunter2 @#/", Challenges: []string{testcam.MD5}}})
@@ -88,7 +88,7 @@ cameras:
 	require.NotContains(t, d.log(), d.token)
 }
 
-func TestFieldFault11ViewersKeepTheirPictureWhenACameraChangesSizeOrReconnects(t *testing.T) {
+func TestViewersKeepTheirPictureWhenACameraChangesSizeOrReconnects(t *testing.T) {
 	t.Parallel()
 	// Two recordings, one after the other, are a camera that changes its resolution.
 	var joined []byte

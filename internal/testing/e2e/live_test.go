@@ -73,7 +73,7 @@ func TestCameraVideoIsPassedOnWithBoxesOnTheFigure(t *testing.T) {
 	b.screenshot("stopped")
 }
 
-func TestFieldFault14ThePageFallsBackToTheHTTPPort(t *testing.T) {
+func TestThePageFallsBackToTheHTTPPort(t *testing.T) {
 	t.Parallel()
 	f := shoot(t, 640, 360, likeACamera)
 	d, b := start(t, f.config()), newBrowser(t, noUDP)

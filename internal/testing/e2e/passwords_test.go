@@ -43,7 +43,7 @@ func startTelltale(t *testing.T) string {
 	return server.Listener.Addr().String()
 }
 
-func TestFieldFault18NoPasswordIsInAnyLogReplyOrStoredFile(t *testing.T) {
+func TestNoPasswordIsInAnyLogReplyOrStoredFile(t *testing.T) {
 	t.Parallel()
 	const password = `hunter2 @#/"<hunter`
 	basic := base64.RawStdEncoding.EncodeToString([]byte("admin:" + password))

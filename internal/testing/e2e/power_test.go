@@ -180,7 +180,7 @@ func openAll(t testing.TB, state string, opened map[string]time.Time) (unfinishe
 }
 
 // A kill stands in for the power failing. It cannot show a missing fsync, since the kernel lives on.
-func TestFieldFault17KillsWhileWritingLoseNothingAcknowledged(t *testing.T) {
+func TestKillsWhileWritingLoseNothingAcknowledged(t *testing.T) {
 	t.Parallel()
 	phone, state, random := newInbox(t), t.TempDir(), rand.New(rand.NewPCG(*killSeed, 17))
 	config := busyConfig(t) + phone.config + "events: {clip_before: 1s, clip_after: 0s}\n"

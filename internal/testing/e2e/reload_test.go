@@ -43,7 +43,7 @@ func patternCamera(t *testing.T, login *testcam.Login) *testcam.Camera {
 	return testcam.Start(t, testcam.Options{Clip: testcam.Generate(t, av.H264, 30, 160, 96), Login: login})
 }
 
-func TestFieldFault20ABadEditChangesNothingAndShowsUntilItIsMended(t *testing.T) {
+func TestABadEditChangesNothingAndShowsUntilItIsMended(t *testing.T) {
 	t.Parallel()
 	hall, yard := patternCamera(t, nil), patternCamera(t, nil)
 	good := fmt.Sprintf("cameras:\n  hall:\n    source: %s\n", hall.URL())
