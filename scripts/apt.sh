@@ -29,3 +29,13 @@ apt_install() {
 	apt_as_root update -qq || true
 	apt_as_root install --yes --no-install-recommends "${missing[@]}"
 }
+
+# Runs apt-get with its state in FOLDER/apt, so that the machine's own packages are left alone.
+# Usage: apt_apart FOLDER ARGUMENT...
+apt_apart() {
+	local state=$1/apt
+	shift
+	mkdir -p "$state"/{lists,archives}/partial
+	touch "$state/status"
+	apt-get -qq -o APT::Sandbox::User="$(id -un)" -o Dir::State="$state" -o Dir::State::status="$state/status" -o Dir::Cache="$state" "$@"
+}

@@ -1,7 +1,7 @@
 package av
 
 // #include <stdlib.h>
-// #include <libavcodec/avcodec.h>
+// #include "versions.h"
 import "C"
 
 import (
@@ -42,6 +42,7 @@ func (d *Decoder) openOn(hardware Hardware, format *Format) error {
 	c.thread_count, c.max_pixels, c.pkt_timebase = 1, MaxPixels, nanosecond
 	c.width, c.height = C.int(format.width), C.int(format.height)
 	c.codec_tag, c.bits_per_coded_sample = C.uint(format.tag), C.int(format.bits)
+	C.keep_numbers(c)
 	c.has_b_frames = C.int(format.delay)
 	if format.width > 0 {
 		c.pix_fmt = int32(format.pixels)

@@ -3,7 +3,7 @@ package av
 /*
 #cgo noescape send_packet
 #cgo nocallback send_packet
-#include <libavcodec/avcodec.h>
+#include "versions.h"
 
 // send_packet relies on libav copying, with padding, a packet that has no buffer.
 static int send_packet(AVCodecContext *context, AVPacket *packet, uint8_t *data, int size) {
@@ -101,7 +101,7 @@ func (d *Decoder) Send(p Packet) error {
 	d.count++
 	sent := &d.sent[d.count%len(d.sent)]
 	*sent = sentPacket{p.Time, p.Received, d.lost}
-	d.context.reordered_opaque = C.int64_t(d.count)
+	C.number_packet(d.context, d.packet, C.int(d.count))
 
 	d.packet.pts, d.packet.dts, d.packet.flags = C.int64_t(p.Time), noTime, 0
 	if p.untimed {
@@ -157,17 +157,18 @@ func (d *Decoder) Receive() (*Frame, error) {
 	if err := d.download(); err != nil {
 		return nil, d.restartInSoftware(err)
 	}
+	number := C.packet_number(d.decoded)
 	if d.using == V4L2 {
-		d.findSent()
+		number = C.int(d.findSent())
 	}
 	if err := d.present(); err != nil {
 		return nil, err
 	}
-	d.shown, d.interlaced = d.count, d.decoded.interlaced_frame != 0
-	sent := d.sent[uint64(d.decoded.reordered_opaque)%uint64(len(d.sent))]
+	d.shown, d.interlaced = d.count, C.is_interlaced(d.decoded) != 0
+	sent := d.sent[uint(number)%uint(len(d.sent))]
 	concealed := d.decoded.decode_error_flags != 0 || d.decoded.flags&C.AV_FRAME_FLAG_CORRUPT != 0
-	d.short = d.short || concealed && int(d.decoded.reordered_opaque) == d.count
-	d.smeared = concealed || d.smeared && d.decoded.key_frame == 0
+	d.short = d.short || concealed && number == C.int(d.count)
+	d.smeared = concealed || d.smeared && C.is_key(d.decoded) == 0
 	d.frame.Damaged, d.frame.Received = d.smeared || sent.lost, sent.received
 	d.advance(time.Duration(d.decoded.best_effort_timestamp))
 	return &d.frame, nil

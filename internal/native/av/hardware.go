@@ -88,13 +88,12 @@ func (d *Decoder) download() error {
 	return nil
 }
 
-// findSent numbers a frame from V4L2, which keeps nothing of its packet but the time, to a microsecond.
-func (d *Decoder) findSent() {
-	d.decoded.reordered_opaque = C.int64_t(d.count)
+// findSent returns the number of a frame's packet for V4L2, which keeps nothing of it but the time, to a microsecond.
+func (d *Decoder) findSent() int {
 	for n := d.count; n > max(d.count-len(d.sent), 0); n-- {
 		if (d.sent[n%len(d.sent)].time - time.Duration(d.decoded.pts)).Abs() <= time.Microsecond {
-			d.decoded.reordered_opaque = C.int64_t(n)
-			return
+			return n
 		}
 	}
+	return d.count
 }

@@ -3,7 +3,7 @@ package av
 /*
 #include <stdlib.h>
 #include <libavcodec/bsf.h>
-#include <libavformat/avformat.h>
+#include "versions.h"
 */
 import "C"
 
@@ -144,8 +144,8 @@ func (in *Input) describe() error {
 		tag: uint32(p.codec_tag), bits: int(p.bits_per_coded_sample), fullRange: p.color_range == C.AVCOL_RANGE_JPEG,
 		delay: int(p.video_delay), extra: bytes.Clone(view(p.extradata, int(p.extradata_size))),
 	}
-	if data := C.av_stream_get_side_data(in.stream, C.AV_PKT_DATA_DISPLAYMATRIX, nil); data != nil {
-		m := (*[9]int32)(unsafe.Pointer(data))
+	if matrix := C.display_matrix(in.stream); matrix != nil {
+		m := unsafe.Slice(matrix, 9)
 		in.Format.turn = turnOf(int64(m[0]), int64(m[1]), int64(m[3]), int64(m[4]))
 	}
 	return nil
