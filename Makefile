@@ -1,9 +1,10 @@
-# Each target first installs what a Debian 12 machine lacks for it. See CONTRIBUTING.md.
+# Each target first installs what a Debian 12 or 13 machine lacks for it. See CONTRIBUTING.md.
 
 # Set-up puts a Go toolchain here only when the machine's own is missing or too old.
 # Recipes say "env go" so that make looks for it on this PATH, after set-up.
 export PATH := $(CURDIR)/.tools/go/bin:$(PATH)
 
+PREFIX ?= /usr/local
 DEMO := .tools/demo
 LINT := .tools/lint/bin
 NODE := .ci/lint/node_modules/.bin
@@ -13,14 +14,23 @@ FOR_ARM64 := GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc CXX=aarch64-lin
 	PKG_CONFIG_SYSROOT_DIR="$(ARM64)" PKG_CONFIG_LIBDIR="$(ARM64)/usr/lib/aarch64-linux-gnu/pkgconfig"
 LINK_ARM64 := -ldflags "-extldflags '--sysroot=$(ARM64)'"
 
-.PHONY: build run test soak speed lint clean deb build-arm64 test-arm64 deb-arm64 check-package
-.PHONY: setup-build setup-run setup-test setup-deb setup-arm64 setup-check
+.PHONY: build run test soak speed lint clean install uninstall deb build-arm64 test-arm64 deb-arm64 check-package check-ffmpeg
+.PHONY: setup-build setup-run setup-test setup-install setup-deb setup-arm64 setup-check
 .DELETE_ON_ERROR:
 # Two package managers must not run at once.
 .NOTPARALLEL:
 
 build: setup-build
 	env go build -buildvcs=auto -o bin/watchd ./cmd/watchd
+
+# Run these two as yourself: they call sudo if the destination needs it.
+install: setup-install build
+	rm -rf .tools/layout && mkdir -p .tools
+	packaging/layout bin/watchd .tools/layout "$(PREFIX)"
+	packaging/install "$(DESTDIR)" "$(PREFIX)" .tools/layout
+
+uninstall:
+	packaging/install "$(DESTDIR)" "$(PREFIX)" --remove
 
 deb: setup-deb build
 	packaging/build bin/watchd
@@ -39,6 +49,9 @@ deb-arm64: setup-deb build build-arm64
 
 check-package: setup-check
 	packaging/check
+
+check-ffmpeg: setup-build
+	scripts/check-ffmpeg
 
 run: setup-run build $(DEMO)/street.mp4 $(DEMO)/front.mp4 $(DEMO)/config.yaml
 	bin/watchd run --config $(DEMO)/config.yaml --state $(DEMO)/state $(ARGS)
@@ -62,12 +75,12 @@ lint: setup-build $(LINT)/ruff $(NODE)/eslint
 	$(LINTERS) ruff check training
 	$(LINTERS) ruff format --check training
 	$(LINTERS) mypy --config-file training/pyproject.toml training
-	$(LINTERS) shellcheck training/rebuild scripts/* .ci/run .ci/footage packaging/build packaging/check* packaging/debian/post*
+	$(LINTERS) shellcheck training/rebuild scripts/* .ci/run .ci/footage packaging/build packaging/check* packaging/install packaging/layout packaging/debian/post*
 
 clean:
 	rm -rf bin dist .tools .ci/lint/node_modules
 
-setup-build setup-run setup-test setup-deb setup-arm64 setup-check:
+setup-build setup-run setup-test setup-install setup-deb setup-arm64 setup-check:
 	@scripts/setup $(@:setup-%=%)
 
 $(DEMO)/street.mp4:
