@@ -30,6 +30,9 @@ var (
 	errUnreadable = errors.New("cannot be read")
 )
 
+// ErrNoLogin says that a camera asks who is calling, and its source has no username.
+var ErrNoLogin = errors.New("needs a username and password")
+
 // remote is a camera on the network.
 type remote struct {
 	url                *url.URL // without the username and password
@@ -76,7 +79,7 @@ func (r remote) errorf(format string, args ...any) error {
 func (r remote) refusal(status int) error {
 	switch {
 	case status == http.StatusUnauthorized && r.username == "":
-		return r.errorf("needs a username and password")
+		return r.errorf("%w", ErrNoLogin)
 	case status == http.StatusUnauthorized && r.password == "":
 		return r.errorf("%w for %q, which is empty", ErrPassword, r.username)
 	case status == http.StatusUnauthorized:

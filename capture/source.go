@@ -41,7 +41,8 @@ var (
 	// hostPattern finds an address whose scheme was left out.
 	hostPattern = regexp.MustCompile(`^(\d+(\.\d+){3}|[\w.-]+:\d+)(/|$)`)
 
-	errAmbiguous = errors.New("cannot tell where the password in the address ends; take it out, and use the username and password keys")
+	// ErrAmbiguous says that an address holds a password whose end cannot be told.
+	ErrAmbiguous = errors.New("cannot tell where the password in the address ends; take it out, and use the username and password keys")
 )
 
 func (s Source) feed() (feed, error) {
@@ -88,7 +89,7 @@ func (s Source) remote(scheme, rest string) (remote, error) {
 	end := strings.IndexAny(rest+"/", "/?#")
 	// In "admin:12/34@host", admin may be the user or the host.
 	if at := strings.LastIndex(rest, "@"); at > end && s.Password == "" {
-		return r, errAmbiguous
+		return r, ErrAmbiguous
 	}
 	if at := strings.LastIndex(rest[:end], "@"); at >= 0 {
 		username, password, _ := strings.Cut(rest[:at], ":")

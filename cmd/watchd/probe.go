@@ -3,10 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"watchd/capture"
 	"watchd/internal/config"
 	"watchd/internal/daemon"
 	"watchd/internal/inspect/discover"
@@ -40,7 +40,7 @@ sends and which of its settings are worth changing. SOURCE is an address, a webc
 			}
 			info, err := daemon.Probe(cmd.Context(), camera)
 			fmt.Fprint(cmd.OutOrStdout(), discover.Report(info))
-			if err != nil && camera.Username == "" && strings.Contains(err.Error(), "username and password") {
+			if errors.Is(err, capture.ErrNoLogin) || camera.Username == "" && errors.Is(err, capture.ErrAmbiguous) {
 				err = fmt.Errorf("%w; here, give --username NAME, and the password is asked for", err)
 			}
 			return err

@@ -6,9 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
-
 	"watchd/internal/config"
+	"watchd/internal/datafile"
 )
 
 // lastGoodPath is in the cache folder that systemd gives the service, and empty without one.
@@ -25,7 +24,7 @@ func (d *Daemon) keepLastGood(text []byte) {
 	if kept, _ := os.ReadFile(path); path == "" || bytes.Equal(kept, text) {
 		return
 	}
-	if err := renameio.WriteFile(path, text, 0o600); err != nil {
+	if err := datafile.WritePrivate(path, text); err != nil {
 		d.log.Named("configuration").Warn("cannot keep a copy of the last good one: " + err.Error())
 	}
 }

@@ -169,7 +169,7 @@ func (p *port) serve(ctx context.Context, routes *web.Server) error {
 	var running sync.WaitGroup
 	running.Go(func() { p.storeLater(ctx) })
 	running.Go(func() {
-		p.tokens.Follow(ctx, func(err error) { p.log.Error("some tokens do not work: " + err.Error()) })
+		p.tokens.Follow(ctx, func(err error) { p.log.Named("tokens").Error("some do not work: " + err.Error()) })
 	})
 	running.Go(func() {
 		<-ctx.Done()

@@ -3,17 +3,14 @@
 package datafile
 
 import (
-	"bufio"
 	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/fxamacker/cbor/v2"
-	"github.com/google/renameio/v2"
 )
 
 // maxBytes bounds a file and its unpacked contents. A model with 128 actions is a tenth of it.
@@ -99,46 +96,4 @@ func Read(path string) ([]byte, error) {
 		err = fmt.Errorf("%s: %w", path, err)
 	}
 	return data, err
-}
-
-// Write replaces a file so that a power cut leaves either the old contents or the new.
-func Write(path string, data []byte) error {
-	return WriteFrom(path, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
-}
-
-// WriteFrom is Write for contents that need not all be in memory.
-func WriteFrom(path string, contents func(io.Writer) error) error {
-	if err := replace(path, contents); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return SyncFolder(filepath.Dir(path))
-}
-
-// SyncFolder makes the names in a folder survive a power cut.
-func SyncFolder(dir string) error {
-	folder, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	return folder.Sync()
-}
-
-func replace(path string, contents func(io.Writer) error) error {
-	file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o644), renameio.WithExistingPermissions(), renameio.WithTempDir(filepath.Dir(path)))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Cleanup() }() // it has nothing to do after a success
-	buffered := bufio.NewWriterSize(file, 1<<16)
-	if err := contents(buffered); err != nil {
-		return err
-	}
-	if err := buffered.Flush(); err != nil {
-		return err
-	}
-	return file.CloseAtomicallyReplace()
 }

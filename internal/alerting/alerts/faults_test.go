@@ -73,7 +73,7 @@ func TestKillsInTheMiddleOfWritesLoseNoEventAndNoAlert(t *testing.T) {
 	files, err := filepath.Glob(filepath.Join(state, "events", "*"))
 	require.NoError(t, err)
 	for _, file := range files {
-		require.NotContains(t, file, ".part")
+		require.NotContains(t, file, "events/.", "an unfinished file")
 		if strings.HasSuffix(file, ".mp4") {
 			require.Len(t, testcam.Load(t, file), 3)
 		}

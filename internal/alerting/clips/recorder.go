@@ -8,11 +8,9 @@ import (
 	"time"
 
 	"watchd/capture"
+	"watchd/internal/live/replay"
 	"watchd/stream"
 )
-
-// maxBytes bounds the video that one camera keeps in memory: half a minute of 4K.
-const maxBytes = 64 << 20
 
 // Sighting is who was in one analysed frame.
 type Sighting struct {
@@ -31,10 +29,10 @@ type Footage struct {
 type Recorder struct {
 	keep time.Duration
 
-	mu    sync.Mutex
-	kept  Footage
-	bytes int
-	holds map[*Take]struct{}
+	mu        sync.Mutex
+	packets   replay.Buffer
+	sightings []Sighting
+	holds     map[*Take]struct{}
 }
 
 // NewRecorder returns a recorder whose takes start at least so long before their events.
@@ -53,53 +51,22 @@ func (r *Recorder) SetBefore(before time.Duration) {
 func (r *Recorder) Add(p capture.Packet) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(r.kept.Packets) == 0 && !p.Key {
-		return
-	}
-	r.kept.Packets, r.bytes = append(r.kept.Packets, p), r.bytes+len(p.Data)
-	if !p.Key && r.bytes <= maxBytes {
-		return
-	}
 	needed := p.Time - r.keep
 	for take := range r.holds {
 		needed = min(needed, take.from)
 	}
-	start := r.kept.keyBefore(needed)
-	if r.bytes > maxBytes { // give up the oldest key frame, even if it is the only one
-		start = max(start, 1)
-		for start < len(r.kept.Packets) && !r.kept.Packets[start].Key {
-			start++
-		}
+	r.packets.Add(p, needed)
+	if first, _, kept := r.packets.Span(); p.Key || !kept {
+		r.sightings = slices.DeleteFunc(r.sightings, func(s Sighting) bool { return !kept || s.Time < first })
 	}
-	r.discard(start)
-}
-
-// keyBefore returns the index of the last key frame up to a time, or 0.
-func (f Footage) keyBefore(at time.Duration) int {
-	for i, p := range slices.Backward(f.Packets) {
-		if p.Key && p.Time <= at {
-			return i
-		}
-	}
-	return 0
-}
-
-func (r *Recorder) discard(packets int) {
-	for _, p := range r.kept.Packets[:packets] {
-		r.bytes -= len(p.Data)
-	}
-	r.kept.Packets = slices.Delete(r.kept.Packets, 0, packets)
-	r.kept.Sightings = slices.DeleteFunc(r.kept.Sightings, func(s Sighting) bool {
-		return len(r.kept.Packets) == 0 || s.Time < r.kept.Packets[0].Time
-	})
 }
 
 // See keeps a sighting, whose labels must not change afterwards.
 func (r *Recorder) See(s Sighting) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(r.kept.Packets) > 0 {
-		r.kept.Sightings = append(r.kept.Sightings, s)
+	if _, _, kept := r.packets.Span(); kept {
+		r.sightings = append(r.sightings, s)
 	}
 }
 
@@ -107,13 +74,12 @@ func (r *Recorder) See(s Sighting) {
 func (r *Recorder) Forget() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.discard(len(r.kept.Packets))
+	r.packets, r.sightings = replay.Buffer{}, nil
 }
 
 // Latest returns the footage from the last key frame on.
 func (r *Recorder) Latest() Footage {
-	const forever = 1<<63 - 1
-	return (&Take{recorder: r, from: forever}).Footage()
+	return (&Take{recorder: r, from: replay.Newest}).Footage()
 }
 
 // Take is a clip in the making. The recorder keeps its footage until it is released.
@@ -128,10 +94,10 @@ type Take struct {
 func (r *Recorder) Begin(frame *capture.Frame) *Take {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(r.kept.Packets) == 0 {
+	_, at, kept := r.packets.Span()
+	if !kept {
 		return nil
 	}
-	at := r.kept.Packets[len(r.kept.Packets)-1].Time
 	if frame != nil {
 		at = frame.Time
 	}
@@ -145,7 +111,7 @@ func (t *Take) Footage() Footage {
 	r := t.recorder
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return Footage{slices.Clone(r.kept.Packets[r.kept.keyBefore(t.from):]), slices.Clone(r.kept.Sightings)}
+	return Footage{r.packets.From(t.from), slices.Clone(r.sightings)}
 }
 
 // Release ends the take, which may be nil.

@@ -1,7 +1,7 @@
 package store
 
 import (
-	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +15,8 @@ import (
 
 const (
 	mediaFolder = "events"
-	partSuffix  = ".part"
+	// partSuffix marked unfinished files in format 1.
+	partSuffix = ".part"
 )
 
 // Kind is a kind of file that an event can have, by its extension.
@@ -58,6 +59,7 @@ func (m *media) scan() error {
 	if err := os.MkdirAll(m.dir, 0o700); err != nil {
 		return err
 	}
+	datafile.Sweep(m.dir)
 	entries, err := os.ReadDir(m.dir)
 	for _, entry := range entries {
 		kind := filepath.Ext(entry.Name())
@@ -127,21 +129,12 @@ func (s *Store) PutWith(id int64, kind Kind, write func(path string) error) erro
 }
 
 func writeWhole(path string, write func(path string) error) (size int64, err error) {
-	part, err := os.OpenFile(path+partSuffix, os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
-	if err != nil {
-		return 0, err
-	}
-	defer os.Remove(part.Name())
-	defer part.Close()
-	if err := errors.Join(write(part.Name()), part.Sync()); err != nil {
-		return 0, err
-	}
-	info, err := part.Stat()
-	if err != nil {
-		return 0, err
-	}
-	if err := os.Rename(part.Name(), path); err != nil {
-		return 0, err
-	}
-	return info.Size(), datafile.SyncFolder(filepath.Dir(path))
+	err = datafile.WritePrivateWith(path, func(file *os.File) error {
+		if err := write(file.Name()); err != nil {
+			return err
+		}
+		size, err = file.Seek(0, io.SeekEnd)
+		return err
+	})
+	return size, err
 }

@@ -23,7 +23,7 @@ const (
 )
 
 // incidental matches what differs between two tries that fail in the same way: a port, a wait, the name of an unfinished file.
-var incidental = regexp.MustCompile(`:\d{4,5}\b|\d+ s\b|\d+\.\w+\.part|/\.\S+\d{6,}`)
+var incidental = regexp.MustCompile(`:\d{4,5}\b|\d+ s\b|/\.\S+\d{6,}`)
 
 // folder is the core that counts repeats in place of writing them.
 type folder struct {

@@ -2,16 +2,14 @@ package camera
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
 	"watchd/capture"
+	"watchd/internal/live/replay"
 )
 
 const (
-	// maxKept, in bytes, bounds the video since a key frame: half a minute of 4K.
-	maxKept = 64 << 20
 	// maxBacklog is how many packets may still wait when a key frame offers a way to skip them.
 	maxBacklog = 25
 	// bunched is how many may wait only because the network brought them together.
@@ -28,8 +26,7 @@ type shownDecoder struct {
 	written time.Time // when run last gave viewers a frame
 
 	lock   sync.Mutex
-	kept   []capture.Packet // from a key frame on; nil past maxKept
-	bytes  int
+	kept   replay.Buffer
 	active bool
 	todo   []capture.Packet // an empty one frees the decoder
 }
@@ -41,21 +38,15 @@ func (s *shownDecoder) add(p capture.Packet) {
 	needed := encoders > 0 || s.stream.NeedsFrames()
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	switch s.bytes += len(p.Data); {
-	case p.Key:
-		s.kept, s.bytes = append(slices.Delete(s.kept, 0, len(s.kept)), p), len(p.Data)
-	case s.bytes > maxKept:
-		s.kept = nil
-	default:
-		s.kept = append(s.kept, p)
-	}
+	s.kept.Add(p, replay.Newest)
+	_, _, kept := s.kept.Span()
 	switch {
-	case !s.active && (!needed || s.kept == nil):
+	case !s.active && (!needed || !kept):
 		return
-	case !needed, s.kept == nil && len(s.todo) > maxBacklog:
+	case !needed, !kept && len(s.todo) > maxBacklog:
 		s.active, s.todo = false, []capture.Packet{{}}
 	case !s.active, p.Key && len(s.todo) > maxBacklog:
-		s.active, s.todo = true, append([]capture.Packet{{}}, s.kept...)
+		s.active, s.todo = true, append([]capture.Packet{{}}, s.kept.From(replay.Newest)...)
 	default:
 		s.todo = append(s.todo, p)
 	}

@@ -160,7 +160,7 @@ func openAll(t testing.TB, state string, opened map[string]time.Time) (unfinishe
 		data, err := os.ReadFile(path)
 		require.NoError(t, err)
 		switch kind := filepath.Ext(path); {
-		case kind == ".part" || entry.Name()[0] == '.':
+		case entry.Name()[0] == '.':
 			unfinished++
 		case kind == ".mp4":
 			require.NotEmpty(t, testcam.Load(t, path), path)

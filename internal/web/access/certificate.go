@@ -17,6 +17,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"watchd/internal/datafile"
 )
 
 // fingerprint returns a certificate's SHA-256, as OpenSSL prints it.
@@ -95,9 +97,9 @@ func (c *Certificate) Save() error {
 	if c.unsaved == nil {
 		return nil
 	}
-	err := write(c.keyFile, c.unsaved[1])
+	err := datafile.WritePrivate(c.keyFile, c.unsaved[1])
 	if err == nil {
-		err = write(c.file, c.unsaved[0])
+		err = datafile.WritePrivate(c.file, c.unsaved[0])
 	}
 	if c.stamp = stamp(c.file, c.keyFile); err != nil {
 		return fmt.Errorf("making a certificate: %w", err)

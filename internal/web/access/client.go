@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"watchd/internal/datafile"
 )
 
 const addressFile = "daemon.json"
@@ -30,7 +32,7 @@ type Address struct {
 // Publish writes the address into a state folder.
 func (a Address) Publish(folder string) error {
 	a.Format = format
-	return writeJSON(filepath.Join(folder, addressFile), a)
+	return datafile.WriteJSON(filepath.Join(folder, addressFile), a)
 }
 
 // Withdraw removes a state folder's address.
@@ -39,7 +41,7 @@ func Withdraw(folder string) {
 }
 
 func readAddress(folder string) (a Address, err error) {
-	if err = readJSON(filepath.Join(folder, addressFile), &a); errors.Is(err, fs.ErrNotExist) {
+	if err = datafile.ReadJSON(filepath.Join(folder, addressFile), format, &a); errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%w with the state folder %s; if it was started with --config or --state, give the same flag", ErrNotRunning, folder)
 	}
 	return a, WithSudoHint(err)

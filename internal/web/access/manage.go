@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"watchd/internal/config"
+	"watchd/internal/datafile"
 )
 
 // List returns the admin token, and then the others from the oldest on.
@@ -66,7 +67,7 @@ func (t *Tokens) change(edit func([]record) ([]record, error)) error {
 		if err != nil {
 			return err
 		}
-		return writeJSON(t.path(tokensFile), tokenList{format, records})
+		return datafile.WriteJSON(t.path(tokensFile), tokenList{format, records})
 	})
 }
 

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"watchd/internal/datafile"
 )
 
 const (
@@ -156,24 +158,22 @@ func (t *Tokens) reread() {
 
 func (t *Tokens) read() ([]record, error) {
 	var list tokenList
-	if err := readJSON(t.path(tokensFile), &list); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := datafile.ReadJSON(t.path(tokensFile), format, &list); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	return list.Tokens, nil
 }
 
-// Follow ends the grants that another process revokes, until ctx ends. It tells report when the files go bad.
+// Follow ends the grants that another process revokes, until ctx ends. It tells report of each failure to read the files.
 func (t *Tokens) Follow(ctx context.Context, report func(error)) {
-	for ticks, bad := time.Tick(rereadEvery), false; ; {
+	for ticks := time.Tick(rereadEvery); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticks:
-			_, _, err := t.current()
-			if err != nil && !bad {
+			if _, _, err := t.current(); err != nil {
 				report(err)
 			}
-			bad = err != nil
 		}
 	}
 }
