@@ -12,7 +12,10 @@ import (
 
 // Camera is one source, under the name that the page and the API use.
 type Camera struct {
-	Name        string `yaml:"-"`
+	Name string `yaml:"-"`
+	// ID outlasts the name, and is what the camera's data is stored under. It is the name until package identity has set it.
+	ID string `yaml:"-"`
+
 	Source      string `yaml:"source" secret:"true" doc:"An RTSP or HTTP address, a webcam or a video file."`
 	Substream   string `yaml:"substream" secret:"true" doc:"A smaller stream of the same view, to analyse."`
 	Username    string `yaml:"username" secret:"true" doc:"The camera's user name."`
@@ -32,7 +35,7 @@ type Camera struct {
 	Masks []Mask `yaml:"masks" doc:"Areas that analysis does not see."`
 }
 
-func (c *Camera) setName(name string) { c.Name = name }
+func (c *Camera) setName(name string) { c.Name, c.ID = name, name }
 
 // Capture returns what package capture needs to reach the camera.
 func (c *Camera) Capture() capture.Source {

@@ -54,6 +54,16 @@ type Config struct {
 	Path string `yaml:"-"` // of the file, if it came from one
 	// Secrets are the values that were fetched from outside the file.
 	Secrets []string `yaml:"-"`
+	// Identity comes from the state folder.
+	Identity Identity `yaml:"-"`
+}
+
+// Identity is what stays the same when the box and its cameras are renamed.
+type Identity struct {
+	// Box is the box's ID, and Node what Home Assistant knows it by.
+	Box, Node string
+	// Names holds each camera's name by its ID, and the last name of each that was removed.
+	Names map[string]string
 }
 
 // Default returns the settings that hold where a file says nothing.

@@ -35,9 +35,9 @@ func TestCamerasKeepTheirOrderAndPathsStartAtTheFile(t *testing.T) {
 	require.Equal(t, config.Config{
 		Listen: "127.0.0.1:8470", StateDir: "/etc/state", Path: "/etc/c.yaml", Events: config.Default().Events, Model: "/m", LogLevel: zapcore.DebugLevel,
 		Cameras: []config.Camera{
-			{Name: "z", Source: "/etc/a.mp4", Detector: "/etc/d.onnx"},
-			{Name: "1", Source: "/dev/video0"},
-			{Name: "Bad 2ème étage", Source: "rtsp://h/a/../b"},
+			{Name: "z", ID: "z", Source: "/etc/a.mp4", Detector: "/etc/d.onnx"},
+			{Name: "1", ID: "1", Source: "/dev/video0"},
+			{Name: "Bad 2ème étage", ID: "Bad 2ème étage", Source: "rtsp://h/a/../b"},
 		},
 	}, c)
 }
@@ -53,7 +53,7 @@ func TestPasswordsStayAsTyped(t *testing.T) {
 func TestCamerasCanShareSettings(t *testing.T) {
 	c, err := parse("\ufeff---\r\ncameras:\r\n  a: &a {source: 'rtsp://a/', username: u, password: p}\r\n  b: {<<: *a, source: 'rtsp://b/'}\r\n---\r\n")
 	require.NoError(t, err)
-	require.Equal(t, config.Camera{Name: "b", Source: "rtsp://b/", Username: "u", Password: "p"}, c.Cameras[1])
+	require.Equal(t, config.Camera{Name: "b", ID: "b", Source: "rtsp://b/", Username: "u", Password: "p"}, c.Cameras[1])
 }
 
 func TestAMisspeltKeyIsNamedWithItsFileItsLineAndTheLikelyKey(t *testing.T) {

@@ -24,11 +24,12 @@ func (d *Daemon) open(cfg config.Config) error {
 	}
 	d.alerts.Raised = func(e store.Event) {
 		box := detect.Box{X: float64(e.Box[0]), Y: float64(e.Box[1]), W: float64(e.Box[2]), H: float64(e.Box[3])}
-		d.learning.Remember(e.ID, e.Camera, e.Track, e.Action, box)
+		d.learning.Remember(e.ID, e.CameraID, e.Track, e.Action, box)
 	}
 	d.learning = learning.New(cfg.StateDir, d.log)
 	d.learning.Configure(p.learning)
 	d.install(p)
+	d.adopt(&cfg)
 	return nil
 }
 

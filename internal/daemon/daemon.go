@@ -16,6 +16,7 @@ import (
 	"watchd/internal/alerting/alerts"
 	"watchd/internal/config"
 	"watchd/internal/daemon/logging"
+	"watchd/internal/identity"
 	"watchd/internal/live/learning"
 	"watchd/internal/web"
 	"watchd/internal/web/access"
@@ -34,6 +35,7 @@ type Daemon struct {
 	log      *zap.Logger
 	secrets  logging.Secrets
 	state    io.Closer // the claim on the state folder
+	ids      *identity.Registry
 	port     *port
 	cameras  atomic.Pointer[[]*feed] // replaced, and never changed
 	alerts   *alerts.Hub
@@ -56,6 +58,10 @@ func newDaemon(cfg config.Config, logTo io.Writer, sockets net.ListenConfig) (_ 
 	if d.state, err = claimState(cfg.StateDir); err != nil {
 		return nil, err
 	}
+	if d.ids, err = openIDs(cfg.StateDir); err != nil {
+		return nil, errors.Join(err, d.state.Close())
+	}
+	d.ids.Assign(&cfg)
 	if d.port, err = openPort(d.Config, d.log, sockets); err != nil {
 		return nil, errors.Join(err, d.state.Close())
 	}

@@ -44,7 +44,7 @@ func (d *Daemon) prepare(cfg *config.Config) (*plan, error) {
 }
 
 func (d *Daemon) plan(p *plan, settings config.Camera, model *recognize.Model) error {
-	learns := learning.Settings{Name: settings.Name, Base: model, Adapt: settings.Adapts(), Sources: settings.LearnFrom}
+	learns := learning.Settings{ID: settings.ID, Name: settings.Name, Base: model, Adapt: settings.Adapts(), Sources: settings.LearnFrom}
 	if i := slices.IndexFunc(d.feeds(), func(f *feed) bool { return f.settings.SameFeed(settings) }); i >= 0 {
 		p.all = append(p.all, d.feeds()[i])
 	} else {
@@ -70,18 +70,21 @@ func (d *Daemon) install(p *plan) {
 
 func (p *plan) summary() string {
 	var text strings.Builder
-	namesake := func(among []*feed, f *feed) bool {
-		return slices.ContainsFunc(among, func(o *feed) bool { return o.Name() == f.Name() })
+	find := func(among []*feed, f *feed) int {
+		return slices.IndexFunc(among, func(o *feed) bool { return o.settings.ID == f.settings.ID })
 	}
 	for _, f := range p.fresh {
-		if namesake(p.dropped, f) {
-			text.WriteString("; restarted " + f.Name())
-		} else {
+		switch i := find(p.dropped, f); {
+		case i < 0:
 			text.WriteString("; added " + f.Name())
+		case p.dropped[i].Name() == f.Name():
+			text.WriteString("; restarted " + f.Name())
+		default:
+			text.WriteString("; renamed " + p.dropped[i].Name() + " to " + f.Name())
 		}
 	}
 	for _, f := range p.dropped {
-		if !namesake(p.fresh, f) {
+		if find(p.fresh, f) < 0 {
 			text.WriteString("; removed " + f.Name())
 		}
 	}

@@ -148,6 +148,7 @@ func (f *follower) applyText(ctx context.Context, text []byte, always bool) erro
 	if f.Override != nil {
 		f.Override(&cfg)
 	}
+	f.ids.Assign(&cfg)
 	needsRestart := cfg.KeepFixed(running)
 	if always || !reflect.DeepEqual(&cfg, running) {
 		if err := f.apply(ctx, &cfg); err != nil {
@@ -166,6 +167,7 @@ func (d *Daemon) apply(ctx context.Context, cfg *config.Config) error {
 	if err != nil {
 		return err
 	}
+	d.adopt(cfg)
 	d.level.SetLevel(cfg.LogLevel)
 	stopCameras(p.dropped)
 	d.learning.Configure(p.learning)

@@ -10,7 +10,9 @@ import (
 	"syscall"
 
 	"watchd/internal/alerting/store"
+	"watchd/internal/config"
 	"watchd/internal/datafile"
+	"watchd/internal/identity"
 	"watchd/internal/live/learning"
 )
 
@@ -35,3 +37,16 @@ func claimState(folder string) (io.Closer, error) {
 
 // sweepState removes the models and lessons that a power cut left half written.
 func sweepState(folder string) { datafile.Sweep(filepath.Join(folder, learning.Folder)) }
+
+func openIDs(folder string) (*identity.Registry, error) {
+	_, err := os.Stat(filepath.Join(folder, store.File))
+	return identity.Open(folder, err == nil)
+}
+
+// adopt keeps the IDs of a configuration that is being put in force.
+func (d *Daemon) adopt(cfg *config.Config) {
+	d.ids.Adopt(cfg)
+	if err := d.ids.Save(); err != nil {
+		d.log.Warn(err.Error())
+	}
+}

@@ -631,7 +631,9 @@ components:
       properties:
         id: {type: integer, format: int64}
         time: {type: string, format: date-time}
-        camera: {type: string}
+        camera: {type: string, description: The name that the camera has now}
+        camera_id: {type: string, description: Stays the same when the camera is renamed}
+        privacy: {type: boolean, description: Its pictures hold only outlines}
         action: {type: string, description: "A rule's when or action, or disk_low"}
         rule: {type: string, description: Empty for a built-in rule}
         zone: {type: string, description: The zone or line}
@@ -678,6 +680,7 @@ components:
       additionalProperties: false
       properties:
         name: {type: string}
+        id: {type: string, description: Stays the same when the camera is renamed}
         online: {type: boolean}
         occupied: {type: boolean}
         people: {type: integer}

@@ -24,7 +24,7 @@ func (h *Hub) saveActivity() {
 		cam.mu.Lock()
 		cam.count(time.Now())
 		for action, seconds := range cam.activity {
-			h.unsaved.Activity = append(h.unsaved.Activity, store.Activity{Start: time.Now(), Camera: cam.name, Action: action, Seconds: seconds})
+			h.unsaved.Activity = append(h.unsaved.Activity, store.Activity{Start: time.Now(), Camera: cam.id, Action: action, Seconds: seconds})
 		}
 		clear(cam.activity)
 		cam.mu.Unlock()

@@ -20,10 +20,12 @@ const maxFramesWaiting = 8
 
 // Camera is one camera's part of the hub. Its methods are safe for concurrent use.
 type Camera struct {
-	hub  *Hub
-	name string
+	hub *Hub
+	id  string
 
 	mu        sync.Mutex
+	name      string // changed only while the hub is locked too
+	privacy   bool
 	recorder  *clips.Recorder
 	online    func() bool
 	setMasks  func([]detect.Polygon)
@@ -40,17 +42,18 @@ type Camera struct {
 
 // raising is what one frame or tick raised.
 type raising struct {
-	camera *Camera
-	events []rules.Event
-	takes  []*clips.Take  // by event; nil where there is no clip to make
-	frame  *capture.Frame // nil on a tick
-	size   image.Point
-	time   time.Time
+	camera  *Camera
+	events  []rules.Event
+	takes   []*clips.Take  // by event; nil where there is no clip to make
+	frame   *capture.Frame // nil on a tick
+	size    image.Point
+	time    time.Time
+	privacy bool // the pictures hold only outlines
 }
 
-func (h *Hub) newCamera(name string) *Camera {
+func (h *Hub) newCamera(id string) *Camera {
 	return &Camera{
-		hub: h, name: name, activity: map[string]float64{}, engine: rules.New(&h.house, name, nil, config.Layout{}),
+		hub: h, id: id, activity: map[string]float64{}, engine: rules.New(&h.house, id, nil, config.Layout{}),
 		recorder: clips.NewRecorder(0), online: func() bool { return false }, setMasks: func([]detect.Polygon) {},
 	}
 }
@@ -58,6 +61,10 @@ func (h *Hub) newCamera(name string) *Camera {
 func (cam *Camera) configure(cfg *config.Config, camera *config.Camera) {
 	cam.mu.Lock()
 	defer cam.mu.Unlock()
+	if cam.privacy != camera.Privacy {
+		cam.recorder.Forget()
+	}
+	cam.name, cam.privacy = camera.Name, camera.Privacy
 	cam.layout, cam.before = camera.Layout(), cfg.Events.ClipBefore.Or(8*time.Second)
 	cam.recorder.SetBefore(cam.before)
 	cam.setMasks(cam.layout.Hidden())
@@ -122,7 +129,7 @@ func (cam *Camera) hand(events []rules.Event, frame *capture.Frame, now time.Tim
 	if len(events) == 0 {
 		return
 	}
-	r := raising{camera: cam, size: cam.size, time: now}
+	r := raising{camera: cam, privacy: cam.privacy, size: cam.size, time: now}
 	for _, e := range events {
 		var take *clips.Take
 		if !e.Ends {
@@ -163,11 +170,14 @@ func (cam *Camera) Layout() config.Layout {
 func (cam *Camera) SetLayout(layout config.Layout) error {
 	cam.hub.saving.Lock()
 	defer cam.hub.saving.Unlock()
-	if err := config.SaveLayout(cam.hub.setup.Load().Path, cam.name, layout); err != nil {
+	cam.mu.Lock()
+	name := cam.name
+	cam.mu.Unlock()
+	if err := config.SaveLayout(cam.hub.setup.Load().Path, name, layout); err != nil {
 		return err
 	}
 	if err := cam.hub.Reload(); err != nil {
-		return fmt.Errorf("saved, but not in force until the file is mended: %cam", err)
+		return fmt.Errorf("saved, but not in force until the file is mended: %w", err)
 	}
 	return nil
 }

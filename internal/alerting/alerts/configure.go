@@ -21,11 +21,18 @@ type setup struct {
 	queues   map[string]*notify.Queue
 }
 
-func (s *setup) camera(camera string) *Camera {
-	for _, cam := range s.cameras {
-		if cam.name == camera {
-			return cam
-		}
+// camera returns the one with a name, or nil.
+func (s *setup) camera(name string) *Camera {
+	if i := slices.IndexFunc(s.Cameras, func(c config.Camera) bool { return c.Name == name }); i >= 0 {
+		return s.cameras[i]
+	}
+	return nil
+}
+
+// cameraWithID returns nil for a camera that is not configured.
+func (s *setup) cameraWithID(id string) *Camera {
+	if i := slices.IndexFunc(s.cameras, func(cam *Camera) bool { return cam.id == id }); i >= 0 {
+		return s.cameras[i]
 	}
 	return nil
 }
@@ -44,13 +51,14 @@ type named struct {
 
 func (n named) Name() string { return n.name }
 
-// newSetup keeps the old one's cameras and queues, by their names.
+// newSetup keeps the old one's cameras by their IDs, and its queues by their names.
 func (h *Hub) newSetup(cfg *config.Config, old *setup) *setup {
 	s := &setup{Config: cfg, location: cfg.Location(), name: cfg.BoxName(), queues: map[string]*notify.Queue{}}
+	h.rename(cfg.Identity.Names)
 	for i := range cfg.Cameras {
-		cam := old.camera(cfg.Cameras[i].Name)
+		cam := old.cameraWithID(cfg.Cameras[i].ID)
 		if cam == nil {
-			cam = h.newCamera(cfg.Cameras[i].Name)
+			cam = h.newCamera(cfg.Cameras[i].ID)
 		}
 		cam.configure(cfg, &cfg.Cameras[i])
 		s.cameras = append(s.cameras, cam)
@@ -64,6 +72,19 @@ func (h *Hub) newSetup(cfg *config.Config, old *setup) *setup {
 		}
 	}
 	return s
+}
+
+// rename is part of a change. It gives the events their cameras' present names.
+func (h *Hub) rename(names map[string]string) {
+	h.store.SetNames(names)
+	for id, e := range h.unsaved.Events {
+		h.unsaved.Events[id] = h.store.Named(e)
+	}
+	for _, o := range h.open {
+		if e := h.store.Named(o.Event); e.Camera != o.Camera {
+			h.put(e)
+		}
+	}
 }
 
 func limitsOf(e config.Events) store.Limits {
@@ -98,17 +119,17 @@ func (h *Hub) configure(cfg *config.Config, running jobs) {
 	s := h.newSetup(cfg, old)
 	h.setup.Store(s)
 	for _, cam := range old.cameras {
-		if s.camera(cam.name) == nil {
+		if s.cameraWithID(cam.id) == nil {
 			cam.mu.Lock()
 			cam.engine.Configure(nil, config.Layout{})
 			cam.mu.Unlock()
 		}
 	}
 	h.bequeath(old, s)
-	for _, o := range h.openWhere(func(o *openEvent) bool { return s.camera(o.Camera) != old.camera(o.Camera) }) {
+	for _, o := range h.openWhere(func(o *openEvent) bool { return s.cameraWithID(o.CameraID) != old.cameraWithID(o.CameraID) }) {
 		h.restore(o)
 	}
-	added := slices.DeleteFunc(slices.Clone(s.cameras), func(cam *Camera) bool { return old.camera(cam.name) != nil })
+	added := slices.DeleteFunc(slices.Clone(s.cameras), func(cam *Camera) bool { return old.cameraWithID(cam.id) != nil })
 	h.reporter("reading pauses")(h.resumePauses(added))
 	known := Warnings(old.Config)
 	for _, warning := range Warnings(cfg) {

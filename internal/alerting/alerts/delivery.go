@@ -15,6 +15,7 @@ import (
 
 	"watchd/internal/alerting/notify"
 	"watchd/internal/alerting/store"
+	"watchd/internal/config"
 )
 
 // ErrCode says that an acknowledgement code is not one of this box's.
@@ -35,6 +36,7 @@ func (h *Hub) resumeDelivery() error {
 	for _, l := range letters {
 		var alert notify.Alert
 		if q := h.setup.Load().queues[l.Receiver]; q != nil && json.Unmarshal(l.JSON, &alert) == nil {
+			alert.Event = h.store.Named(alert.Event)
 			q.Add(alert)
 		} else {
 			orphans[l.Receiver]++
@@ -141,11 +143,20 @@ func (h *Hub) AcknowledgeCode(code, by string) error {
 // Name returns the box's name.
 func (h *Hub) Name() string { return h.setup.Load().name }
 
-// ID tells this box from others with its name.
-func (h *Hub) ID() string { return fmt.Sprintf("%.4x", h.sign("box")) }
+// ID tells this box from others, whatever their names.
+func (h *Hub) ID() string { return h.setup.Load().Identity.Box }
 
-// Snapshot returns an event's picture, or nil.
+// Node returns what Home Assistant knows the box by.
+func (h *Hub) Node() string { return h.setup.Load().Identity.Node }
+
+// Snapshot returns an event's picture for a receiver, or nil. It is the only way for one to get there.
+// A real picture stays on the box once its camera is in privacy mode, or has been removed.
 func (h *Hub) Snapshot(event int64) []byte {
+	e, err := h.Event(event)
+	shown := func(c config.Camera) bool { return c.ID == e.CameraID && !c.Privacy }
+	if err != nil || !e.Privacy && !slices.ContainsFunc(h.setup.Load().Cameras, shown) {
+		return nil
+	}
 	path, _ := h.store.Path(event, store.Snapshot)
 	picture, err := os.ReadFile(path)
 	if err != nil {

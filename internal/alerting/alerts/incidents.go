@@ -37,14 +37,14 @@ func (h *Hub) take(r raising) {
 	}
 	defer h.change()()
 	for i, raised := range r.events {
-		others := h.openWhere(func(o *openEvent) bool { return o.Camera == r.camera.name && o.key == raised.Incident })
+		others := h.openWhere(func(o *openEvent) bool { return o.CameraID == r.camera.id && o.key == raised.Incident })
 		if raised.Ends {
 			h.end(others, raised.Action)
 			continue
 		}
 		b := raised.Box
 		e := store.Event{
-			ID: h.newID(), Time: r.time.In(h.Location()).Truncate(time.Millisecond), Camera: r.camera.name,
+			ID: h.newID(), Time: r.time.In(h.Location()).Truncate(time.Millisecond), Camera: r.camera.name, CameraID: r.camera.id, Privacy: r.privacy,
 			Action: raised.Action, Rule: raised.Rule, Zone: raised.Zone, Direction: raised.Direction, Message: describe(raised),
 			Track: raised.Track, Box: [4]int{round(b.X), round(b.Y), round(b.W), round(b.H)}, Width: r.size.X, Height: r.size.Y,
 			Urgent: raised.Action == config.Fall || raised.Action == config.Down, Open: raised.Incident != 0,
@@ -101,7 +101,7 @@ func (h *Hub) resumeIncidents() error {
 func (h *Hub) restore(o *openEvent) {
 	o.key = o.Incident
 	box := detect.Box{X: float64(o.Box[0]), Y: float64(o.Box[1]), W: float64(o.Box[2]), H: float64(o.Box[3])}
-	if cam := h.Camera(o.Camera); cam != nil {
+	if cam := h.setup.Load().cameraWithID(o.CameraID); cam != nil {
 		cam.mu.Lock()
 		defer cam.mu.Unlock()
 		if cam.engine.Restore(rules.Event{Action: o.Action, Rule: o.Rule, Box: box, Incident: o.key}, image.Pt(o.Width, o.Height)) {
@@ -154,7 +154,7 @@ func (h *Hub) CloseEvent(id int64, by string) error {
 
 func (h *Hub) closeIncident(e store.Event, by string) {
 	incident := h.openWhere(func(o *openEvent) bool { return o.Incident == e.Incident })
-	if cam := h.Camera(e.Camera); cam != nil && len(incident) > 0 {
+	if cam := h.setup.Load().cameraWithID(e.CameraID); cam != nil && len(incident) > 0 {
 		cam.mu.Lock()
 		cam.engine.Closed(incident[0].key)
 		cam.mu.Unlock()
@@ -165,7 +165,8 @@ func (h *Hub) closeIncident(e store.Event, by string) {
 // eachFall makes a change of each of a camera's open falls.
 func (h *Hub) eachFall(camera, by string, do func(store.Event, string)) {
 	defer h.change()()
-	for _, o := range h.openWhere(func(o *openEvent) bool { return o.Camera == camera && o.Urgent }) {
+	cam := h.Camera(camera)
+	for _, o := range h.openWhere(func(o *openEvent) bool { return cam != nil && o.CameraID == cam.id && o.Urgent }) {
 		do(o.Event, by)
 	}
 }

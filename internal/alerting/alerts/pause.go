@@ -7,7 +7,7 @@ import (
 	"watchd/internal/alerting/notify"
 )
 
-func pauseKey(camera string) string { return "pause " + camera }
+func pauseKey(cameraID string) string { return "pause " + cameraID }
 
 // Pause stops a camera's events and recording for a time, even across a restart. A length of 0 resumes them.
 func (h *Hub) Pause(camera string, length time.Duration) error {
@@ -24,7 +24,7 @@ func (h *Hub) Pause(camera string, length time.Duration) error {
 		ends = now.Add(length)
 		setting = fmt.Sprint(now.UnixMilli(), ends.UnixMilli())
 	}
-	h.unsaved.Settings[pauseKey(camera)] = setting
+	h.unsaved.Settings[pauseKey(cam.id)] = setting
 	cam.mu.Lock()
 	defer cam.mu.Unlock()
 	cam.pauseUntil(ends)
@@ -45,7 +45,7 @@ func (cam *Camera) pauseUntil(ends time.Time) {
 // resumePauses drops a pause that seems not to have begun: the clock is wrong, and must not mute a fall.
 func (h *Hub) resumePauses(cameras []*Camera) error {
 	for _, cam := range cameras {
-		setting, err := h.store.Setting(pauseKey(cam.name))
+		setting, err := h.store.Setting(pauseKey(cam.id))
 		if err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ func (h *Hub) resumePauses(cameras []*Camera) error {
 			cam.pauseUntil(now.Add(time.UnixMilli(until).Sub(now)))
 			cam.mu.Unlock()
 		} else if setting != "" {
-			h.unsaved.Settings[pauseKey(cam.name)] = ""
+			h.unsaved.Settings[pauseKey(cam.id)] = ""
 		}
 	}
 	return nil

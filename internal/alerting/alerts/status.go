@@ -145,7 +145,7 @@ func (h *Hub) Cameras() []notify.Camera {
 	cameras := make([]notify.Camera, len(h.setup.Load().cameras))
 	for i, cam := range h.setup.Load().cameras {
 		cam.mu.Lock()
-		c := notify.Camera{Name: cam.name, Online: cam.online()}
+		c := notify.Camera{ID: cam.id, Privacy: cam.privacy, Name: cam.name, Online: cam.online()}
 		if cam.pauseEnds.IsZero() {
 			c.People, c.Action, c.Occupied = cam.engine.Presence()
 		} else {
@@ -153,8 +153,8 @@ func (h *Hub) Cameras() []notify.Camera {
 		}
 		cam.mu.Unlock()
 		for _, o := range h.open {
-			c.Fall = c.Fall || o.Camera == c.Name && o.Urgent
-			c.Fault = c.Fault || o.Camera == c.Name && slices.Contains(config.Faults, o.Action)
+			c.Fall = c.Fall || o.CameraID == c.ID && o.Urgent
+			c.Fault = c.Fault || o.CameraID == c.ID && slices.Contains(config.Faults, o.Action)
 		}
 		cameras[i] = c
 	}

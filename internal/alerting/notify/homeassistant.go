@@ -33,10 +33,10 @@ func (m *mqtt) announce(client paho.Client) {
 	if prefix == "off" || prefix == "false" {
 		return
 	}
-	node := "watchd_" + slug(m.box.Name())
+	node := "watchd_" + slug(m.box.Node())
 	messages := map[string][]byte{}
 	for _, c := range m.box.Cameras() {
-		device := node + "_" + slug(c.Name)
+		device := node + "_" + slug(c.ID)
 		for _, e := range m.entities(m.root + "/" + c.Name) {
 			id := strings.ReplaceAll(strings.ToLower(e.name), " ", "_")
 			message := object{
@@ -44,7 +44,7 @@ func (m *mqtt) announce(client paho.Client) {
 				"device": object{"identifiers": []string{device}, "name": m.box.Name() + " " + c.Name, "manufacturer": "watchd", "model": "Camera"},
 			}
 			maps.Copy(message, e.keys)
-			messages[fmt.Sprintf("%s/%s/%s/%s_%s/config", prefix, e.component, node, slug(c.Name), id)], _ = json.Marshal(message) // plain values
+			messages[fmt.Sprintf("%s/%s/%s/%s_%s/config", prefix, e.component, node, slug(c.ID), id)], _ = json.Marshal(message) // plain values
 		}
 	}
 	for topic, message := range messages {

@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -41,6 +41,7 @@ type mqtt struct {
 	mu       sync.Mutex
 	client   paho.Client       // nil while not connected
 	retained map[string][]byte // what this connection has published, by topic
+	guarded  map[string]bool   // the cameras, by ID, whose real picture this connection has cleared
 }
 
 func newMQTT(settings config.Receiver, box Box, trouble func(error)) *mqtt {
@@ -64,9 +65,7 @@ func (m *mqtt) Send(ctx context.Context, alert Alert) error {
 	}
 	// The picture goes first, so that an automation which the alert starts finds it.
 	if alert.Kind == Raised && m.settings.SendsSnapshots() {
-		if picture := m.box.Snapshot(alert.Event.ID); picture != nil {
-			client.Publish(m.root+"/"+alert.Event.Camera+"/snapshot", atLeastOnce, true, picture)
-		}
+		m.retainSnapshot(alert.Event)
 	}
 	return await(ctx, client.Publish(m.root+"/alerts", atLeastOnce, false, payload))
 }
@@ -114,7 +113,8 @@ func (m *mqtt) serve(ctx context.Context, connected func()) error {
 		return fmt.Errorf("cannot connect to the broker: %w", err)
 	}
 	client.Subscribe(m.root+"/+/+/set", atLeastOnce, m.command)
-	announced := m.cameraNames()
+	announced := m.cameraIDs()
+	m.sweep(client)
 	m.announce(client)
 	m.connect(client)
 	defer m.connect(nil)
@@ -125,10 +125,10 @@ func (m *mqtt) serve(ctx context.Context, connected func()) error {
 	for ticks := time.Tick(stateEvery); ; m.publishStates() {
 		select {
 		case <-ticks:
-			if names := m.cameraNames(); !slices.Equal(names, announced) {
-				m.withdraw(slices.DeleteFunc(announced, func(name string) bool { return slices.Contains(names, name) }))
+			if ids := m.cameraIDs(); !maps.Equal(ids, announced) {
+				m.withdraw(announced, ids)
 				m.announce(client)
-				announced = names
+				announced = ids
 			}
 		case err := <-lost:
 			return fmt.Errorf("lost the broker: %w", err)
@@ -139,30 +139,10 @@ func (m *mqtt) serve(ctx context.Context, connected func()) error {
 	}
 }
 
-func (m *mqtt) cameraNames() (names []string) {
-	for _, c := range m.box.Cameras() {
-		names = append(names, c.Name)
-	}
-	return names
-}
-
-// withdraw clears what the broker retains of cameras that are gone.
-func (m *mqtt) withdraw(cameras []string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, camera := range cameras {
-		for _, leaf := range []string{"state", "status", "snapshot"} {
-			topic := m.root + "/" + camera + "/" + leaf
-			delete(m.retained, topic)
-			m.client.Publish(topic, atLeastOnce, true, "")
-		}
-	}
-}
-
 func (m *mqtt) connect(client paho.Client) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.client, m.retained = client, map[string][]byte{}
+	m.client, m.retained, m.guarded = client, map[string][]byte{}, map[string]bool{}
 }
 
 // publishStates sends what has changed, and returns the connection, if there is one.
@@ -179,6 +159,7 @@ func (m *mqtt) publishStates() paho.Client {
 		}
 	}
 	for _, c := range m.box.Cameras() {
+		m.guardSnapshot(c)
 		state, _ := json.Marshal(c) // plain values
 		retain(m.root+"/"+c.Name+"/state", state)
 		retain(m.root+"/"+c.Name+"/status", []byte(map[bool]string{true: online, false: offline}[c.Online]))

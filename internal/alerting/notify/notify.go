@@ -51,6 +51,8 @@ type Box interface {
 	Name() string
 	// ID tells boxes with one name apart, and lasts as long as the state folder.
 	ID() string
+	// Node is what Home Assistant knows the box by. It outlasts the name.
+	Node() string
 	Cameras() []Camera
 	// Snapshot returns an event's picture as JPEG, or nil.
 	Snapshot(event int64) []byte
@@ -63,6 +65,10 @@ type Box interface {
 
 // Camera is one camera's state.
 type Camera struct {
+	// ID outlasts the name.
+	ID      string `json:"id"`
+	Privacy bool   `json:"-"`
+
 	Name     string `json:"name"`
 	Online   bool   `json:"online"`
 	Occupied bool   `json:"occupied"`

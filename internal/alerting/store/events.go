@@ -13,6 +13,7 @@ type Event struct {
 	ID        int64     `json:"id"`
 	Time      time.Time `json:"time"`
 	Camera    string    `json:"camera"`
+	CameraID  string    `json:"camera_id,omitempty"`
 	Action    string    `json:"action"`
 	Rule      string    `json:"rule"`
 	Zone      string    `json:"zone"`
@@ -38,6 +39,8 @@ type Event struct {
 	// Verdict is right, wrong or empty.
 	Verdict string `json:"verdict"`
 
+	// Privacy says that the event's pictures hold only outlines.
+	Privacy bool `json:"privacy,omitempty"`
 	// These say which files the event has now.
 	Snapshot  bool `json:"snapshot"`
 	Clip      bool `json:"clip"`
@@ -49,7 +52,7 @@ var ErrNoEvent = errors.New("there is no such event")
 
 // Event returns one event.
 func (s *Store) Event(id int64) (Event, error) {
-	events, err := collect(s.read, scanEvent, "SELECT json FROM events WHERE id = ?", id)
+	events, err := collect(s.read, s.scanEvent, "SELECT json FROM events WHERE id = ?", id)
 	if err != nil {
 		return Event{}, err
 	}
@@ -65,12 +68,14 @@ func (s *Store) LastID() (id int64, err error) {
 	return id, err
 }
 
-func scanEvent(rows *sql.Rows, e *Event) error {
+func (s *Store) scanEvent(rows *sql.Rows, e *Event) error {
 	var text sql.RawBytes
 	if err := rows.Scan(&text); err != nil {
 		return err
 	}
-	return json.Unmarshal(text, e)
+	err := json.Unmarshal(text, e)
+	*e = s.Named(*e)
+	return err
 }
 
 func putEvent(tx *sql.Tx, e Event) error {
@@ -78,10 +83,10 @@ func putEvent(tx *sql.Tx, e Event) error {
 	if err != nil {
 		return err
 	}
-	if _, err := tx.Exec("INSERT OR IGNORE INTO kinds (camera, action, rule, zone) VALUES (?, ?, ?, ?)", e.Camera, e.Action, e.Rule, e.Zone); err != nil {
+	if _, err := tx.Exec("INSERT OR IGNORE INTO kinds (camera_id, action, rule, zone) VALUES (?, ?, ?, ?)", e.cameraID(), e.Action, e.Rule, e.Zone); err != nil {
 		return err
 	}
-	_, err = tx.Exec(`INSERT OR REPLACE INTO events SELECT ?, ?, kind, ?, ?, ? FROM kinds WHERE camera = ? AND action = ? AND rule = ? AND zone = ?`,
-		e.ID, e.Time.UnixMilli(), e.Open, e.Verdict, string(text), e.Camera, e.Action, e.Rule, e.Zone)
+	_, err = tx.Exec(`INSERT OR REPLACE INTO events SELECT ?, ?, kind, ?, ?, ? FROM kinds WHERE camera_id = ? AND action = ? AND rule = ? AND zone = ?`,
+		e.ID, e.Time.UnixMilli(), e.Open, e.Verdict, string(text), e.cameraID(), e.Action, e.Rule, e.Zone)
 	return err
 }

@@ -44,13 +44,13 @@ func ParseCursor(text string) (c Cursor, err error) {
 
 // Events returns the events that match, newest first.
 func (s *Store) Events(f Filter) ([]Event, error) {
-	query, args := f.query()
-	return collect(s.read, scanEvent, query, args...)
+	query, args := f.query(s.names.Load())
+	return collect(s.read, s.scanEvent, query, args...)
 }
 
 // query names its index, since SQLite has no statistics to choose by. With by_kind and
 // by_verdict it reads each matching kind from its newest event, and stops at the limit.
-func (f Filter) query() (string, []any) {
+func (f Filter) query(cameras *names) (string, []any) {
 	since, before := int64(math.MinInt64), Cursor{math.MaxInt64, math.MaxInt64}
 	if !f.Since.IsZero() {
 		since = f.Since.UnixMilli()
@@ -65,12 +65,14 @@ func (f Filter) query() (string, []any) {
 	args := []any{since, before.time, before.time, before.id}
 
 	kinds := ""
-	for column, values := range map[string][]string{"camera": f.Cameras, "action": f.Actions, "rule": f.Rules, "zone": f.Zones} {
+	if len(f.Cameras) > 0 {
+		kinds, args = among("camera_id", cameras.ids(f.Cameras...), args)
+	}
+	for column, values := range map[string][]string{"action": f.Actions, "rule": f.Rules, "zone": f.Zones} {
 		if len(values) > 0 {
-			kinds += " AND " + column + " IN (?" + strings.Repeat(", ?", len(values)-1) + ")"
-		}
-		for _, value := range values {
-			args = append(args, value)
+			var condition string
+			condition, args = among(column, values, args)
+			kinds += condition
 		}
 	}
 	if kinds != "" || f.Verdict != "" {
@@ -101,7 +103,10 @@ type Choices struct {
 // Choices returns them, each list in order.
 func (s *Store) Choices() (Choices, error) {
 	kinds, err := collect(s.read, func(rows *sql.Rows, k *[4]string) error { return rows.Scan(&k[0], &k[1], &k[2], &k[3]) },
-		"SELECT camera, action, rule, zone FROM kinds WHERE EXISTS (SELECT 1 FROM events WHERE events.kind = kinds.kind)")
+		"SELECT camera_id, action, rule, zone FROM kinds WHERE EXISTS (SELECT 1 FROM events WHERE events.kind = kinds.kind)")
+	for i := range kinds {
+		kinds[i][0] = s.names.Load().of(kinds[i][0])
+	}
 	column := func(i int) []string {
 		values := []string{}
 		for _, k := range kinds {
@@ -122,8 +127,8 @@ func (c Cursor) Compare(o Cursor) int {
 
 // Matches applies the filter to an event that is not in the database.
 func (f Filter) Matches(e Event) bool {
-	among := func(values []string, value string) bool { return len(values) == 0 || slices.Contains(values, value) }
-	return among(f.Cameras, e.Camera) && among(f.Actions, e.Action) && among(f.Rules, e.Rule) && among(f.Zones, e.Zone) &&
+	oneOf := func(values []string, value string) bool { return len(values) == 0 || slices.Contains(values, value) }
+	return oneOf(f.Cameras, e.Camera) && oneOf(f.Actions, e.Action) && oneOf(f.Rules, e.Rule) && oneOf(f.Zones, e.Zone) &&
 		(f.Verdict == "" || f.Verdict == e.Verdict) && (e.Open || !f.OnlyOpen) &&
 		!e.Time.Before(f.Since) && (f.Until.IsZero() || e.Time.Before(f.Until)) && (f.Before == Cursor{} || e.Cursor().Compare(f.Before) < 0)
 }

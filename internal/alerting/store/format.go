@@ -6,10 +6,9 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-)
 
-// version is the format of the database and of the media folder.
-const version = 1
+	"watchd/internal/datafile"
+)
 
 func address(path, options string) string {
 	return (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String()
@@ -17,7 +16,7 @@ func address(path, options string) string {
 
 func refuseNewer(found int) error {
 	if found > version {
-		return fmt.Errorf("the events have format %d, and this watchd reads format %d; upgrade watchd", found, version)
+		return fmt.Errorf("the events have format %d, and this watchd reads format %d; %w", found, version, datafile.ErrNewer)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/mattn/go-sqlite3"
@@ -16,22 +17,6 @@ import (
 // File is the database, in the state folder.
 const File = "events.db"
 
-// Events are found by kind, which is their camera, action, rule and zone, so that
-// one index serves any mix of those filters.
-const schema = `
-CREATE TABLE kinds (kind INTEGER PRIMARY KEY, camera TEXT NOT NULL, action TEXT NOT NULL, rule TEXT NOT NULL, zone TEXT NOT NULL,
-	UNIQUE (camera, action, rule, zone));
-CREATE TABLE events (id INTEGER PRIMARY KEY, time INTEGER NOT NULL, kind INTEGER NOT NULL, open INTEGER NOT NULL, verdict TEXT NOT NULL, json TEXT NOT NULL);
-CREATE INDEX by_time ON events (time);
-CREATE INDEX by_kind ON events (kind, time);
-CREATE INDEX by_verdict ON events (verdict, kind, time) WHERE verdict != '';
-CREATE INDEX by_open ON events (time) WHERE open;
-CREATE TABLE outbox (receiver TEXT NOT NULL, id TEXT NOT NULL, json TEXT NOT NULL, UNIQUE (receiver, id));
-CREATE TABLE activity (slot INTEGER NOT NULL, camera TEXT NOT NULL, action TEXT NOT NULL, seconds REAL NOT NULL,
-	PRIMARY KEY (slot, camera, action)) WITHOUT ROWID;
-CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-`
-
 // readers is how many queries may run at once. They never hold up a write.
 const readers = 4
 
@@ -39,6 +24,7 @@ const readers = 4
 type Store struct {
 	write, read *sql.DB
 	media       *media
+	names       atomic.Pointer[names]
 }
 
 // Open opens or makes the store in a folder.
@@ -49,6 +35,7 @@ func Open(dir string, limits Limits) (*Store, error) {
 	}
 	const options = "_busy_timeout=2000&_synchronous=FULL"
 	s := &Store{media: &media{dir: filepath.Join(dir, mediaFolder), limits: limits}}
+	s.SetNames(nil)
 	s.write, _ = sql.Open("sqlite3", address(path, options+"&_txlock=immediate")) // fails only for an unknown driver
 	s.read, _ = sql.Open("sqlite3", address(path, options+"&_query_only=true"))
 	s.write.SetMaxOpenConns(1)
@@ -93,10 +80,7 @@ func (s *Store) prepare(path string) error {
 	if _, err := s.write.Exec("PRAGMA journal_mode=WAL"); err != nil || found == version {
 		return err
 	}
-	return s.transact(func(tx *sql.Tx) error {
-		_, err := tx.Exec(schema + fmt.Sprintf("PRAGMA user_version=%d", version))
-		return err
-	})
+	return migrate(s.write)
 }
 
 // Close closes the database.

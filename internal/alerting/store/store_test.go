@@ -43,6 +43,9 @@ func TestPagesOfAnyFilterHoldExactlyWhatMatches(t *testing.T) {
 		all = append(all, Event{ID: id + 1, Time: moment(), Camera: pick(), Action: pick(), Rule: pick(), Zone: pick(), Verdict: pick(), Open: id%3 == 0})
 	}
 	save(t, s, all...)
+	for i := range all {
+		all[i].CameraID = all[i].Camera
+	}
 	slices.SortFunc(all, func(a, b Event) int { return b.Cursor().Compare(a.Cursor()) })
 	for i := range 100 {
 		f := Filter{Cameras: some(), Actions: some(), Rules: some(), Zones: some(), OnlyOpen: i%5 == 0, Limit: 17}
@@ -71,7 +74,7 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 	require.NoError(t, os.Mkdir(dir, 0o700))
 	s, err := Open(dir, roomy)
 	require.NoError(t, err)
-	_, err = s.write.Exec("PRAGMA user_version=2")
+	_, err = s.write.Exec("PRAGMA user_version=99")
 	require.NoError(t, err)
 	require.NoError(t, s.Close())
 	unfinished := filepath.Join(dir, mediaFolder, "1.mp4"+partSuffix)
@@ -80,7 +83,7 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 	require.NoError(t, err)
 
 	_, err = Open(dir, roomy)
-	require.ErrorContains(t, err, "format 2")
+	require.ErrorContains(t, err, "format 99")
 	after, err := os.ReadFile(filepath.Join(dir, File))
 	require.NoError(t, err)
 	require.Equal(t, before, after)

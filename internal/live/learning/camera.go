@@ -23,6 +23,7 @@ const retryAfter = time.Minute
 
 // Camera is one camera's learning. Its exported methods are safe for concurrent use.
 type Camera struct {
+	id       string
 	settings Settings
 	all      *Learning
 	dir      string
@@ -36,6 +37,7 @@ type Camera struct {
 	status           atomic.Pointer[Status]
 
 	// Learning.work guards the rest.
+	sources       []string // the IDs of the cameras that it learns from
 	record        record
 	basePrint     uint64
 	taught, start *recognize.Model
@@ -46,10 +48,13 @@ type Camera struct {
 	notBefore     time.Time
 }
 
+// name needs no lock.
+func (c *Camera) name() string { return c.status.Load().Camera }
+
 func (c *Camera) open() {
 	c.base.Store(c.settings.Base)
 	c.basePrint, c.record, c.bridge, c.notBefore = fingerprint(c.settings.Base), record{}, nil, time.Time{}
-	if len(c.settings.Sources) > 0 {
+	if len(c.sources) > 0 {
 		c.bridge = newBridge(c)
 	}
 	c.restore()

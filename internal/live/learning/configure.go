@@ -1,6 +1,7 @@
 package learning
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -31,7 +32,7 @@ func (l *Learning) Configure(all []Settings) {
 	if l.lessons.Load() == nil {
 		l.loadLessons()
 	}
-	if slices.EqualFunc(l.list(), all, func(c *Camera, s Settings) bool { return s.Use == nil && c.has(s) }) {
+	if slices.EqualFunc(l.list(), all, func(c *Camera, s Settings) bool { return s.Use == nil && c.has(s, all) && c.namedAs(s) }) {
 		return
 	}
 	l.endTurn()
@@ -40,19 +41,24 @@ func (l *Learning) Configure(all []Settings) {
 
 	var cameras, stale []*Camera
 	for _, s := range all {
-		c, err := l.Camera(s.Name)
-		if err != nil {
+		c := l.withID(s.id())
+		fresh := c == nil
+		if fresh {
 			c = l.newCamera(s)
 		}
 		if s.Use != nil {
 			c.settings.Use = s.Use
 			c.trails.restart()
 		}
-		if err != nil || !c.has(s) {
+		if c.settings.Name != s.Name { // its analysis, which also logs, has stopped
+			c.settings.Name, c.log = s.Name, l.log.Named(s.Name)
+		}
+		if fresh || !c.has(s, all) {
 			c.saveMemory()
-			c.settings.Base, c.settings.Adapt, c.settings.Sources = s.Base, s.Adapt, s.Sources
+			c.settings.Base, c.settings.Adapt, c.sources = s.Base, s.Adapt, s.sourceIDs(all)
 			stale = append(stale, c)
 		}
+		c.settings.Sources = s.Sources
 		cameras = append(cameras, c)
 	}
 	for _, c := range *l.cameras.Swap(&cameras) {
@@ -66,19 +72,36 @@ func (l *Learning) Configure(all []Settings) {
 	}
 	for _, c := range cameras {
 		c.settings.Use(c.Model())
+		c.show()
 	}
 }
 
 // newCamera returns a camera that the API may look at before it is open.
 func (l *Learning) newCamera(s Settings) *Camera {
-	c := &Camera{settings: s, all: l, dir: filepath.Join(l.dir, "cameras", s.Name), log: l.log.Named(s.Name)}
+	c := &Camera{id: s.id(), settings: s, all: l, dir: filepath.Join(l.dir, "cameras", s.id()), log: l.log.Named(s.Name)}
 	c.live.Store(s.Base)
 	c.status.Store(&Status{Camera: s.Name, Adapt: s.Adapt, Actions: s.Base.Classes, History: []Version{}})
 	return c
 }
 
-func (c *Camera) has(s Settings) bool {
-	return c.settings.Name == s.Name && c.settings.Adapt == s.Adapt && slices.Equal(c.settings.Sources, s.Sources) && c.basePrint == fingerprint(s.Base)
+// has reports whether the camera learns as its settings among all say, whatever the names.
+func (c *Camera) has(s Settings, all []Settings) bool {
+	return c.id == s.id() && c.settings.Adapt == s.Adapt && slices.Equal(c.sources, s.sourceIDs(all)) && c.basePrint == fingerprint(s.Base)
+}
+
+func (c *Camera) namedAs(s Settings) bool {
+	return c.settings.Name == s.Name && slices.Equal(c.settings.Sources, s.Sources)
+}
+
+func (s Settings) id() string { return cmp.Or(s.ID, s.Name) }
+
+func (s Settings) sourceIDs(all []Settings) (ids []string) {
+	for _, name := range s.Sources {
+		if i := slices.IndexFunc(all, func(o Settings) bool { return o.Name == name }); i >= 0 {
+			ids = append(ids, all[i].id())
+		}
+	}
+	return ids
 }
 
 // restart forgets the tracks and the clock of a pipeline that has been replaced.

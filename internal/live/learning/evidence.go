@@ -54,7 +54,7 @@ func (b *bridge) task() (task viewbridge.Task, heldOut []recognize.Example) {
 // sure of it, and surer than the target is of another: the source's view is not always the better.
 func (b *bridge) labelledPairs(source *Camera) (clips []viewbridge.Clip, targets [][]flow.Window) {
 	for i, p := range b.pairs.Kept {
-		if p.Source != source.settings.Name {
+		if p.Source != source.id {
 			continue
 		}
 		clip, target := viewbridge.Clip{Windows: b.pairs.windows(i, viewbridge.SourceSide)}, b.pairs.windows(i, viewbridge.TargetSide)
@@ -88,7 +88,7 @@ func (c *Camera) knowledge(reader *recognize.Model) []viewbridge.Clip {
 // performed returns the clips that the user labelled on this very camera.
 func (c *Camera) performed(reader *recognize.Model) (clips []viewbridge.Clip) {
 	for _, l := range c.all.current() {
-		if l.Camera == c.settings.Name && l.Kind != kindWrong {
+		if l.Camera == c.id && l.Kind != kindWrong {
 			for _, windows := range l.clips(reader) {
 				clips = append(clips, viewbridge.Clip{Windows: windows, Label: l.Action})
 			}

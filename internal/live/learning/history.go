@@ -59,7 +59,7 @@ type inputs struct {
 }
 
 func (c *Camera) inputs(lessons []*lesson) inputs {
-	in := inputs{Base: c.basePrint, Settings: fmt.Sprint(c.settings.Adapt, c.settings.Sources)}
+	in := inputs{Base: c.basePrint, Settings: fmt.Sprint(c.settings.Adapt, c.sources)}
 	for _, l := range c.lessonsAmong(lessons) {
 		in.Count, in.Sum = in.Count+1, in.Sum+l.ID
 	}

@@ -69,6 +69,8 @@ type Learning struct {
 
 // Settings are a camera's.
 type Settings struct {
+	// ID is what its files and lessons go by. Without one, the name serves.
+	ID    string
 	Name  string
 	Base  *recognize.Model
 	Adapt bool
@@ -153,11 +155,20 @@ func (l *Learning) nudge() {
 // Camera returns the camera with a name.
 func (l *Learning) Camera(name string) (*Camera, error) {
 	cameras := l.list()
-	i := slices.IndexFunc(cameras, func(c *Camera) bool { return c.settings.Name == name })
+	i := slices.IndexFunc(cameras, func(c *Camera) bool { return c.name() == name })
 	if i < 0 {
 		return nil, because(ErrNotFound, "there is no camera named %q", name)
 	}
 	return cameras[i], nil
+}
+
+// withID returns nil for a camera that is not configured.
+func (l *Learning) withID(id string) *Camera {
+	cameras := l.list()
+	if i := slices.IndexFunc(cameras, func(c *Camera) bool { return c.id == id }); i >= 0 {
+		return cameras[i]
+	}
+	return nil
 }
 
 // Statuses returns each camera's, in the order of their settings.

@@ -39,7 +39,7 @@ type Lesson struct {
 	Event int64 `json:"event,omitempty"`
 }
 
-// lesson holds descriptors as package flow made them, so that it outlives any model.
+// lesson holds descriptors as package flow made them, so that it outlives any model. Its Camera is an ID.
 type lesson struct {
 	Lesson
 	Takes []rows
@@ -101,22 +101,34 @@ func (l *Learning) current() []*lesson           { return *l.lessons.Load() }
 func (l *Learning) Lessons() []Lesson {
 	list := []Lesson{}
 	for _, each := range slices.Backward(l.current()) {
-		list = append(list, each.Lesson)
+		list = append(list, l.shown(each))
 	}
 	return list
 }
 
+// shown returns a lesson under the name that its camera has now. One whose camera is gone
+// goes by its ID, which must not be taken for a camera that has since got that name.
+func (l *Learning) shown(stored *lesson) Lesson {
+	shown := stored.Lesson
+	if c := l.withID(shown.Camera); c != nil {
+		shown.Camera = c.name()
+	} else if _, err := l.Camera(shown.Camera); err == nil {
+		shown.Camera += " (removed)"
+	}
+	return shown
+}
+
 // lessonsAmong returns the lessons that shape the camera's model: its own, and those of the cameras that it learns from.
 func (c *Camera) lessonsAmong(lessons []*lesson) []*lesson {
-	names := []string{c.settings.Name}
-	for i := 0; i < len(names); i++ {
-		if camera, err := c.all.Camera(names[i]); err == nil {
-			names = append(names, slices.DeleteFunc(slices.Clone(camera.settings.Sources), func(s string) bool { return slices.Contains(names, s) })...)
+	ids := []string{c.id}
+	for i := 0; i < len(ids); i++ {
+		if camera := c.all.withID(ids[i]); camera != nil {
+			ids = append(ids, slices.DeleteFunc(slices.Clone(camera.sources), func(s string) bool { return slices.Contains(ids, s) })...)
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(lessons), func(l *lesson) bool {
 		// A false alert belongs to one view, and must not cost another camera a true one.
-		return !slices.Contains(names, l.Camera) || l.isFalseFall() || l.Kind == kindWrong && l.Camera != c.settings.Name
+		return !slices.Contains(ids, l.Camera) || l.isFalseFall() || l.Kind == kindWrong && l.Camera != c.id
 	})
 }
 
@@ -125,7 +137,7 @@ func (c *Camera) add(ctx context.Context, fresh *lesson) (Lesson, error) {
 	l := c.all
 	defer l.lock()()
 	// Ids are times, so that one is not used again after an undo.
-	fresh.ID, fresh.Camera, fresh.Time = time.Now().UnixMilli(), c.settings.Name, time.Now().Truncate(time.Second)
+	fresh.ID, fresh.Camera, fresh.Time = time.Now().UnixMilli(), c.id, time.Now().Truncate(time.Second)
 	for _, take := range fresh.Takes {
 		fresh.Windows += len(take) - flow.T + 1
 	}
@@ -139,16 +151,16 @@ func (c *Camera) add(ctx context.Context, fresh *lesson) (Lesson, error) {
 		}
 	}
 	if own >= most {
-		return Lesson{}, because(ErrRefused, "%s has %d lessons of this kind, which is the limit; undo some first", fresh.Camera, own)
+		return Lesson{}, because(ErrRefused, "%s has %d lessons of this kind, which is the limit; undo some first", c.name(), own)
 	}
 	if fresh.Kind == kindAction && c.settings.Base.Class(fresh.Action) < 0 {
 		if fresh.Usual = c.usual(fresh.Action); len(fresh.Usual) < leastUsual {
-			return Lesson{}, because(ErrRefused, "%s has seen too little else to tell %q from; walk about, sit and stand in view for half a minute, and send the same takes again", fresh.Camera, fresh.Action)
+			return Lesson{}, because(ErrRefused, "%s has seen too little else to tell %q from; walk about, sit and stand in view for half a minute, and send the same takes again", c.name(), fresh.Action)
 		}
 	}
 	lessons := append(slices.Clone(l.current()), fresh)
 	if c.inputs(lessons) == c.inputs(l.current()) {
-		return fresh.Lesson, l.keep(lessons)
+		return l.shown(fresh), l.keep(lessons)
 	}
 	model, err := c.teach(ctx, lessons)
 	if err == nil {
@@ -157,7 +169,7 @@ func (c *Camera) add(ctx context.Context, fresh *lesson) (Lesson, error) {
 	if err != nil {
 		return Lesson{}, err
 	}
-	return fresh.Lesson, c.publish(model, "lesson", taughtLayer)
+	return l.shown(fresh), c.publish(model, "lesson", taughtLayer)
 }
 
 // keep saves the last of the lessons, and makes them the current ones.
@@ -182,8 +194,8 @@ func (l *Learning) Undo(ctx context.Context, id int64) (Lesson, error) {
 		return Lesson{}, err
 	}
 	l.setLessons(slices.Delete(slices.Clone(l.current()), i, i+1))
-	if c, err := l.Camera(gone.Camera); err == nil && !gone.isFalseFall() { // it may have left the configuration
-		return gone.Lesson, c.rebuild(context.WithoutCancel(ctx), "undo")
+	if c := l.withID(gone.Camera); c != nil && !gone.isFalseFall() { // it may have left the configuration
+		return l.shown(gone), c.rebuild(context.WithoutCancel(ctx), "undo")
 	}
-	return gone.Lesson, nil
+	return l.shown(gone), nil
 }

@@ -35,13 +35,13 @@ func (l *Learning) momentPath(event int64) string {
 }
 
 // Remember keeps the windows behind an event that was just raised, so that it can be marked. It never waits.
-func (l *Learning) Remember(event int64, camera string, track int, action string, box detect.Box) {
-	c, err := l.Camera(camera)
-	if err != nil || c.Model().Class(action) < 0 {
+func (l *Learning) Remember(event int64, cameraID string, track int, action string, box detect.Box) {
+	c := l.withID(cameraID)
+	if c == nil || c.Model().Class(action) < 0 {
 		return
 	}
 	select {
-	case l.moments <- moment{event, camera, action, box, c.Model(), c.trails.of(track)}:
+	case l.moments <- moment{event, cameraID, action, box, c.Model(), c.trails.of(track)}:
 	default:
 	}
 }
@@ -94,9 +94,9 @@ func (l *Learning) Mark(ctx context.Context, event int64, right bool) (Lesson, e
 	} else if err != nil {
 		return Lesson{}, err
 	}
-	c, err := l.Camera(marked.Camera)
-	if err != nil {
-		return Lesson{}, err
+	c := l.withID(marked.Camera)
+	if c == nil {
+		return Lesson{}, because(ErrNotFound, "this event's camera is no longer configured")
 	}
 	if marked.Kind = kindWrong; right {
 		marked.Kind = kindRight

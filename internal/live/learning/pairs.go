@@ -24,7 +24,7 @@ const (
 
 // pair is one person seen by a source and by the target.
 type pair struct {
-	Source string
+	Source string // its ID
 	// Shelf is only what it is filed under: each bridge labels it anew.
 	Shelf string
 	Rows  [2]recognize.Packed // by viewbridge.Side
@@ -44,7 +44,7 @@ func (p *pairs) windows(i int, side viewbridge.Side) []flow.Window {
 
 func (p *pairs) offer(source *Camera, m viewbridge.Match) {
 	p.Found++
-	fresh := pair{Source: source.settings.Name}
+	fresh := pair{Source: source.id}
 	fresh.Shelf, _ = opinion(source.Model(), m.Windows[viewbridge.SourceSide])
 	var shelf []int
 	for i, old := range p.Kept {
@@ -72,7 +72,7 @@ func newEmptyBridge(c *Camera) *bridge {
 	b := &bridge{target: c, dueAt: firstBridge}
 	b.pairs.Basis = &recognize.Model{Descriptor: base.Descriptor, Mean: base.Mean, Scale: base.Scale}
 	for _, source := range c.all.list() {
-		if slices.Contains(c.settings.Sources, source.settings.Name) {
+		if slices.Contains(c.sources, source.id) {
 			b.sources, b.pairers = append(b.sources, source), append(b.pairers, viewbridge.NewPairer(base))
 		}
 	}

@@ -49,7 +49,7 @@ func (c *Camera) Record(ctx context.Context, seconds float64) (Take, error) {
 	// Earlier windows are mostly of what came before.
 	windows := c.trails.prominent(began + flow.T/2*flow.Step)
 	if len(windows) < leastWindows {
-		return Take{}, because(ErrRefused, "%s saw nobody for long enough; stand in full view, and try again", c.settings.Name)
+		return Take{}, because(ErrRefused, "%s saw nobody for long enough; stand in full view, and try again", c.name())
 	}
 	return c.takes.add(rowsOf(windows)), nil
 }

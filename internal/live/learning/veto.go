@@ -28,7 +28,7 @@ func (l *lesson) isFalseFall() bool { return l.Kind == kindWrong && l.Action == 
 func (c *Camera) veto(r *watch.Result) {
 	r.Events = slices.DeleteFunc(r.Events, func(e watch.Event) bool {
 		repeats := e.Action == falls.Fall && slices.ContainsFunc(c.all.current(), func(l *lesson) bool {
-			return l.Camera == c.settings.Name && l.isFalseFall() && l.Box.Distance(e.Box) <= samePlace &&
+			return l.Camera == c.id && l.isFalseFall() && l.Box.Distance(e.Box) <= samePlace &&
 				likeness(c.base.Load(), l.Takes[0].windows(), c.trails.of(e.Track)) >= sameMovement
 		})
 		if repeats {

@@ -22,6 +22,7 @@ import (
 	"watchd/internal/alerting/notify"
 	"watchd/internal/alerting/store"
 	"watchd/internal/live/learning"
+	"watchd/internal/web/access"
 )
 
 const released = "testdata/released"
@@ -104,7 +105,10 @@ func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, json.Unmarshal(replies, &want))
 	phone := newInbox(t)
-	d := start(t, releasedConfig(t)+phone.config, "--state", releasedState(t))
+	state := releasedState(t)
+	left, _ := access.Dial(state) // it fails only at the admin token, which is not kept here
+	require.Equal(t, "http://127.0.0.1:34373", left.URL)
+	d := start(t, releasedConfig(t)+phone.config, "--state", state)
 
 	var (
 		events  []store.Event
@@ -117,6 +121,7 @@ func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 	require.Len(t, events, len(want.Events))
 	for i, e := range events {
 		e.Repeats = want.Events[i].Repeats // an open fall goes on repeating
+		want.Events[i].CameraID = want.Events[i].Camera
 		require.Equal(t, want.Events[i], e)
 	}
 	require.Equal(t, want.Lessons, lessons)
@@ -130,6 +135,9 @@ func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 	d.call(http.MethodPost, "/api/events/1798901014749/mark", `{"right": false}`, http.StatusCreated)
 	d.call(http.MethodPost, "/api/cameras/side/model/rollback", `{"version": 4}`, http.StatusOK)
 	require.NotRegexp(t, damage, d.log())
+	d.token = "CNJKYL2GO472J4SYDYMMF47NQP" // the one in tokens.json
+	d.call(http.MethodGet, "/api/events", "", http.StatusOK)
+	d.call(http.MethodGet, "/api/tokens", "", http.StatusForbidden)
 }
 
 // contents returns the checksum of every file in a folder.
@@ -153,7 +161,7 @@ func TestANewerFormatOfAnyFileStopsTheStartAndNothingChanges(t *testing.T) {
 		before := contents(t, state)
 		out, err := command(t, "run", "--config", writeFile(t, "c.yaml", releasedConfig(t)), "--state", state, "--listen", "127.0.0.1:0").CombinedOutput()
 		require.EqualError(t, err, "exit status 1")
-		require.Regexp(t, "^watchd: .*"+name+".* format 2, and this watchd reads format 1; upgrade watchd\n$", string(out))
+		require.Regexp(t, "^watchd: .*"+name+`.* format 99, and this watchd reads format \d+;`+" upgrade watchd\n$", string(out))
 		require.Equal(t, before, contents(t, state))
 	}
 	for _, name := range []string{
@@ -164,20 +172,22 @@ func TestANewerFormatOfAnyFileStopsTheStartAndNothingChanges(t *testing.T) {
 			path := filepath.Join(state, learning.Folder, name)
 			data, err := os.ReadFile(path)
 			require.NoError(t, err)
-			require.NoError(t, os.WriteFile(path, bytes.Replace(data, []byte(" 1\n"), []byte(" 2\n"), 1), 0o600))
+			require.NoError(t, os.WriteFile(path, bytes.Replace(data, []byte(" 1\n"), []byte(" 99\n"), 1), 0o600))
 			refuses(t, state, name)
 		})
 	}
-	t.Run("tokens.json", func(t *testing.T) {
-		state := releasedState(t)
-		require.NoError(t, os.WriteFile(filepath.Join(state, "tokens.json"), []byte(`{"format": 2}`), 0o600))
-		refuses(t, state, "tokens.json")
-	})
+	for _, name := range []string{"tokens.json", "identity.json"} {
+		t.Run(name, func(t *testing.T) {
+			state := releasedState(t)
+			require.NoError(t, os.WriteFile(filepath.Join(state, name), []byte(`{"format": 99}`), 0o600))
+			refuses(t, state, name)
+		})
+	}
 	t.Run(store.File, func(t *testing.T) {
 		state, crashed := releasedState(t), t.TempDir()
 		db, err := sql.Open("sqlite3", filepath.Join(state, store.File))
 		require.NoError(t, err)
-		_, err = db.Exec("PRAGMA user_version=2")
+		_, err = db.Exec("PRAGMA user_version=99")
 		require.NoError(t, err)
 		require.FileExists(t, filepath.Join(state, store.File+"-wal"))
 		require.NoError(t, os.CopyFS(crashed, os.DirFS(state))) // the new version is only in the log
