@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -18,7 +19,8 @@ type patience struct {
 	stall      time.Duration
 	retry      time.Duration // after the first failure; it doubles with each
 	maxRetry   time.Duration
-	password   time.Duration // after a refused password
+	password   time.Duration // after the first refusal of a password
+	anyPace    bool          // video may come quicker than real time, so its clock is not checked
 }
 
 var usualPatience = patience{
@@ -33,7 +35,10 @@ var usualPatience = patience{
 // Camera is a live source of packets.
 type Camera struct {
 	feed     feed
+	viewer   viewer
+	account  accountKey
 	patience patience
+	pace     pace
 	online   atomic.Bool
 }
 
@@ -53,7 +58,26 @@ func NewCamera(source Source) (*Camera, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Camera{feed: feed, patience: usualPatience}, nil
+	viewer, err := newViewer(source.View)
+	if err != nil {
+		return nil, err
+	}
+	c := &Camera{feed: feed, viewer: viewer, patience: usualPatience}
+	if r := c.remote(); r != nil {
+		c.account = accountKey{strings.ToLower(r.url.Host), r.username, r.password}
+	}
+	return c, nil
+}
+
+// remote returns nil for a file or a webcam.
+func (c *Camera) remote() *remote {
+	switch feed := c.feed.(type) {
+	case *rtspFeed:
+		return &feed.remote
+	case *httpFeed:
+		return &feed.remote
+	}
+	return nil
 }
 
 // String names the camera's source, without any secret.
@@ -68,27 +92,37 @@ func (c *Camera) Online() bool {
 
 // Run reads the camera until ctx ends, and reconnects in growing steps whenever it fails.
 func (c *Camera) Run(ctx context.Context, handler Handler) {
+	guard := newGuard(c.account)
+	defer guard.close()
+	if r := c.remote(); r != nil {
+		r.guard = guard
+		defer func() { r.guard = nil }()
+	}
 	var clock clock
 	for retry := c.patience.retry; ; retry = min(2*retry, c.patience.maxRetry) {
-		var first, last time.Time
+		var flowing time.Time // since when video has come, even without a key frame
 		err := c.connect(ctx, &clock, func(p Packet) {
-			if last = p.Received; first.IsZero() {
-				first = last
-				c.online.Store(true)
-			}
+			c.online.Store(true)
 			handler.Packet(p)
-		}, handler.Waiting)
+		}, func(first Packet) {
+			if flowing = first.Received; !first.Key && handler.Waiting != nil {
+				handler.Waiting()
+			}
+		})
 		c.online.Store(false)
 		if ctx.Err() != nil {
 			return
 		}
-		// A camera that fails again at once has not recovered.
-		if last.Sub(first) >= c.patience.maxRetry {
+		// Only a camera that fails again at once has not recovered. One that drops often is seen between the drops.
+		if !flowing.IsZero() && time.Since(flowing) >= c.patience.retry {
 			retry = c.patience.retry
 		}
 		wait := retry
 		if errors.Is(err, ErrPassword) {
-			wait = c.patience.password
+			if wait = guard.wait(); wait > 0 {
+				err = fmt.Errorf("%w; so that it does not lock the user out, the next try comes after %.0f minutes, or when the camera's settings change or watchd restarts", err, lockoutWait.Minutes())
+			}
+			wait = max(wait, c.patience.password)
 		}
 		if handler.Offline != nil {
 			handler.Offline(err, wait)
@@ -100,7 +134,8 @@ func (c *Camera) Run(ctx context.Context, handler Handler) {
 }
 
 // connect delivers the packets of one connection, from its first key frame, and returns why it ended.
-func (c *Camera) connect(ctx context.Context, clock *clock, deliver func(Packet), waiting func()) error {
+// It shows begin the connection's first frame, whether or not that is a key frame.
+func (c *Camera) connect(ctx context.Context, clock *clock, deliver, begin func(Packet)) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	// Only video counts as a sign of life. A file may hold a frame for as long as it likes.
@@ -114,14 +149,19 @@ func (c *Camera) connect(ctx context.Context, clock *clock, deliver func(Packet)
 		flowing   bool
 		began     = time.Now()
 	)
+	_, stamped := c.feed.(*rtspFeed) // by the camera's own clock
 	clock.restart()
+	c.pace.restart()
 	err := c.feed.play(ctx, func(p Packet) {
 		p.Received = time.Now()
-		if ctx.Err() != nil || !inspector.complete(&p) {
+		if c.viewer.apply(&p); ctx.Err() != nil || !inspector.complete(&p) {
 			return
 		}
-		if !flowing && !p.Key && waiting != nil {
-			waiting()
+		if !flowing {
+			begin(p)
+		}
+		if stamped && !c.patience.anyPace {
+			p.Time = c.pace.correct(p.Time, p.Received, inspector.reorders)
 		}
 		flowing = true
 		if silence.Reset(c.patience.stall); file {

@@ -64,7 +64,7 @@ func (c *Camera) look(ctx context.Context, measure func(*Info, Packet) (enough b
 		if done = measure(&info, p) && info.Width > 0; done {
 			stop(nil)
 		}
-	}, nil)
+	}, func(Packet) {})
 	if rtsp, ok := c.feed.(*rtspFeed); ok {
 		info.Tracks = rtsp.tracks
 	}

@@ -6,6 +6,8 @@
 // time and loops. It hands out compressed packets, which can be passed on or kept as they are,
 // and it reconnects by itself. A [Decoder] turns those packets into frames.
 //
+// A [View] turns or stretches the picture. It travels with the packets, so it holds for every Decoder.
+//
 // A [Pair] joins a camera's main stream and its substream on one clock.
 //
 // Time is the video's clock. It starts near zero and carries on through wrapped, restarted and

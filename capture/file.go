@@ -8,8 +8,6 @@ import (
 	"reflect"
 	"strings"
 	"time"
-
-	"watchd/internal/native/av"
 )
 
 // fileFeed is the path of a video that plays in real time and loops. A cut-off one plays what it has.
@@ -49,14 +47,14 @@ type player struct {
 	latest time.Duration // the latest time sent
 }
 
-func (p *player) playOnce(ctx context.Context, input *av.Input) error {
+func (p *player) playOnce(ctx context.Context, input *recording) error {
 	// With a new format the decoder would start afresh, and lose the frames that it holds back.
-	if !reflect.DeepEqual(p.format, input.Format) {
-		p.format = input.Format
+	if !reflect.DeepEqual(p.format, input.format) {
+		p.format = input.format
 		p.emit(Packet{Format: p.format, Data: parameterSets(p.format)})
 	}
-	if input.Rate > 0 {
-		p.step = time.Duration(float64(time.Second) / input.Rate)
+	if input.rate > 0 {
+		p.step = time.Duration(float64(time.Second) / input.rate)
 	}
 	var offset, lastDue time.Duration
 	for count := 0; ; count++ {

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"bufio"
 	"bytes"
 	"math/rand/v2"
 	"os"
@@ -10,8 +11,10 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/bluenviron/gortsplib/v5/pkg/format"
+	"github.com/bluenviron/gortsplib/v5/pkg/base"
+	"github.com/bluenviron/gortsplib/v5/pkg/headers"
 	"github.com/pion/rtp"
+	"github.com/stretchr/testify/require"
 
 	"watchd/internal/testing/testcam"
 )
@@ -29,40 +32,67 @@ func FuzzStream(f *testing.F) {
 			decoder   Decoder
 		)
 		defer decoder.Close()
-		a := &assembler{emit: func(p Packet) {
+		a := newAssembler(&videoTrack{codec: []Codec{H264, H265, MJPEG, mpeg4}[codec%4], rate: rtpRate}, func(p Packet) {
 			if inspector.complete(&p) && decoder.Send(p) == nil {
 				profileOf(p)
 				for frame, _ := decoder.Receive(); frame != nil; frame, _ = decoder.Receive() {
 					frame.CopyTo(new(Frame))
 				}
 			}
-		}}
-		if _, err := a.prepare([]format.Format{&format.H264{}, &format.H265{}, &format.MJPEG{}}[codec%3]); err != nil {
-			t.Fatal(err)
-		}
+		})
 		for i, payload := range bytes.Split(data, []byte{0xfe}) {
 			a.add(&rtp.Packet{Header: rtp.Header{SequenceNumber: uint16(i), Timestamp: uint32(i / 3), Marker: len(payload)%2 == 1}, Payload: payload})
 		}
-		a.flush()
+		a.endFrame()
 	})
 }
 
 func FuzzSDP(f *testing.F) {
 	f.Add([]byte("v=0\r\nm=audio 0\r\nm=video 0\r\na=rtpmap:96 H264/90000\r\na=fmtp:96 sprop-parameter-sets=Z0*,aA==;x=1\r\n"))
 	f.Fuzz(func(t *testing.T, sdp []byte) {
-		if tracks := strings.Join(tracksOf(sdp), ""); strings.ContainsFunc(tracks, unicode.IsControl) {
+		if tracks := strings.Join(tracksOf(sectionsOf(sdp)), ""); strings.ContainsFunc(tracks, unicode.IsControl) {
 			t.Errorf("the tracks are %q", tracks)
 		}
-		video := []byte("\nm=video")
-		if mended := mendSDP(sdp); len(mended) > len(sdp) || bytes.Contains(sdp, video) && !bytes.Contains(mended, video[1:]) {
-			t.Errorf("got %q", mended)
+		if track := videoOf(sectionsOf(sdp)); track != nil {
+			_, _ = newDecrypter(track.crypto)
+			if sections := sectionsOf(track.description()); len(sections) != 2 || track.rate <= 0 {
+				t.Errorf("got %q", track.description())
+			}
 		}
+	})
+}
+
+func FuzzReply(f *testing.F) {
+	f.Add("RTSP/1.1 200\nSession : 1; timeout=x\nTransport: rtp/avp/tcp;interleaved=2-2\nContent-Length: 1 \n\nx$\x00\x00\x01x")
+	f.Fuzz(func(t *testing.T, text string) {
+		var reply base.Response
+		if reply.Unmarshal(bufio.NewReader(&tidyConn{from: bufio.NewReader(strings.NewReader(text))})) != nil {
+			return
+		}
+		mendReply(&base.Request{Method: base.Setup, Header: base.Header{"Transport": {"RTP/AVP/TCP;unicast;interleaved=0-1"}}}, &reply)
+		if session := reply.Header["Session"]; session != nil {
+			require.NoError(t, new(headers.Session).Unmarshal(session))
+		}
+		if reply.StatusCode == base.StatusOK {
+			require.NoError(t, new(headers.Transport).Unmarshal(reply.Header["Transport"]))
+		}
+	})
+}
+
+func FuzzMJPEG(f *testing.F) {
+	f.Add([]byte("--\xff\xff\xd8\xff\xe1\x00\x04\xff\xd9\xff\x00\xff\xd8\xff\xd9"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		split(&jpegSplitter{from: bufio.NewReader(bytes.NewReader(data))}, true, func(p Packet) {
+			require.Equal(t, []byte{0xff, startOfImage}, p.Data[:2])
+		})
 	})
 }
 
 func FuzzOpen(f *testing.F) {
 	f.Add([]byte("\x00\x00\x00\x08ftyp\x00\x00\x00\x01mdat\xff\xff\xff\xff\xff\xff\xff\xf8"))
 	f.Add(testcam.Generate(f, H264, 1, 32, 32)[0].Data)
+	f.Add([]byte("HXVF\x06\x00\x00\x00ttttffff\x00\x00\x01\x65\x88\x80HXAF\x00\x00\x00\x00ttttffffHXFI"))
+	f.Add(bytes.Repeat([]byte("WRAP\x00\x00\x01\x41\x9a\x01\x02\x03"), 9))
 	path := filepath.Join(f.TempDir(), "video")
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if err := os.WriteFile(path, data, 0o600); err != nil {

@@ -6,6 +6,8 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -15,7 +17,7 @@ import (
 
 var quiet = log.New(io.Discard, "", 0)
 
-// mjpeg sends the test pictures at /stream, in the dialect that the query names, and then nothing.
+// mjpeg sends the test pictures at /stream, and then nothing.
 func mjpeg(t *testing.T, login *testcam.Login) http.Handler {
 	pictures := testcam.Generate(t, capture.MJPEG, 5, width, height)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -36,14 +38,7 @@ func mjpeg(t *testing.T, login *testcam.Login) http.Handler {
 		}
 		w.Header().Set("Content-Type", "multipart/x-mixed-replace; boundary=--frame")
 		for _, p := range pictures {
-			length, end := fmt.Sprintf("Content-Length: %d\r\n", len(p.Data)), "\r\n"
-			switch r.URL.RawQuery {
-			case "unsized":
-				length = ""
-			case "tight":
-				end = ""
-			}
-			_, _ = fmt.Fprintf(w, "--frame\r\nContent-Type: image/jpeg\r\n%s\r\n%s%s", length, p.Data, end)
+			_, _ = fmt.Fprintf(w, "--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n", len(p.Data), p.Data)
 			w.(http.Flusher).Flush()
 		}
 		<-r.Context().Done()
@@ -58,18 +53,57 @@ func web(t *testing.T, login *testcam.Login) *httptest.Server {
 
 func TestMJPEGOverHTTPPlaysAndIsWatchedForStalls(t *testing.T) {
 	t.Parallel()
-	// Without a length, only the next boundary ends a picture.
-	for dialect, pictures := range map[string]int{"usual": 5, "tight": 5, "unsized": 3} {
-		t.Run(dialect, func(t *testing.T) {
-			t.Parallel()
-			w := watchSource(t, capture.Source{URL: web(t, nil).URL + "/stream?" + dialect}, 500*time.Millisecond)
-			for n := range pictures {
-				if f := w.frame(); testcam.Number(f) != n || f.Damaged || !w.last.Key {
-					t.Fatalf("frame %d shows picture %d", n, testcam.Number(f))
-				}
+	w := watchSource(t, capture.Source{URL: web(t, nil).URL + "/stream"}, 500*time.Millisecond)
+	w.wantPictures(0, 5)
+	wantError(t, next(t, w.failures).err, "stopped sending video")
+}
+
+func (w *receiver) wantPictures(from, to int) {
+	w.t.Helper()
+	for n := from; n < to; n++ {
+		if f := w.frame(); testcam.Number(f) != n || f.Damaged || !w.last.Key {
+			w.t.Fatalf("frame %d shows picture %d, damaged: %v", n, testcam.Number(f), f.Damaged)
+		}
+	}
+}
+
+func TestMJPEGPlaysHoweverItsPartsAreWritten(t *testing.T) {
+	t.Parallel()
+	pictures := testcam.Generate(t, capture.MJPEG, 5, width, height)
+	const usual = "HTTP/1.1 200 OK\r\nContent-Type: multipart/x-mixed-replace;boundary=frame\r\n"
+	// In a part, @ stands for what lies between the picture's first marker and its last, and # for its length.
+	for name, c := range map[string]struct{ head, part string }{
+		"boundary last":    {usual, "Content-Type: image/jpeg\r\nContent-Length: #\r\n\r\n\xff\xd8@\xff\xd9\r\n--frame\r\n"},
+		"another boundary": {usual, "other\nContent-type:image/jpg\n\n\xff\xd8@\xff\xd9"},
+		"no part headers":  {usual, "--frame\r\n\r\n\xff\xd8@\xff\xd9\r\n"},
+		"a wrong length":   {usual, "--frame\r\nContent-Length: 9#\r\n\r\n\xff\xd8@\xff\xd9\x00\xff\r\n"},
+		"no end marker":    {usual, "--frame\r\n\r\n\xff\xd8@\r\n"},
+		"a thumbnail":      {usual, "--frame\r\n\r\n\xff\xd8\xff\xe1\x00\x06\xff\xd8\xff\xd9@\xff\xd9\r\n"},
+		"a sloppy head":    {usual + "Content-Length: 0\nno cache\nPragma : no-cache\n", "--frame\r\n\r\n\xff\xd8@\xff\xd9\r\n"},
+		"no parts":         {"HTTP/1.0 200 OK\r\nContent-Type: video/x-motion-jpeg\r\n", "\xff\xd8@\xff\xd9"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			reply := c.head + "\r\n"
+			for _, p := range pictures {
+				reply += strings.NewReplacer("@", string(p.Data[2:len(p.Data)-2]), "#", strconv.Itoa(len(p.Data))).Replace(c.part)
 			}
-			wantError(t, next(t, w.failures).err, "stopped sending video")
+			w := receive(t, "http://"+stranger(t, reply))
+			if !strings.HasPrefix(c.head, usual) { // the first might have been a snapshot
+				w.wantPictures(1, 4)
+			} else {
+				w.wantPictures(0, 4)
+			}
 		})
+	}
+}
+
+func TestAShortPathDoesNotGarbleTheCause(t *testing.T) {
+	t.Parallel()
+	for _, path := range []string{"/flv", "/video", "/x-flv", "/live?flv"} {
+		_, err := check(t, capture.Source{
+			URL: "http://" + stranger(t, "HTTP/1.1 200 OK\r\nContent-Type: video/x-flv\r\n\r\n") + path, Username: "admin", Password: "x",
+		})
+		wantError(t, err, `sends "video/x-flv" at that path`)
 	}
 }
 

@@ -12,17 +12,18 @@ const maxPictureSets = 256
 type inspector struct {
 	format *Format
 	// sets holds the latest parameter sets: video, sequence, then each picture set by its number.
-	sets     [int(pictureSet) + maxPictureSets][]byte
-	unsent   bool // some came without a frame
-	damaged  bool // so did news of a loss
-	smeared  bool // data was lost since the last key frame
-	reorders bool
-	playable bool // by the sequence parameter set
-	hasKeys  bool // true key frames have been seen
-	gradual  bool // decoding starts at other frames than those, which browsers do not join at
+	sets      [int(pictureSet) + maxPictureSets][]byte
+	unsent    bool // some came without a frame
+	damaged   bool // so did news of a loss
+	smeared   bool // data was lost since the last key frame
+	reorders  bool
+	playable  bool // by the sequence parameter set
+	stretched bool // likewise
+	hasKeys   bool // true key frames have been seen
+	gradual   bool // decoding starts at other frames than those, which browsers do not join at
 }
 
-// complete gives p its own Data and sets Key and Playable. It reports whether p holds a frame.
+// complete gives p its own Data and sets Key, Playable and Stretched. It reports whether p holds a frame.
 func (in *inspector) complete(p *Packet) bool {
 	if p.Format != in.format {
 		*in = inspector{format: p.Format}
@@ -51,7 +52,8 @@ func (in *inspector) complete(p *Packet) bool {
 	p.Key = p.Key && in.sets[sequenceSet] != nil
 	in.gradual = !has[keySlice] && (in.gradual || p.Key)
 	in.reorders = in.reorders || has[bSlice]
-	p.Playable = in.playable && !in.reorders && !in.gradual && p.Format.Upright()
+	p.Stretched = in.stretched
+	p.Playable = in.playable && !in.stretched && !in.reorders && !in.gradual && p.Format.Upright()
 
 	var sets []byte
 	if whole := has[sequenceSet] && has[pictureSet] && (codec == H264 || has[videoSet]); !whole && (p.Key || in.unsent) {
@@ -74,6 +76,6 @@ func (in *inspector) remember(role role, number uint32, unit []byte) {
 	if role == sequenceSet {
 		// Picture sets of other numbers belonged to the old sequence. Cameras may not repeat the first.
 		clear(in.sets[pictureSet+1:])
-		in.reorders, in.playable = describeSequence(in.format.Codec, unit)
+		in.reorders, in.playable, in.stretched = describeSequence(in.format, unit)
 	}
 }

@@ -9,10 +9,12 @@ type (
 	Format = av.Format
 	// Codec is a compression format.
 	Codec = av.Codec
-	// Frame is one upright 4:2:0 picture, valid until the next is decoded.
+	// Frame is one upright 4:2:0 picture with square pixels, valid until the next is decoded.
 	Frame = av.Frame
 	// Decoder turns packets into frames. The zero value is ready; close it after use.
 	Decoder = av.Decoder
+	// View turns and stretches a picture. The zero value shows it as its header says.
+	View = av.View
 	// Hardware is what a Decoder tries before software: "vaapi" or "v4l2".
 	Hardware = av.Hardware
 )

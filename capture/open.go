@@ -1,19 +1,40 @@
 package capture
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io/fs"
 	"os"
 	"strings"
+	"time"
 
 	"watchd/internal/native/av"
 )
 
 var errNoFrames = errors.New("holds no frame that can be decoded")
 
+// sniffSize, in bytes, is how much of a file is looked at to tell its format: several frames of 4K.
+const sniffSize = 2 << 20
+
+// demuxer reads a file's packets, as av.Input does.
+type demuxer interface {
+	Read() (Packet, error)
+	Due() time.Duration
+	Jumps() bool
+	Close()
+}
+
+// recording is an open video file. Its rate and duration are 0 if it does not give them.
+type recording struct {
+	demuxer
+	format   *Format
+	rate     float64
+	duration time.Duration
+}
+
 // openFile opens a video, and tells apart the faults that libav reports alike. Its errors leave the path out.
-func openFile(path string) (*av.Input, error) {
+func openFile(path string) (*recording, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil && strings.Contains(path, "://"):
@@ -27,11 +48,33 @@ func openFile(path string) (*av.Input, error) {
 	case info.Size() == 0:
 		return nil, errors.New("the file is empty")
 	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	start := func(size int64) []byte {
+		data := make([]byte, min(size, info.Size()))
+		n, _ := file.ReadAt(data, 0) // whoever reads the video meets any error again
+		return data[:n]
+	}
+	if isHiChip(start(hichipHeader)) {
+		return openHiChip(file, start(sniffSize)), nil
+	}
+	defer func() { _ = file.Close() }()
 	input, err := av.OpenFile(path)
 	if err != nil {
-		return nil, whyNoFrames(path, err)
+		if err = whyNoFrames(path, err); errors.Is(err, av.ErrNotVideo) {
+			err = cmp.Or(unknownWrapper(start(sniffSize)), err)
+		}
+		return nil, err
 	}
-	return input, nil
+	if input.Raw() {
+		if err := unknownWrapper(start(sniffSize)); err != nil {
+			input.Close()
+			return nil, err
+		}
+	}
+	return &recording{demuxer: input, format: input.Format, rate: input.Rate, duration: input.Duration}, nil
 }
 
 // whyNoFrames returns the cause that a file's own state shows, or else otherwise.

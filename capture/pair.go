@@ -2,6 +2,7 @@ package capture
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 )
@@ -26,6 +27,10 @@ type PairHandler struct {
 
 // NewPair joins two cameras, which it alone runs from now on.
 func NewPair(main, sub *Camera) *Pair {
+	// A camera counts refused passwords over all its ports.
+	if m, s := main.remote(), sub.remote(); m != nil && s != nil && strings.EqualFold(m.url.Hostname(), s.url.Hostname()) {
+		sub.account.host = main.account.host
+	}
 	return &Pair{main: main, sub: sub}
 }
 

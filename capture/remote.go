@@ -3,7 +3,6 @@ package capture
 import (
 	"context"
 	"crypto/tls"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +13,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-	"unicode"
 )
 
 // dialTimeout allows for two lost SYN packets.
@@ -27,6 +25,7 @@ var (
 	errRedirected = errors.New("redirects to another host, or away from encryption; if you trust that address, make it the source")
 	errClosed     = errors.New("closed the connection")
 	errNoAnswer   = errors.New("does not answer")
+	errHandshake  = errors.New("shares no way to encrypt with watchd, which needs TLS 1.2 or later with AES or ChaCha20")
 	errUnreadable = errors.New("cannot be read")
 )
 
@@ -38,6 +37,11 @@ type remote struct {
 	url                *url.URL // without the username and password
 	username, password string
 	tls                *tls.Config
+	guard              *guard // set while a Camera runs
+}
+
+func (r remote) signIn() *signIn {
+	return &signIn{username: r.username, password: r.password, guard: r.guard}
 }
 
 // String leaves the path out, because some cameras take their password there.
@@ -65,7 +69,7 @@ func (r remote) dialTLS(ctx context.Context, network, address string) (net.Conn,
 	conn := tls.Client(plain, config)
 	if err := conn.HandshakeContext(ctx); err != nil {
 		_ = plain.Close()
-		return nil, err
+		return nil, fmt.Errorf("%w: %w", errHandshake, err)
 	}
 	return conn, nil
 }
@@ -117,29 +121,14 @@ func (r remote) explain(err error) error {
 			r.scrub(untrusted.Err.Error()), fingerprint(untrusted.UnverifiedCertificates[0]))
 	case errors.As(err, &changed):
 		return r.errorf("%w", changed)
-	case errors.As(err, &record), errors.Is(err, http.ErrSchemeMismatch):
+	case errors.As(err, &record):
 		return r.errorf("does not use encryption on that port")
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
 		return r.errorf("%w", errClosed)
 	case errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, context.DeadlineExceeded):
 		return r.errorf("%w", errNoAnswer)
+	case errors.Is(err, errHandshake):
+		return r.errorf("%s; update its firmware, or use its address without encryption", r.scrub(err.Error()))
 	}
 	return r.errorf("%w: %s", errUnreadable, r.scrub(err.Error()))
-}
-
-// scrub makes text from the camera or a library safe to show: one short line, without secrets.
-func (r remote) scrub(text string) string {
-	secrets := []string{r.url.RawQuery, strings.TrimPrefix(r.url.EscapedPath(), "/"), strings.TrimPrefix(r.url.Path, "/")}
-	if r.password != "" {
-		quoted := fmt.Sprintf("%q", r.password)
-		secrets = append(secrets, base64.RawStdEncoding.EncodeToString([]byte(r.username+":"+r.password)),
-			url.QueryEscape(r.password), url.PathEscape(r.password), url.UserPassword("", r.password).String()[1:],
-			quoted[1:len(quoted)-1], r.password)
-	}
-	for _, secret := range secrets {
-		if secret != "" {
-			text = strings.ReplaceAll(text, secret, "***")
-		}
-	}
-	return fmt.Sprintf("%.200s", strings.Join(strings.FieldsFunc(text, unicode.IsControl), " "))
 }

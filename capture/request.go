@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"net"
 	"net/http"
 	"net/url"
 )
@@ -43,9 +44,13 @@ func (s Source) Post(ctx context.Context, contentType string, body func() []byte
 
 // request returns the response to the last try at signing in. The caller closes its body.
 func (r remote) request(ctx context.Context, method string, header http.Header, body func() []byte) (response *http.Response, err error) {
+	// net/http's own context for dialling outlives the request's.
+	during := func(dial dialer) dialer {
+		return tidily(func(_ context.Context, network, address string) (net.Conn, error) { return dial(ctx, network, address) }, true)
+	}
 	client := &http.Client{
 		Transport: &http.Transport{
-			DialContext: r.dial, TLSClientConfig: r.tls, ResponseHeaderTimeout: answerTimeout, DisableKeepAlives: true,
+			DialContext: during(r.dial), DialTLSContext: during(r.dialTLS), ResponseHeaderTimeout: answerTimeout, DisableKeepAlives: true,
 		},
 		CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 			const maxRedirects = 5
@@ -57,11 +62,11 @@ func (r remote) request(ctx context.Context, method string, header http.Header, 
 			return nil
 		},
 	}
-	address, sign := r.url.String(), &signIn{username: r.username, password: r.password}
-	sign.attempt(func() bool {
+	address, sign := r.url.String(), r.signIn()
+	sign.attempt(func() (admitted, challenged bool) {
 		var request *http.Request
 		if request, err = http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body())); err != nil {
-			return false
+			return false, false
 		}
 		maps.Copy(request.Header, header)
 		if answer := sign.authorization(method, request.URL.RequestURI()); answer != "" {
@@ -69,12 +74,12 @@ func (r remote) request(ctx context.Context, method string, header http.Header, 
 		}
 		//nolint:bodyclose // closed below, or by the caller
 		if response, err = client.Do(request); err != nil || response.StatusCode != http.StatusUnauthorized {
-			return false
+			return err == nil && response.StatusCode == http.StatusOK, false
 		}
 		_ = response.Body.Close()
 		sign.challenged(response.Header.Values("WWW-Authenticate"))
 		address = response.Request.URL.String()
-		return true
+		return false, true
 	})
 	if wrapped := (*url.Error)(nil); errors.As(err, &wrapped) {
 		return nil, r.explain(wrapped.Err)

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,12 +15,19 @@ import (
 	"github.com/pion/rtp"
 )
 
-// answerTimeout allows for a relay that takes up to 10 s to wake its own camera.
-const answerTimeout = 12 * time.Second
+const (
+	// answerTimeout allows for a relay that takes up to 10 s to wake its own camera.
+	answerTimeout = 12 * time.Second
+	// mostUnusable is how many packets in a row may be of an unknown payload type, or fail to decrypt.
+	mostUnusable = 50
+)
 
 var (
-	errTransport = errors.New("answers with another transport than was asked for, both for TCP and for UDP")
-	errCodec     = errors.New("offers no H.264, H.265 or MJPEG video at that path")
+	errTransport   = errors.New("answers with another transport than was asked for, both for TCP and for UDP")
+	errCodec       = errors.New("offers no H.264, H.265 or MJPEG video at that path")
+	errControl     = errors.New("gives its video a control address that is malformed")
+	errInterleaved = errors.New("sends H.265 out of decoding order (sprop-max-don-diff), which watchd cannot read; choose H.264 in its settings")
+	errPayload     = errors.New("sends other payload types than it announces")
 )
 
 // rtspFeed is an RTSP or RTSPS camera.
@@ -30,21 +38,30 @@ type rtspFeed struct {
 	tracks []string
 	// answered says whether the last play got any RTSP reply.
 	answered bool
+	// payloadType, if set, is what the camera was seen to send in place of what it announces.
+	payloadType *uint8
 }
 
 func (f *rtspFeed) play(ctx context.Context, emit func(Packet)) error {
 	f.answered = false
-	err := f.playOver(ctx, f.udp, emit)
+	udp := f.udp
+	err := f.playOver(ctx, udp, emit)
 	if wrongTransport(err) {
-		err = f.playOver(ctx, !f.udp, emit)
+		udp = !udp
+		err = f.playOver(ctx, udp, emit)
+	}
+	if errors.Is(err, errPayload) {
+		err = f.playOver(ctx, udp, emit)
 	}
 	switch {
 	case wrongTransport(err):
 		return f.errorf("%w", errTransport)
 	case statusOf(err) != 0:
 		return f.refusal(int(statusOf(err)))
-	case errors.Is(err, errCodec):
-		return f.errorf("%w", errCodec)
+	case errors.Is(err, errCodec) && f.tracks != nil:
+		return f.errorf("%w, only %s; choose one of those in its settings", errCodec, f.scrub(strings.Join(f.tracks, ", ")))
+	case errors.Is(err, errCodec), errors.Is(err, errControl), errors.Is(err, errInterleaved), errors.Is(err, errPayload), errors.Is(err, errEncrypted):
+		return f.errorf("%w", err)
 	case errors.Is(err, liberrors.ErrClientRequestTimedOut{}):
 		err = context.DeadlineExceeded
 	}
@@ -57,82 +74,162 @@ func (f *rtspFeed) play(ctx context.Context, emit func(Packet)) error {
 	return err
 }
 
-func (f *rtspFeed) playOver(ctx context.Context, udp bool, emit func(Packet)) error {
-	// gortsplib's own sign-in lacks qop, so it is given no password.
-	sign := &signIn{username: f.username, password: f.password}
-	client := f.client(udp, sign)
-	units := &assembler{emit: emit}
-	client.OnPacketsLost = func(uint64) { units.lose() }
-	if err := client.Start(); err != nil {
-		return err
-	}
-	defer client.Close()
-	defer context.AfterFunc(ctx, client.Close)()
+// rtspSession is one connection to the camera.
+type rtspSession struct {
+	*rtspFeed
+	client *gortsplib.Client
+	sign   *signIn // gortsplib's own lacks qop, so it is given no password
+	emit   func(Packet)
+	fail   context.CancelCauseFunc
 
-	var (
-		session *description.Session
-		media   *description.Media
-	)
-	for _, step := range []func() error{
-		func() (err error) {
-			session, _, err = client.Describe((*base.URL)(f.url))
-			return err
-		},
-		func() (err error) {
-			if media, err = units.choose(session); err == nil {
-				_, err = client.Setup(session.BaseURL, media, 0, 0)
-			}
-			return err
-		},
-		func() error {
-			header := &rtp.Packet{Header: rtp.Header{PayloadType: units.track.PayloadType()}}
-			units.taken = func(stamp uint32) time.Time {
-				header.Timestamp = stamp
-				taken, _ := client.PacketNTP(media, header)
-				return taken
-			}
-			client.OnPacketRTP(media, units.track, units.add)
-			_, err := client.Play(nil)
-			return err
-		},
-	} {
-		var err error
-		sign.attempt(func() bool {
-			err = step()
-			return statusOf(err) == base.StatusUnauthorized
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return client.Wait()
+	request  *base.Request // the last one sent
+	offer    []section     // nil until a description has come
+	track    *videoTrack
+	base     *base.URL
+	media    *description.Media
+	units    *assembler
+	secret   *decrypter
+	unusable int
 }
 
-func (f *rtspFeed) client(udp bool, sign *signIn) *gortsplib.Client {
+func (f *rtspFeed) playOver(ctx context.Context, udp bool, emit func(Packet)) error {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	s := &rtspSession{rtspFeed: f, sign: f.signIn(), emit: emit, fail: fail}
+	s.client = s.newClient(udp)
+	if err := s.client.Start(); err != nil {
+		return err
+	}
+	defer s.client.Close()
+	defer context.AfterFunc(ctx, s.client.Close)()
+
+	for _, step := range []func() error{s.describe, s.setUp, s.start} {
+		var err error
+		s.sign.attempt(func() (admitted, challenged bool) {
+			err = step()
+			return err == nil, statusOf(err) == base.StatusUnauthorized
+		})
+		if err != nil {
+			return cmp.Or(context.Cause(ctx), err)
+		}
+	}
+	err := s.client.Wait()
+	return cmp.Or(context.Cause(ctx), err)
+}
+
+func (s *rtspSession) describe() error {
+	described, _, err := s.client.Describe((*base.URL)(s.url))
+	switch {
+	case s.track == nil && (err == nil || len(s.offer) > 1):
+		return errCodec
+	case err != nil:
+		return err
+	case s.track.interleaved:
+		return errInterleaved
+	}
+	s.media = described.Medias[0]
+	// gortsplib gives neither an address nor an error for a malformed control attribute.
+	if address, _ := s.media.URL(s.base); address == nil {
+		return errControl
+	}
+	if s.track.crypto != "" {
+		s.secret, err = newDecrypter(s.track.crypto)
+	}
+	s.units = newAssembler(s.track, s.emit)
+	return err
+}
+
+func (s *rtspSession) setUp() error {
+	_, err := s.client.Setup(s.base, s.media, 0, 0)
+	return err
+}
+
+func (s *rtspSession) start() error {
+	if header := (&rtp.Packet{Header: rtp.Header{PayloadType: s.track.payloadType}}); s.secret == nil { // or else the reports are encrypted too
+		s.units.taken = func(stamp uint32) time.Time {
+			header.Timestamp = stamp
+			taken, _ := s.client.PacketNTP(s.media, header)
+			return taken
+		}
+	}
+	s.client.OnPacketRTP(s.media, s.media.Formats[0], s.receive)
+	_, err := s.client.Play(nil)
+	return err
+}
+
+func (s *rtspSession) receive(p *rtp.Packet) {
+	if s.secret != nil {
+		p = s.secret.decrypt(p)
+	}
+	if p != nil {
+		s.unusable = 0
+		s.units.add(p)
+		return
+	}
+	s.units.lose()
+	if s.unusable++; s.unusable == mostUnusable {
+		s.fail(errEncrypted)
+	}
+}
+
+// skipped is told of each packet that gortsplib cannot use.
+func (s *rtspSession) skipped(err error) {
+	if unknown := (liberrors.ErrClientRTPPacketUnknownPayloadType{}); errors.As(err, &unknown) {
+		if s.unusable++; s.unusable == mostUnusable {
+			s.payloadType = &unknown.PayloadType
+			s.fail(errPayload)
+		}
+	}
+}
+
+// reply sees each one before gortsplib does.
+func (s *rtspSession) reply(reply *base.Response) {
+	s.answered = true
+	if reply.StatusCode == base.StatusUnauthorized {
+		s.sign.challenged(reply.Header["WWW-Authenticate"])
+	}
+	mendReply(s.request, reply)
+	if s.request.Method != base.Describe || reply.StatusCode != base.StatusOK {
+		return
+	}
+	s.offer = sectionsOf(reply.Body)
+	s.tracks, s.track = tracksOf(s.offer), videoOf(s.offer)
+	if s.track == nil {
+		return
+	}
+	if s.payloadType != nil {
+		s.track.payloadType = *s.payloadType
+	}
+	s.base = baseOf(s.request.URL, s.offer[0].attribute("control", ""), reply.Header["Content-Base"])
+	s.base.User = nil
+	delete(reply.Header, "Content-Base")
+	reply.Header["Content-Type"], reply.Body = base.HeaderValue{"application/sdp"}, s.track.description()
+}
+
+func (s *rtspSession) newClient(udp bool) *gortsplib.Client {
 	protocol := gortsplib.ProtocolTCP
 	if udp {
 		protocol = gortsplib.ProtocolUDP
 	}
 	return &gortsplib.Client{
-		Scheme: f.url.Scheme, Host: f.url.Host, Protocol: &protocol, DialContext: f.dial, DialTLSContext: f.dialTLS,
+		Scheme: s.url.Scheme, Host: s.url.Host, Protocol: &protocol, DialContext: tidily(s.dial, false), DialTLSContext: tidily(s.dialTLS, false),
 		ReadTimeout: answerTimeout, WriteTimeout: dialTimeout, UserAgent: "watchd",
 		OnRequest: func(request *base.Request) {
-			if header := sign.authorization(string(request.Method), request.URL.String()); header != "" {
+			s.request = request
+			if header := s.sign.authorization(string(request.Method), request.URL.String()); header != "" {
 				request.Header["Authorization"] = base.HeaderValue{header}
 			}
 		},
-		OnResponse: func(response *base.Response) {
-			f.answered = true
-			if response.StatusCode == base.StatusUnauthorized {
-				sign.challenged(response.Header["WWW-Authenticate"])
+		OnResponse: s.reply,
+		// gortsplib answers a camera's OPTIONS, and hangs up at its other keep-alives and notices.
+		OnServerRequest: func(request *base.Request) {
+			if request.Method != base.Teardown {
+				request.Method = base.Options
 			}
-			if tracks := tracksOf(response.Body); tracks != nil {
-				f.tracks = tracks
-			}
-			response.Body = mendSDP(response.Body)
 		},
+		OnPacketsLost: func(uint64) { s.units.lose() },
 		// By default these print. A packet that cannot be parsed counts as lost.
-		OnDecodeError:     func(error) {},
+		OnDecodeError:     s.skipped,
 		OnTransportSwitch: func(error) {},
 	}
 }

@@ -32,7 +32,7 @@ func TestEveryCodecPlaysAndSaysWhetherBrowsersCan(t *testing.T) {
 		"H.264":    {clip(t), true},
 		"MJPEG":    {testcam.Generate(t, capture.MJPEG, clipFrames, width, height), false},
 		"B-frames": {testcam.Load(t, convert(t, source, "b.mp4", "-bf 3 -b_strategy 0")), false},
-		"H.265":    {testcam.Load(t, convert(t, source, "h.mp4", "-c:v libx265 -preset ultrafast -crf 15 -x265-params log-level=none:pools=none")), false},
+		"H.265":    {testcam.Load(t, convert(t, source, "h.mp4", x265)), false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := receive(t, serve(t, testcam.Options{Clip: c.clip}).URL())
@@ -320,13 +320,13 @@ func stranger(t *testing.T, reply string) string {
 func TestWhatACameraLacksIsNamed(t *testing.T) {
 	t.Parallel()
 	for want, source := range map[string]string{
-		"has no stream at that path": serve(t, testcam.Options{}).URL() + "2",
-		"offers no H.264":            serve(t, testcam.Options{Reply: editSDP("H264", "VP8")}).URL(),
-		"or MJPEG video":             serve(t, testcam.Options{Reply: editSDP("trackID=0", "%zz")}).URL(),
-		"does not use encryption":    "rtsps://" + web(t, nil).Listener.Addr().String(),
-		"this is its RTSP port":      "rtsp://" + stranger(t, "HTTP/1.1 400 Bad Request\r\n\r\n"),
-		"does not speak RTSP":        "rtsp://" + stranger(t, "<p>Bad version 'RTSP/1.0'.</p>\n <p>"),
-		"port is for http://":        "http://" + serve(t, testcam.Options{}).Host(),
+		"has no stream at that path":        serve(t, testcam.Options{}).URL() + "2",
+		"only video VP8, audio PCMU":        serve(t, testcam.Options{Reply: editSDP("H264", "VP8")}).URL(),
+		"control address that is malformed": serve(t, testcam.Options{Reply: editSDP("trackID=0", "%zz")}).URL(),
+		"does not use encryption":           "rtsps://" + web(t, nil).Listener.Addr().String(),
+		"this is its RTSP port":             "rtsp://" + stranger(t, "HTTP/1.1 400 Bad Request\r\n\r\n"),
+		"does not speak RTSP":               "rtsp://" + stranger(t, "<p>Bad version 'RTSP/1.0'.</p>\n <p>"),
+		"port is for http://":               "http://" + serve(t, testcam.Options{}).Host(),
 		"redirects to another host": serve(t, testcam.Options{Reply: func(request *base.Request, response *base.Response) {
 			if request.Method == base.Describe {
 				response.StatusCode = base.StatusFound

@@ -12,6 +12,7 @@ import (
 // signIn answers a camera's challenges during one connection. RTSP borrows them from HTTP.
 type signIn struct {
 	username, password string
+	guard              *guard
 
 	mutex   sync.Mutex
 	digests []*digest.Challenge // the latest offer, strongest first
@@ -47,14 +48,34 @@ func (s *signIn) challenged(headers []string) {
 	}
 }
 
-// attempt runs request, which reports whether it was challenged, until it gets through or no way is left.
-func (s *signIn) attempt(request func() (challenged bool)) {
+// attempt runs request, which reports how the camera answered, until it gets through or no way is left.
+func (s *signIn) attempt(request func() (admitted, challenged bool)) {
+	if _, challenged := request(); !challenged {
+		return
+	}
+	defer s.guard.takeTurn()()
 	// No more: cameras lock a user out after a handful of failures.
-	const attempts = 3
-	for range attempts {
-		if !request() || !s.next() {
+	const answers = 2
+	for range answers {
+		if s.countRefusal(); !s.next() || s.guard.wait() > 0 {
 			return
 		}
+		if admitted, challenged := request(); !challenged {
+			if admitted {
+				s.guard.record(false)
+			}
+			return
+		}
+	}
+	s.countRefusal()
+}
+
+// countRefusal tells the guard if the last challenge came in answer to the password, and not just to an old nonce.
+func (s *signIn) countRefusal() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.refused && (len(s.digests) == 0 || !s.digests[0].Stale) {
+		s.guard.record(true)
 	}
 }
 

@@ -119,7 +119,7 @@ func TestWhatACameraEchoesHoldsNoPassword(t *testing.T) {
 		base64.StdEncoding.EncodeToString([]byte("admin:" + awkward)),
 	}
 	server := serve(t, testcam.Options{Reply: func(_ *base.Request, response *base.Response) {
-		response.Header["Content-Type"] = base.HeaderValue{strings.Join(spellings, ",")}
+		response.Header["Content-Type"], response.Body = base.HeaderValue{strings.Join(spellings, ",")}, nil
 	}})
 	source := capture.Source{URL: server.URL() + "?token=hidden", Username: "admin", Password: awkward}
 	_, err := check(t, source)

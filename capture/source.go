@@ -23,6 +23,8 @@ type Source struct {
 	Fingerprint string
 	// UDP asks an RTSP camera for UDP first, and not TCP.
 	UDP bool
+	// View corrects a camera that is mounted askew, or that squeezes its picture.
+	View View
 }
 
 // feed is one kind of source.
@@ -75,7 +77,7 @@ func (s Source) localFeed(path string) (feed, error) {
 		return nil, errors.New("the source is empty; give an address, a webcam or a file")
 	case err != nil && (secretPattern.MatchString(path) || hostPattern.MatchString(path)):
 		return nil, errors.New("the source is neither a file nor an address that begins with rtsp://, rtsps://, http:// or https://")
-	case s != Source{URL: s.URL}:
+	case s != Source{URL: s.URL, View: s.View}:
 		return nil, errors.New("a file or webcam takes no username, password, fingerprint or transport; an address begins with rtsp:// or http://")
 	case strings.HasPrefix(path, "/dev/v"), err == nil && info.Mode()&fs.ModeCharDevice != 0:
 		return webcamFeed(path), nil

@@ -12,7 +12,7 @@ import (
 // trust returns settings that accept only the certificate with the given fingerprint or,
 // if there is none, those that the system trusts.
 func trust(pin string) (*tls.Config, error) {
-	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	config := &tls.Config{MinVersion: tls.VersionTLS12, CipherSuites: cipherSuites()}
 	if pin == "" {
 		return config, nil
 	}
@@ -29,6 +29,17 @@ func trust(pin string) (*tls.Config, error) {
 		return nil
 	}
 	return config, nil
+}
+
+// cipherSuites adds to Go's own choice the AES suites that it leaves out, above all those with RSA key
+// exchange, which is all that many cameras have. Go offers them last.
+func cipherSuites() (ids []uint16) {
+	for _, suite := range append(tls.CipherSuites(), tls.InsecureCipherSuites()...) {
+		if !suite.Insecure || strings.Contains(suite.Name, "_AES_") {
+			ids = append(ids, suite.ID)
+		}
+	}
+	return ids
 }
 
 func fingerprint(certificate *x509.Certificate) string {

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"bytes"
+	"image"
 	"iter"
 
 	"github.com/bluenviron/mediacommon/v2/pkg/bits"
@@ -48,6 +49,21 @@ const (
 	recoveryPoint // says that decoding can start here, without a key slice
 	otherUnit
 )
+
+func (r role) isSlice() bool { return keySlice <= r && r <= bSlice }
+
+// startsFrame reports whether a unit, coming after a slice, begins the next frame.
+func startsFrame(codec Codec, unit []byte) bool {
+	role, _ := roleOf(codec, unit)
+	if codec == H265 {
+		kind := h265.NALUType(unit[0] >> 1 & 0x3f)
+		// A slice begins with a flag that says whether it is its picture's first.
+		return role <= pictureSet || kind == h265.NALUType_AUD_NUT || kind == h265.NALUType_PREFIX_SEI_NUT || role.isSlice() && len(unit) > 2 && unit[2]&0x80 != 0
+	}
+	kind := h264.NALUType(unit[0] & 0x1f)
+	// A slice begins with the number of its first block, and a single 1 bit is block 0.
+	return role <= pictureSet || kind == h264.NALUTypeAccessUnitDelimiter || kind == h264.NALUTypeSEI || role.isSlice() && unit[1]&0x80 != 0
+}
 
 // roleOf returns a unit's role and, for a picture parameter set, its number.
 func roleOf(codec Codec, unit []byte) (role, uint32) {
@@ -98,20 +114,38 @@ func golomb(data []byte, index int) (value uint32) {
 	return value
 }
 
-// describeSequence says whether a sequence parameter set announces reordered frames, and whether browsers play it.
-func describeSequence(codec Codec, unit []byte) (reorders, playable bool) {
-	if codec == H265 {
+// describeSequence says whether a sequence parameter set announces reordered frames, whether browsers
+// play it, and for H.264 whether its pictures are stretched.
+func describeSequence(format *Format, unit []byte) (reorders, playable, stretched bool) {
+	if format.Codec == H265 {
 		var sps h265.SPS
-		return sps.Unmarshal(unit) != nil || sps.MaxNumReorderPics[len(sps.MaxNumReorderPics)-1] > 0, false
+		return sps.Unmarshal(unit) != nil || sps.MaxNumReorderPics[len(sps.MaxNumReorderPics)-1] > 0, false, false
 	}
 	var sps h264.SPS
 	if sps.Unmarshal(unit) != nil {
-		return false, false
+		return false, false, false
 	}
 	reorders = sps.VUI != nil && sps.VUI.BitstreamRestriction != nil && sps.VUI.BitstreamRestriction.MaxNumReorderFrames > 0
 	const baseline, main, high = 66, 77, 100
 	usual := sps.ProfileIdc == baseline || sps.ProfileIdc == main || sps.ProfileIdc == high && sps.ChromaFormatIdc == 1
-	return reorders, usual && sps.FrameMbsOnlyFlag
+	return reorders, usual && sps.FrameMbsOnlyFlag, format.Stretches(image.Pt(sps.Width(), sps.Height()), pixelAspectOf(sps.VUI))
+}
+
+// pixelAspects is table E-1 of H.264.
+var pixelAspects = [...]float64{
+	0, 1, 12. / 11, 10. / 11, 16. / 11, 40. / 33, 24. / 11, 20. / 11, 32. / 11, 80. / 33, 18. / 11, 15. / 11, 64. / 33, 160. / 99, 4. / 3, 3. / 2, 2,
+}
+
+// pixelAspectOf returns a pixel's width over its height, or 0 if the header does not say.
+func pixelAspectOf(vui *h264.SPS_VUI) float64 {
+	switch {
+	case vui == nil:
+	case int(vui.AspectRatioIdc) < len(pixelAspects):
+		return pixelAspects[vui.AspectRatioIdc]
+	case vui.SarHeight > 0:
+		return float64(vui.SarWidth) / float64(vui.SarHeight)
+	}
+	return 0
 }
 
 // profileOf names the profile of an H.264 or H.265 key frame, and says if it is interlaced.

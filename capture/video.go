@@ -12,7 +12,8 @@ import (
 // Video reads the frames of a file in order. It is not safe for concurrent use.
 type Video struct {
 	path    string
-	input   *av.Input
+	input   *recording
+	viewer  viewer
 	decoder Decoder
 	clock   clock
 	frame   Frame
@@ -22,15 +23,24 @@ type Video struct {
 
 // Open opens a video file. Its errors, and those of Next, begin with path.
 func Open(path string) (*Video, error) {
+	return OpenViewed(path, View{})
+}
+
+// OpenViewed is Open for a recording from a camera whose picture must be turned or stretched.
+func OpenViewed(path string, view View) (*Video, error) {
+	viewer, err := newViewer(view)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
 	input, err := openFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return &Video{path: path, input: input}, nil
+	return &Video{path: path, input: input, viewer: viewer}, nil
 }
 
 // Duration returns the video's length, or 0 if the file does not say.
-func (v *Video) Duration() time.Duration { return v.input.Duration }
+func (v *Video) Duration() time.Duration { return v.input.duration }
 
 // Next returns the next frame, which is valid until the next call. The first has time zero.
 // After the last it returns io.EOF, or ErrCutOff if the file ends too soon.
@@ -63,6 +73,7 @@ func (v *Video) feed() error {
 		v.decoder.Drain()
 		return nil //nolint:nilerr // Next reports it after the frames that the decoder holds back
 	}
+	v.viewer.apply(&packet)
 	if v.input.Jumps() {
 		packet.Time = v.clock.tick(packet.Time, time.Time{}, true)
 	}
@@ -75,7 +86,7 @@ func (v *Video) feed() error {
 
 func (v *Video) ending() error {
 	// Where no header gives the length, only a broken last frame shows a cut.
-	if errors.Is(v.end, io.EOF) && (v.input.Duration == 0 || v.input.Jumps()) && v.decoder.EndedMidFrame() {
+	if errors.Is(v.end, io.EOF) && (v.input.duration == 0 || v.input.Jumps()) && v.decoder.EndedMidFrame() {
 		v.end = ErrCutOff
 	}
 	whole := errors.Is(v.end, io.EOF)

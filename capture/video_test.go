@@ -2,9 +2,11 @@ package capture_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"image"
 	"io"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -97,19 +99,31 @@ func TestRecordingsJoinedEndToEndKeepOneClock(t *testing.T) {
 	}
 }
 
+// turned returns a copy of an MP4 whose header turns it clockwise. No ffmpeg option does that in every release.
+func turned(t *testing.T, path string, degrees int) string {
+	const matrixAt, one = 44, 1 << 16 // from the name of the track's header; in fixed point
+	data := contents(t, path)
+	matrix := data[bytes.Index(data, []byte("tkhd"))+matrixAt:]
+	sin, cos := math.Sincos(float64(degrees) * math.Pi / 180)
+	for i, value := range []float64{cos, sin, 0, -sin, cos} {
+		binary.BigEndian.PutUint32(matrix[4*i:], uint32(int32(math.Round(value)*one)))
+	}
+	return save(t, "turned.mp4", data)
+}
+
 func TestRotatedFilesComeUprightAsInFFmpeg(t *testing.T) {
 	t.Parallel()
 	source := film(t, 2)
-	for _, degrees := range []string{"90", "180", "270"} {
-		path := convert(t, source, "turned.mp4", "-c copy -metadata:s:v rotate="+degrees)
+	for _, degrees := range []int{90, 180, 270} {
+		path := turned(t, source, degrees)
 		want := contents(t, convert(t, path, "upright.yuv", "-frames:v 1"))
 		frames, _ := read(path)
 		if img := frames[0].Image; !bytes.Equal(slices.Concat(img.Y, img.Cb, img.Cr), want) {
-			t.Errorf("%s° differs", degrees)
+			t.Errorf("%d° differs", degrees)
 		}
 		info, err := check(t, capture.Source{URL: path})
 		if err != nil || info.Playable || image.Pt(info.Width, info.Height) != frames[0].Image.Rect.Size() {
-			t.Errorf("%s° live: %+v, %v", degrees, info, err)
+			t.Errorf("%d° live: %+v, %v", degrees, info, err)
 		}
 	}
 }

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
+	"strconv"
 
 	"watchd/capture"
 )
@@ -22,6 +24,8 @@ type Camera struct {
 	Password    string `yaml:"password" secret:"true" doc:"The camera's password."`
 	Fingerprint string `yaml:"fingerprint" doc:"The SHA-256 of the camera's self-signed certificate."`
 	Transport   string `yaml:"transport" enum:"tcp udp" doc:"What an RTSP camera is asked for first."`
+	Rotate      int    `yaml:"rotate" enum:"0 90 180 270" want:"0, 90, 180 or 270" doc:"Degrees to turn the picture clockwise, so that it is upright."`
+	Aspect      Aspect `yaml:"aspect" want:"a width and a height, such as 16:9" doc:"The shape to stretch a squeezed picture to, after any turn."`
 	Decoder     string `yaml:"decoder" enum:"software vaapi v4l2" doc:"The hardware to decode with. Software takes over if it fails."`
 	Detector    string `yaml:"detector" doc:"A YOLO-family ONNX file that finds the people, in place of the detector built in."`
 	Privacy     bool   `yaml:"privacy" want:"true or false" doc:"Show and store only outlines of people."`
@@ -39,7 +43,32 @@ func (c *Camera) setName(name string) { c.Name, c.ID = name, name }
 
 // Capture returns what package capture needs to reach the camera.
 func (c *Camera) Capture() capture.Source {
-	return capture.Source{URL: c.Source, Username: c.Username, Password: c.Password, Fingerprint: c.Fingerprint, UDP: c.Transport == "udp"}
+	return capture.Source{URL: c.Source, Username: c.Username, Password: c.Password, Fingerprint: c.Fingerprint, UDP: c.Transport == "udp", View: c.View()}
+}
+
+// View returns how the camera's picture is turned and stretched.
+func (c *Camera) View() capture.View {
+	return capture.View{Rotate: c.Rotate, Aspect: c.Aspect.ratio()}
+}
+
+// Aspect is the shape of a picture, such as 16:9.
+type Aspect string
+
+var aspectPattern = regexp.MustCompile(`^(\d+(?:\.\d+)?) *[:/x] *(\d+(?:\.\d+)?)$`)
+
+// ratio returns the width over the height, or 0 if the text gives none.
+func (a Aspect) ratio() float64 {
+	sides := aspectPattern.FindStringSubmatch(string(a))
+	if sides == nil {
+		return 0
+	}
+	width, _ := strconv.ParseFloat(sides[1], 64) // infinite if too long
+	height, _ := strconv.ParseFloat(sides[2], 64)
+	return width / height
+}
+
+func (a Aspect) valid() bool {
+	return a == "" || a.ratio() >= 1.0/capture.MostAspect && a.ratio() <= capture.MostAspect
 }
 
 // Small returns the substream as a camera of its own, or nil if there is none. It signs in as the source does.
@@ -80,6 +109,10 @@ func (c *Camera) check() (key string, err error) {
 		return "transport", fmt.Errorf("must be tcp or udp, not %q", c.Transport)
 	case !slices.Contains([]string{"", "software", "vaapi", "v4l2"}, c.Decoder):
 		return "decoder", fmt.Errorf("must be software, vaapi or v4l2, not %q", c.Decoder)
+	case !slices.Contains([]int{0, 90, 180, 270}, c.Rotate):
+		return "rotate", fmt.Errorf("must be 0, 90, 180 or 270 degrees clockwise, not %d", c.Rotate)
+	case !c.Aspect.valid():
+		return "aspect", fmt.Errorf("must be a width and a height such as 16:9, from 1:%d to %[1]d:1, not %q", capture.MostAspect, c.Aspect)
 	case c.Substream == c.Source:
 		return "substream", errors.New("is the same as the source; name the camera's smaller stream, or leave the key out")
 	}

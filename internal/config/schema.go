@@ -30,6 +30,8 @@ func schemaOf(t reflect.Type, tag reflect.StructTag) object {
 	}
 	section := []string{"object", "null"}
 	switch kind := t.Kind(); {
+	case tag.Get("enum") != "" && kind == reflect.Int:
+		return object{"enum": json.RawMessage("[" + strings.ReplaceAll(tag.Get("enum"), " ", ",") + "]")}
 	case tag.Get("enum") != "":
 		return object{"enum": strings.Fields(tag.Get("enum"))}
 	case t == reflect.TypeFor[Duration]() || t == reflect.TypeFor[Bytes]():

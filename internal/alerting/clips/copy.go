@@ -22,13 +22,13 @@ const timeScale = 90000
 var browserProfiles = []uint8{66, 77, 100}
 
 // copyable returns packets as an MP4 track, or nil unless they are H.264 that any browser plays:
-// upright, from an IDR picture on, and with one size and profile throughout.
+// upright, unstretched, from an IDR picture on, and with one size and profile throughout.
 func copyable(packets []capture.Packet) *pmp4.Track {
 	codec := &codecs.H264{}
 	track := &pmp4.Track{ID: 1, TimeScale: timeScale, Codec: codec}
 	for i, p := range packets {
 		var units h264.AnnexB
-		if p.Format.Codec != capture.H264 || !p.Format.Upright() || units.Unmarshal(p.Data) != nil {
+		if p.Format.Codec != capture.H264 || !p.Format.Upright() || p.Stretched || units.Unmarshal(p.Data) != nil {
 			return nil
 		}
 		size := 0

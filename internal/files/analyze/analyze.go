@@ -65,7 +65,7 @@ func Run(ctx context.Context, out io.Writer, videos []string, o Options) error {
 		return err
 	}
 	if o.Rules != nil {
-		o.Masks = o.Rules.Camera.Layout().Hidden()
+		o.View, o.Masks = o.Rules.Camera.View(), o.Rules.Camera.Layout().Hidden()
 	}
 	type chunk struct {
 		lines []byte

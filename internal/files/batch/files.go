@@ -15,6 +15,8 @@ import (
 type Files struct {
 	Boxes  Boxes
 	Detect detect.Options
+	// View turns and stretches each video.
+	View capture.View
 	// Masks are hidden from analysis.
 	Masks []detect.Polygon
 	// Model may be nil, for windows without actions.
@@ -39,7 +41,7 @@ func (f Files) Analyze(ctx context.Context, path string, each func(*capture.Fram
 	}
 	defer advance(1)
 
-	video, err := capture.Open(path)
+	video, err := capture.OpenViewed(path, f.View)
 	if err != nil {
 		return err
 	}

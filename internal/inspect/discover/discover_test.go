@@ -53,7 +53,8 @@ func TestAChosenCameraGivesItsMainStreamAndSubstream(t *testing.T) {
 		"a clock ahead":        {Ahead: 7 * time.Hour},
 		"a clock in the past":  {Ahead: -50 * 365 * 24 * time.Hour},
 		"digest":               {Login: &testcam.Login{Challenges: []string{testcam.QOP}}},
-		"second media service": {Media2: true},
+		"second media service": {Media2: true, NoMedia1: true},
+		"both media services":  {Media2: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			device.Profiles, device.Login = profiles, cmp.Or(device.Login, &testcam.Login{})
@@ -66,6 +67,15 @@ func TestAChosenCameraGivesItsMainStreamAndSubstream(t *testing.T) {
 			require.Zero(t, device.Login.Failures())
 		})
 	}
+}
+
+func TestH265IsFoundThoughOnlyTheSecondMediaServiceListsIt(t *testing.T) {
+	listing, err := signIn(t, &testcam.ONVIF{Media2: true, Profiles: []testcam.Profile{
+		{Encoding: "H264", Width: 640, Height: 360, URI: "rtsp://127.0.0.1/small"},
+		{Encoding: "H265", Width: 2560, Height: 1440, URI: "rtsp://127.0.0.1/main"},
+	}}, "")
+	require.NoError(t, err)
+	require.Equal(t, []config.Camera{{Name: "stand-in-2", Source: "rtsp://127.0.0.1/main", Substream: "rtsp://127.0.0.1/small", Username: "a&b"}}, load(t, listing))
 }
 
 func TestAWrongPasswordIsNamedAndTriedOnce(t *testing.T) {

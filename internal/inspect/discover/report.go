@@ -74,7 +74,7 @@ func advise(info capture.Info) (advice []string) {
 	when(info.Codec != capture.H264, "Choose H.264, if the camera has it, so that browsers need no re-encoding.")
 	when(info.Codec == capture.H264 && info.BFrames, "Turn B-frames off, or choose the Baseline profile, so that browsers need no re-encoding.")
 	when(info.Codec == capture.H264 && !info.BFrames && !info.Playable,
-		"Browsers need the Baseline, Main or High profile, upright, with true key frames, and without interlacing or reordering.")
+		"Browsers need the Baseline, Main or High profile, upright, with square pixels and true key frames, and without interlacing or reordering.")
 	when(info.Damaged > 0, fmt.Sprintf("%d frames lost data on the way. Use TCP, a cable or a lower bit rate.", info.Damaged))
 	return advice
 }

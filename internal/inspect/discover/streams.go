@@ -3,6 +3,7 @@ package discover
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"html"
 	"net/url"
@@ -10,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"watchd/capture"
 )
 
 const (
@@ -38,6 +41,8 @@ type profile struct {
 	Encoder  encoder `xml:"VideoEncoderConfiguration"`
 	Channel2 string  `xml:"Configurations>VideoSource>SourceToken"`
 	Encoder2 encoder `xml:"Configurations>VideoEncoder"`
+
+	media media // the service that listed it
 }
 
 type profilesReply struct {
@@ -57,18 +62,15 @@ func (e encoder) String() string { return fmt.Sprintf("%.8s %d×%d", e.Encoding,
 func (d Device) Cameras(ctx context.Context, login Login) ([]Camera, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	m := media{client: client{Login: login}}
+	c := client{Login: login}
 	if login.Username != "" {
-		m.setClock(ctx, d.service)
+		c.setClock(ctx, d.service)
 	}
-	if err := m.find(ctx, d.service); err != nil {
+	profiles, err := c.profiles(ctx, d.service)
+	if err != nil {
 		return nil, err
 	}
-	var reply profilesReply
-	if err := m.call(ctx, m.at, m.service, "GetProfiles", map[string]string{media2Service: "<Type>All</Type>"}[m.service], &reply); err != nil {
-		return nil, err
-	}
-	channels := channelsOf(reply.Profiles)
+	channels := channelsOf(profiles)
 	if len(channels) == 0 || len(channels) > maxChannels {
 		return nil, fmt.Errorf("the camera at %s offers %d channels of H.264, H.265 or MJPEG; watchd takes from 1 to %d", d.service.Host, len(channels), maxChannels)
 	}
@@ -76,14 +78,14 @@ func (d Device) Cameras(ctx context.Context, login Login) ([]Camera, error) {
 		var about struct {
 			Model string `xml:"Body>GetDeviceInformationResponse>Model"`
 		}
-		_ = m.call(ctx, d.service, deviceService, "GetDeviceInformation", "", &about) // it only gives the name
+		_ = c.call(ctx, d.service, deviceService, "GetDeviceInformation", "", &about) // it only gives the name
 		d.Name = about.Model
 	}
 	var cameras []Camera
 	for _, channel := range channels {
 		camera := Camera{Name: cmp.Or(d.Name, d.Model), Note: d.service.Host, Username: login.Username}
 		for i, p := range choose(channel) {
-			address, err := m.address(ctx, p)
+			address, err := c.address(ctx, p)
 			if err != nil {
 				return nil, err
 			}
@@ -98,14 +100,10 @@ func (d Device) Cameras(ctx context.Context, login Login) ([]Camera, error) {
 	return cameras, nil
 }
 
-// channelsOf groups the profiles that watchd can read by their video source.
+// channelsOf groups profiles by their video source.
 func channelsOf(profiles []profile) (channels [][]profile) {
 	index := map[string]int{}
 	for _, p := range profiles {
-		p.Channel, p.Encoder = cmp.Or(p.Channel, p.Channel2), cmp.Or(p.Encoder, p.Encoder2)
-		if p.Encoder.pixels() == 0 || strings.HasPrefix(p.Encoder.Encoding, "MP") { // MPEG-4
-			continue
-		}
 		if _, known := index[p.Channel]; !known {
 			index[p.Channel], channels = len(channels), append(channels, nil)
 		}
@@ -128,42 +126,75 @@ func choose(profiles []profile) []profile {
 	return []profile{main, slices.MinFunc(small, func(a, b profile) int { return cmp.Or(a.Encoder.pixels()-b.Encoder.pixels(), other(a)-other(b)) })}
 }
 
-// media is a device's media service.
+// media is one of a device's two media services.
 type media struct {
-	client
 	service string
 	at      *url.URL
 }
 
-// find prefers the first media service, which nearly every camera has. Some new ones have only the second.
-func (m *media) find(ctx context.Context, device *url.URL) error {
+// findMedia returns the media services that a device has, the second one first.
+func (c *client) findMedia(ctx context.Context, device *url.URL) (found []media, err error) {
 	var reply struct {
 		Media    string                              `xml:"Body>GetCapabilitiesResponse>Capabilities>Media>XAddr"`
 		Services []struct{ Namespace, XAddr string } `xml:"Body>GetServicesResponse>Service"`
 	}
-	if err := m.call(ctx, device, deviceService, "GetCapabilities", "<Category>All</Category>", &reply); err != nil {
-		return err
-	}
-	if m.service = mediaService; reply.Media == "" {
-		if err := m.call(ctx, device, deviceService, "GetServices", "<IncludeCapability>false</IncludeCapability>", &reply); err != nil {
-			return err
+	add := func(service, address string) {
+		if at := onHost(address, device.Hostname(), "http", "https"); at != nil {
+			// The password goes only where the user sent it, and stays encrypted if it was.
+			at.Scheme, at.Host = device.Scheme, device.Host
+			found = append(found, media{service, at})
 		}
-		for _, service := range reply.Services {
-			if strings.TrimSpace(service.Namespace) == media2Service {
-				m.service, reply.Media = media2Service, service.XAddr
+	}
+	if err := c.call(ctx, device, deviceService, "GetCapabilities", "<Category>All</Category>", &reply); err != nil {
+		return nil, err
+	}
+	// Old cameras do not know this request.
+	err = c.call(ctx, device, deviceService, "GetServices", "<IncludeCapability>false</IncludeCapability>", &reply)
+	if err != nil && (reply.Media == "" || errors.Is(err, capture.ErrPassword)) {
+		return nil, err
+	}
+	for _, service := range reply.Services {
+		if strings.TrimSpace(service.Namespace) == media2Service && found == nil {
+			add(media2Service, service.XAddr)
+		}
+	}
+	if add(mediaService, reply.Media); found == nil {
+		return nil, fmt.Errorf("the device at %s offers no ONVIF media service; check the port, and that ONVIF is turned on", device.Host)
+	}
+	return found, nil
+}
+
+// profiles returns those that watchd can read, from all of a device's media services. Only the second
+// service can describe H.265, and only the first works in some cameras.
+func (c *client) profiles(ctx context.Context, device *url.URL) (profiles []profile, err error) {
+	services, err := c.findMedia(ctx, device)
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range services {
+		var reply profilesReply
+		err = c.call(ctx, m.at, m.service, "GetProfiles", map[string]string{media2Service: "<Type>All</Type>"}[m.service], &reply)
+		if errors.Is(err, capture.ErrPassword) {
+			break // another try would count against the user too
+		}
+		known := profiles
+		for _, p := range reply.Profiles {
+			p.Channel, p.Encoder, p.media = cmp.Or(p.Channel, p.Channel2), cmp.Or(p.Encoder, p.Encoder2), m
+			readable := p.Encoder.pixels() > 0 && !strings.HasPrefix(p.Encoder.Encoding, "MP") // MPEG-4
+			if readable && !slices.ContainsFunc(known, func(other profile) bool { return other.Token == p.Token }) {
+				profiles = append(profiles, p)
 			}
 		}
 	}
-	if m.at = onHost(reply.Media, device.Hostname(), "http", "https"); m.at == nil {
-		return fmt.Errorf("the device at %s offers no ONVIF media service; check the port, and that ONVIF is turned on", device.Host)
+	if profiles != nil {
+		return profiles, nil
 	}
-	// The password goes only where the user sent it, and stays encrypted if it was.
-	m.at.Scheme, m.at.Host = device.Scheme, device.Host
-	return nil
+	return nil, err
 }
 
 // address returns a profile's RTSP address.
-func (m *media) address(ctx context.Context, p profile) (string, error) {
+func (c *client) address(ctx context.Context, p profile) (string, error) {
+	m := p.media
 	arguments := "<StreamSetup><tt:Stream>RTP-Unicast</tt:Stream><tt:Transport><tt:Protocol>RTSP</tt:Protocol></tt:Transport></StreamSetup>"
 	if m.service == media2Service {
 		arguments = "<Protocol>RTSP</Protocol>"
@@ -172,7 +203,7 @@ func (m *media) address(ctx context.Context, p profile) (string, error) {
 		URI  string `xml:"Body>GetStreamUriResponse>MediaUri>Uri"`
 		URI2 string `xml:"Body>GetStreamUriResponse>Uri"`
 	}
-	if err := m.call(ctx, m.at, m.service, "GetStreamUri", arguments+"<ProfileToken>"+html.EscapeString(p.Token)+"</ProfileToken>", &reply); err != nil {
+	if err := c.call(ctx, m.at, m.service, "GetStreamUri", arguments+"<ProfileToken>"+html.EscapeString(p.Token)+"</ProfileToken>", &reply); err != nil {
 		return "", err
 	}
 	address := streamAddress(cmp.Or(reply.URI, reply.URI2), m.at.Hostname())

@@ -63,6 +63,14 @@ func ticks(d time.Duration, base C.AVRational) C.int64_t {
 	return C.av_rescale_q(C.int64_t(d), nanosecond, base)
 }
 
+// ratio returns a fraction's value, or 0 if it is not positive, which is how libav says that it is unknown.
+func ratio(r C.AVRational) float64 {
+	if r.num <= 0 || r.den <= 0 {
+		return 0
+	}
+	return float64(r.num) / float64(r.den)
+}
+
 // view returns C memory as a slice.
 func view(data *C.uint8_t, size int) []byte {
 	return unsafe.Slice((*byte)(data), size)

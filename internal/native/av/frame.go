@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Frame is one upright picture. A decoded Frame is a view of the decoder's memory: it is
+// Frame is one upright picture, with square pixels. A decoded Frame is a view of the decoder's memory: it is
 // valid until the decoder's next call, and must not be written to. CopyTo keeps it.
 type Frame struct {
 	// Image is 4:2:0, with its origin at (0, 0).

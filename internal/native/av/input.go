@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"syscall"
 	"time"
@@ -51,11 +50,6 @@ type Input struct {
 // OpenFile opens a video file.
 func OpenFile(path string) (*Input, error) {
 	return open("file:"+path, "", map[string]string{"protocol_whitelist": "file", "format_whitelist": containers})
-}
-
-// OpenMultipart reads a multipart stream of JPEG pictures from a pipe, which must outlive the Input.
-func OpenMultipart(pipe *os.File) (*Input, error) {
-	return open(fmt.Sprintf("pipe:%d", pipe.Fd()), "mpjpeg", nil)
 }
 
 // open opens url as the named container, or as whatever it looks like if there is no name.
@@ -103,12 +97,10 @@ func (in *Input) findVideo(file bool) error {
 		return ErrTooLarge
 	}
 	rate := in.stream.avg_frame_rate
-	if rate.num == 0 || in.container == "h264" || in.container == "hevc" {
+	if rate.num == 0 || in.Raw() {
 		rate = C.av_guess_frame_rate(in.context, in.stream, nil)
 	}
-	if rate.num > 0 && rate.den > 0 {
-		in.Rate = float64(rate.num) / float64(rate.den)
-	}
+	in.Rate = ratio(rate)
 	if in.stream.duration > 0 {
 		in.Duration = duration(in.stream.duration, in.stream.time_base)
 	} else if in.context.duration > 0 {
@@ -143,6 +135,7 @@ func (in *Input) describe() error {
 		Codec: codec, width: int(p.width), height: int(p.height), pixels: int(p.format),
 		tag: uint32(p.codec_tag), bits: int(p.bits_per_coded_sample), fullRange: p.color_range == C.AVCOL_RANGE_JPEG,
 		delay: int(p.video_delay), extra: bytes.Clone(view(p.extradata, int(p.extradata_size))),
+		pixelAspect: ratio(in.stream.sample_aspect_ratio),
 	}
 	if matrix := C.display_matrix(in.stream); matrix != nil {
 		m := unsafe.Slice(matrix, 9)
@@ -214,6 +207,11 @@ func (in *Input) Due() time.Duration {
 // Jumps reports whether the container is a recorded broadcast, whose clock may jump or start again.
 func (in *Input) Jumps() bool {
 	return in.context.iformat.flags&C.AVFMT_TS_DISCONT != 0
+}
+
+// Raw reports whether the file is a bare H.264 or H.265 stream, or was taken for one.
+func (in *Input) Raw() bool {
+	return in.container == "h264" || in.container == "hevc"
 }
 
 // cutOff reports whether the input ended sooner than its header said.

@@ -26,6 +26,9 @@ type Format struct {
 	delay         int // frames held back for reordering
 	extra         []byte
 	turn          turn
+	pixelAspect   float64 // overrules the bitstream's, if set
+
+	aspect float64 // of the View
 }
 
 // Upright reports whether the packets show the right way up without the container's help.
@@ -54,9 +57,11 @@ type Packet struct {
 	// Damaged says that data was lost in this packet or just before it.
 	Damaged bool
 	// Playable says that a live stream is H.264 which browsers can show as it is:
-	// upright, progressive, 8-bit 4:2:0, and without B-frames. It turns false at the
+	// upright, unstretched, progressive, 8-bit 4:2:0, and without B-frames. It turns false at the
 	// first B-frame of a stream that did not announce them.
 	Playable bool
+	// Stretched says that a Decoder changes the shape of a live H.264 stream's pictures.
+	Stretched bool
 
 	untimed bool // Time counts in decoding order, because the container gives no other
 	hidden  bool // only decoded for the sake of later frames, as before a trimmed file's start

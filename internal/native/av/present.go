@@ -31,7 +31,7 @@ func (d *Decoder) advance(at time.Duration) {
 	f.Number, f.Time = f.Number+1, at
 }
 
-// present points the frame at the decoded picture, converted and turned only if it must be.
+// present points the frame at the decoded picture, converted, stretched and turned only if it must be.
 func (d *Decoder) present() error {
 	src := d.decoded
 	pixels := src.format
@@ -42,13 +42,15 @@ func (d *Decoder) present() error {
 	d.frame.FullRange = jpeg || !coloured && src.color_range == C.AVCOL_RANGE_JPEG
 
 	chromaRows := 1
-	switch forwards := src.linesize[0] > 0; {
-	case forwards && (pixels == C.AV_PIX_FMT_YUV420P || pixels == C.AV_PIX_FMT_YUVJ420P):
-	case forwards && (pixels == C.AV_PIX_FMT_YUV422P || pixels == C.AV_PIX_FMT_YUVJ422P):
+	size := image.Pt(int(src.width), int(src.height))
+	squared := d.format.squared(size, ratio(src.sample_aspect_ratio))
+	switch direct := src.linesize[0] > 0 && squared == size; {
+	case direct && (pixels == C.AV_PIX_FMT_YUV420P || pixels == C.AV_PIX_FMT_YUVJ420P):
+	case direct && (pixels == C.AV_PIX_FMT_YUV422P || pixels == C.AV_PIX_FMT_YUVJ422P):
 		chromaRows = 2 // most MJPEG: every second row of its chroma is 4:2:0
 	default:
 		var err error
-		if src, err = d.scaler.convert(src, planar(jpeg)); err != nil {
+		if src, err = d.scaler.convert(src, layout{squared, planar(jpeg)}); err != nil {
 			return err
 		}
 	}

@@ -44,10 +44,9 @@ type scaler struct {
 	out      *C.AVFrame
 }
 
-// convert returns a decoded picture in another pixel format.
-func (s *scaler) convert(src *C.AVFrame, pixels C.int) (*C.AVFrame, error) {
-	size := image.Pt(int(src.width), int(src.height))
-	if err := s.prepare(layout{size, src.format}, layout{size, pixels}); err != nil {
+// convert returns a decoded picture in another layout.
+func (s *scaler) convert(src *C.AVFrame, to layout) (*C.AVFrame, error) {
+	if err := s.prepare(layout{image.Pt(int(src.width), int(src.height)), src.format}, to); err != nil {
 		return nil, err
 	}
 	return s.result(C.scale_frame(s.context, s.out, src))

@@ -16,6 +16,11 @@ func turnOf(a, b, c, d int64) turn {
 	return turn{transpose: true, flipX: c < 0, flipY: b < 0}
 }
 
+// clockwise returns t followed by a quarter turn, which swaps the axes and then mirrors left and right.
+func (t turn) clockwise() turn {
+	return turn{transpose: !t.transpose, flipX: !t.flipY, flipY: t.flipX}
+}
+
 // apply returns src turned, in dst if that has the right size.
 func (t turn) apply(dst, src *image.YCbCr) *image.YCbCr {
 	size := src.Rect.Size()

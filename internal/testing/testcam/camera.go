@@ -45,6 +45,8 @@ type Options struct {
 	Late  time.Duration
 	// NoMarker leaves out the bit that ends a frame.
 	NoMarker bool
+	// Wire may change the bytes of each reply and of each RTP packet sent over TCP, which come one at a time.
+	Wire func(message []byte) []byte
 	// SetsInSDP moves H.264's parameter sets from the stream into its description.
 	SetsInSDP bool
 }
@@ -117,6 +119,12 @@ func (c *Camera) Plug() {
 func (c *Camera) listen() error {
 	c.server = &gortsplib.Server{
 		Handler: &handler{Camera: c}, RTSPAddress: c.address, TLSConfig: c.options.TLS, WriteQueueSize: 4096,
+	}
+	if wire := c.options.Wire; wire != nil {
+		c.server.Listen = func(network, address string) (net.Listener, error) {
+			listener, err := net.Listen(network, address)
+			return rewiredListener{listener, wire}, err
+		}
 	}
 	if c.options.UDP {
 		probe, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})

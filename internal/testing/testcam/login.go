@@ -26,6 +26,8 @@ type Login struct {
 	Challenges []string
 	// Broken is one of them that no answer satisfies.
 	Broken string
+	// Barred, if set, ends the addresses that the user may not see, even with the right password.
+	Barred string
 
 	failures atomic.Int64
 }
@@ -36,7 +38,7 @@ func (l *Login) Failures() int { return int(l.failures.Load()) }
 // Accepts reports whether an Authorization header answers one of the challenges.
 func (l *Login) Accepts(method, uri, header string) bool {
 	accepted := slices.ContainsFunc(l.Challenges, func(challenge string) bool {
-		return challenge != l.Broken && l.answers(challenge, method, uri, header)
+		return challenge != l.Broken && (l.Barred == "" || !strings.HasSuffix(uri, l.Barred)) && l.answers(challenge, method, uri, header)
 	})
 	if !accepted && header != "" {
 		l.failures.Add(1)

@@ -32,8 +32,8 @@ type ONVIF struct {
 	Login *Login
 	// Ahead is how far its clock is off. It refuses a token that is 5 s from that.
 	Ahead time.Duration
-	// Media2 gives it the second media service in place of the first.
-	Media2 bool
+	// Media2 gives it the second media service, and NoMedia1 takes away the first, which lists no H.265.
+	Media2, NoMedia1 bool
 
 	// Host is where it serves, and Searches where it answers a search. Start sets them.
 	Host, Searches string
@@ -145,8 +145,12 @@ func (o *ONVIF) reply(operation string, token int) string {
 	media, uri := "/media ver10/media/wsdl ", "<t:MediaUri><t:Uri>%s</t:Uri></t:MediaUri>"
 	profile := "<t:VideoSourceConfiguration>%s</t:VideoSourceConfiguration><t:VideoEncoderConfiguration>%s</t:VideoEncoderConfiguration>"
 	capabilities := "<t:Media><t:XAddr>" + o.claimed() + "/media</t:XAddr></t:Media>"
-	if o.Media2 {
-		media, uri, capabilities = "/media ver20/media/wsdl ", "<t:Uri>%s</t:Uri>", ""
+	if o.NoMedia1 {
+		media, capabilities = "none", ""
+	}
+	second := o.Media2 && strings.HasPrefix(operation, "/media2 ")
+	if second {
+		media, uri = "/media2 ver20/media/wsdl ", "<t:Uri>%s</t:Uri>"
 		profile = "<t:Configurations><t:VideoSource>%s</t:VideoSource><t:VideoEncoder>%s</t:VideoEncoder></t:Configurations>"
 	}
 	switch operation {
@@ -158,12 +162,15 @@ func (o *ONVIF) reply(operation string, token int) string {
 	case device + "GetCapabilities":
 		return "<t:Capabilities>" + capabilities + "</t:Capabilities>"
 	case device + "GetServices":
-		return "<t:Service><t:Namespace>http://www.onvif.org/ver20/media/wsdl</t:Namespace><t:XAddr>" + o.claimed() + "/media</t:XAddr></t:Service>"
+		return "<t:Service><t:Namespace>http://www.onvif.org/ver20/media/wsdl</t:Namespace><t:XAddr>" + o.claimed() + "/media2</t:XAddr></t:Service>"
 	case media + "GetStreamUri":
 		return fmt.Sprintf(uri, o.Profiles[token].URI)
 	case media + "GetProfiles":
 		var all strings.Builder
 		for i, p := range o.Profiles {
+			if p.Encoding == "H265" && !second {
+				continue
+			}
 			fmt.Fprintf(&all, `<t:Profiles token="%d">`+profile+"</t:Profiles>", i, "<t:SourceToken>"+p.Channel+"</t:SourceToken>",
 				fmt.Sprintf("<t:Encoding>%s</t:Encoding><t:Resolution><t:Width>%d</t:Width><t:Height>%d</t:Height></t:Resolution>", p.Encoding, p.Width, p.Height))
 		}
