@@ -27,6 +27,8 @@ cameras:
   #   substream: rtsp://192.0.2.10/small  # analyse this one, and save CPU
   #   username: admin
   #   password: 'p@ss #1'  # or {file: PATH}, {env: NAME} or {credential: NAME}
+  #   rotate: 180  # clockwise, for a camera that hangs upside down
+  #   aspect: 16:9  # for a recorder that squeezes its picture
   #   privacy: true  # show and store only outlines of people
 
   # A second view of a room learns from the first, and gets what it is taught.

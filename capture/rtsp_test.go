@@ -221,11 +221,31 @@ func TestFramesAfterALossAreDamagedUntilTheNextKeyFrame(t *testing.T) {
 				f := w.frame()
 				n = int(f.Time / testcam.Step)
 				smeared := n < 20 && (n >= 13 || n >= 10 && lose(10, 2))
-				if f.Damaged != smeared {
-					t.Fatalf("frame %d: damaged is %v", n, f.Damaged)
+				if f.Damaged != smeared || f.Garbled {
+					t.Fatalf("frame %d: damaged is %v, garbled %v", n, f.Damaged, f.Garbled)
 				}
 			}
 		})
+	}
+}
+
+func TestEncryptedSlicesAreNotBlamedOnTheNetwork(t *testing.T) {
+	t.Parallel()
+	scrambled := clip(t)
+	for _, p := range scrambled {
+		for i := len(p.Data) * 3 / 4; i < len(p.Data); i++ {
+			p.Data[i] = p.Data[i]<<3 | 0x84
+		}
+	}
+	w := receive(t, serve(t, testcam.Options{Clip: scrambled}).URL())
+	garbled := 0
+	for range clipFrames {
+		if w.frame().Garbled {
+			garbled++
+		}
+	}
+	if garbled <= clipFrames/2 {
+		t.Errorf("%d frames are garbled", garbled)
 	}
 }
 

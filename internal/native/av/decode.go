@@ -57,11 +57,12 @@ type Decoder struct {
 	scaler  scaler
 
 	// sent remembers packets until their frames come out. No codec holds back more than 16.
-	sent  [32]sentPacket
-	count int
-	shown int  // count at the last frame or hidden packet
-	lost  bool // data was lost since the last key packet
-	short bool // the last packet did not decode whole
+	sent    [32]sentPacket
+	count   int
+	shown   int  // count at the last frame or hidden packet
+	lost    bool // data was lost since the last key packet
+	missing bool // and that on the way here, not in decoding
+	short   bool // the last packet did not decode whole
 
 	interlaced bool // the last frame was, so a packet may hold only half of the next
 
@@ -73,9 +74,9 @@ type Decoder struct {
 }
 
 type sentPacket struct {
-	time     time.Duration
-	received time.Time
-	lost     bool
+	time          time.Duration
+	received      time.Time
+	lost, missing bool
 }
 
 // Send gives the decoder a packet. Call Receive until it returns nil before sending another.
@@ -91,7 +92,7 @@ func (d *Decoder) Send(p Packet) error {
 			return err
 		}
 	}
-	d.lost = p.Damaged || d.lost && !p.Key
+	d.lost, d.missing = p.Damaged || d.lost && !p.Key, p.Damaged || d.missing && !p.Key
 	if len(p.Data) == 0 {
 		return nil // to libav, it would mean the end
 	}
@@ -100,7 +101,7 @@ func (d *Decoder) Send(p Packet) error {
 	}
 	d.count++
 	sent := &d.sent[d.count%len(d.sent)]
-	*sent = sentPacket{p.Time, p.Received, d.lost}
+	*sent = sentPacket{p.Time, p.Received, d.lost, d.missing}
 	C.number_packet(d.context, d.packet, C.int(d.count))
 
 	d.packet.pts, d.packet.dts, d.packet.flags = C.int64_t(p.Time), noTime, 0
@@ -170,6 +171,7 @@ func (d *Decoder) Receive() (*Frame, error) {
 	d.short = d.short || concealed && number == C.int(d.count)
 	d.smeared = concealed || d.smeared && C.is_key(d.decoded) == 0
 	d.frame.Damaged, d.frame.Received = d.smeared || sent.lost, sent.received
+	d.frame.Garbled = d.frame.Damaged && !sent.missing
 	d.advance(time.Duration(d.decoded.best_effort_timestamp))
 	return &d.frame, nil
 }

@@ -21,6 +21,8 @@ type Frame struct {
 	Received time.Time
 	// Damaged says that data was lost since the last key frame, so the picture may be smeared.
 	Damaged bool
+	// Garbled says that it is damaged though all its data arrived, as when a camera encrypts its video.
+	Garbled bool
 	// Repeated says that the pixels are those of the frame before, standing in for one that was not decoded.
 	Repeated bool
 }

@@ -65,6 +65,22 @@ func TestBFramesPlayInOrderWithBoxesOnTheRightFrames(t *testing.T) {
 	requireEncodedForBrowsers(t, withBFrames)
 }
 
+func TestASidewaysSqueezedCameraIsShownAndAnalysedUpright(t *testing.T) {
+	t.Parallel()
+	const askew, keys = likeACamera + " -vf scale=iw/2:ih,setsar=1,transpose=cclock", "    rotate: 90\n    aspect: 480:272\n"
+	f, _ := shoot(t, 480, 272, likeACamera).converted(t, askew).served(t, testcam.Options{})
+	d, b := start(t, f.config()+keys), newBrowser(t)
+	d.await("hall", "video", online)
+	b.open(d.link)
+	b.await(`document.querySelector("video").videoWidth === 480 && document.querySelector("video").videoHeight === 272`)
+	requireBoxesOnTheFigure(b, f)
+
+	fall := film{path: filmFall(t)}.converted(t, askew)
+	out, err := command(t, "analyze", "--config", writeFile(t, "c.yaml", f.config()+keys), fall.path).Output()
+	require.NoError(t, err)
+	require.Contains(t, string(out), `"action":"fall","track"`)
+}
+
 func TestASubstreamsBoxesLandOnTheMainStream(t *testing.T) {
 	t.Parallel()
 	// The substream has another shape, rate and clock, and is 400 ms quicker.
