@@ -13,6 +13,7 @@ import (
 
 	"watchd/internal/config"
 	"watchd/internal/daemon"
+	"watchd/internal/daemon/logging"
 )
 
 func runCommand() *cobra.Command {
@@ -34,6 +35,9 @@ Saving that file, or SIGHUP, applies it.`,
 			hangups := make(chan os.Signal, 1)
 			signal.Notify(hangups, syscall.SIGHUP)
 			defer signal.Stop(hangups)
+			// Whatever reads the output may stall or end, and the rooms must still be watched.
+			signal.Ignore(syscall.SIGPIPE)
+			cmd.SetOut(logging.NewQueue(cmd.OutOrStdout()))
 			if err := config.CheckListen(listen); listen != "" && err != nil {
 				return fmt.Errorf("--listen: %w", err)
 			}

@@ -19,6 +19,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"go.uber.org/zap/zapcore"
@@ -54,6 +55,8 @@ type Config struct {
 	Path string `yaml:"-"` // of the file, if it came from one
 	// Secrets are the values that were fetched from outside the file.
 	Secrets []string `yaml:"-"`
+	// Missing are those that could not be, which only ParseLacking allows.
+	Missing []MissingSecret `yaml:"-"`
 	// Identity comes from the state folder.
 	Identity Identity `yaml:"-"`
 }
@@ -105,15 +108,20 @@ func readUpTo(path string, limit int64) ([]byte, error) {
 }
 
 // Parse reads text as the file at path, from whose folder relative paths start.
-func Parse(path string, text []byte) (Config, error) {
+func Parse(path string, text []byte) (Config, error) { return ParseLacking(path, text, nil) }
+
+// ParseLacking is Parse that does without the secrets which cannot be fetched, for the keys that
+// mayLack allows. Their receiver is Unusable, and their camera, heartbeat or TURN server is left out.
+func ParseLacking(path string, text []byte, mayLack func(key string) bool) (Config, error) {
 	if len(text) > maxFileSize {
 		return Config{}, fmt.Errorf("%s: a configuration may be at most %d MiB", path, maxFileSize>>20)
 	}
 	c := Default()
 	c.Path = path
-	if err := decodeFile(path, text, &c); err != nil {
+	if err := decodeFile(path, text, &c, mayLack); err != nil {
 		return Config{}, err
 	}
+	c.Cameras = slices.DeleteFunc(c.Cameras, func(camera Camera) bool { return camera.Source == "" })
 	c.StateDir, c.Model = beside(path, c.StateDir), beside(path, c.Model)
 	c.TLS.Certificate, c.TLS.Key = beside(path, c.TLS.Certificate), beside(path, c.TLS.Key)
 	for i, camera := range c.Cameras {

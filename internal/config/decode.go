@@ -37,6 +37,8 @@ type decoder struct {
 	entries int
 	places  map[string]place // by path
 	secrets []string
+	mayLack func(key string) bool // nil if every secret is needed
+	missing []MissingSecret
 }
 
 // place is where a value stands in the file.
@@ -58,15 +60,15 @@ func (d *decoder) errorf(at place, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %s%w", d.file, at.line, at.path, fmt.Errorf(format, args...))
 }
 
-func decodeFile(file string, text []byte, into *Config) error {
+func decodeFile(file string, text []byte, into *Config, mayLack func(key string) bool) error {
 	root := &yaml.Node{Kind: yaml.MappingNode}
-	d := decoder{file: file, places: map[string]place{}}
+	d := decoder{file: file, places: map[string]place{}, mayLack: mayLack}
 	for documents, found := yaml.NewDecoder(bytes.NewReader(text)), false; ; {
 		var document yaml.Node
 		switch err := documents.Decode(&document); {
 		case errors.Is(err, io.EOF):
 			err := d.value(root, reflect.ValueOf(into).Elem(), place{line: max(root.Line, 1)})
-			into.Secrets = d.secrets
+			into.Secrets, into.Missing = d.secrets, d.missing
 			return err
 		case err != nil:
 			return syntaxError(file, text, err)
@@ -142,6 +144,7 @@ func (d *decoder) section(n *yaml.Node, v reflect.Value, at place) error {
 	if err != nil {
 		return err
 	}
+	lacked := len(d.missing)
 	for i, e := range entries {
 		field, known := fields[e.key.Value]
 		if !known && i > 0 && fields[entries[i-1].key.Value].Tag.Get("secret") != "" && e.continues(entries[i-1]) {
@@ -155,6 +158,10 @@ func (d *decoder) section(n *yaml.Node, v reflect.Value, at place) error {
 		if err := d.value(e.value, v.FieldByIndex(field.Index), here); err != nil {
 			return err
 		}
+	}
+	if section, ok := v.Addr().Interface().(needsSecrets); ok && len(d.missing) > lacked {
+		section.doWithout(d.missing[lacked].Cause)
+		return nil
 	}
 	if section, ok := v.Addr().Interface().(checker); ok {
 		if key, err := section.check(); err != nil {

@@ -32,6 +32,9 @@ type Receiver struct {
 	Headers     map[string]string `yaml:"headers" want:"names and values, such as {X-Api-Key: abc}" secret:"true" doc:"Further headers for a webhook."`
 
 	Discovery string `yaml:"discovery" doc:"Home Assistant's discovery prefix, or off."`
+
+	// Unusable is why nothing can be sent to it: a secret is missing. The other fields are then unchecked.
+	Unusable string `yaml:"-"`
 }
 
 func (r *Receiver) setName(name string) { r.Name = name }

@@ -54,6 +54,22 @@ func readSecret(path string) (string, error) {
 	return value, err
 }
 
+// MissingSecret is one that could not be fetched, and that the configuration does without.
+type MissingSecret struct {
+	// Key is its path, such as receivers.phone.token.
+	Key, Cause string
+}
+
+// needsSecrets is a section that can be taken out of use, when it lacks one.
+type needsSecrets interface{ doWithout(cause string) }
+
+func (r *Receiver) doWithout(cause string) { r.Unusable = cause }
+func (c *Camera) doWithout(string)         { c.Source = "" }
+func (h *Heartbeat) doWithout(string)      { *h = Heartbeat{} }
+func (w *WebRTC) doWithout(string) {
+	w.TURN, w.TURNUsername, w.TURNPassword, w.TURNSecret = nil, "", "", ""
+}
+
 func (d *decoder) secret(n *yaml.Node, v reflect.Value, at place) error {
 	keeper, known := keepers[n.Content[0].Value]
 	name := resolve(n.Content[1])
@@ -65,7 +81,12 @@ func (d *decoder) secret(n *yaml.Node, v reflect.Value, at place) error {
 		err = errors.New(name.Value + " is empty")
 	}
 	if err != nil {
-		return d.errorf(at, "%w", err)
+		if err = d.errorf(at, "%w", err); d.mayLack == nil || !d.mayLack(at.path) {
+			return err
+		}
+		d.missing = append(d.missing, MissingSecret{at.path, err.Error()})
+		v.SetString("?") // so that a receiver still has its kind
+		return nil
 	}
 	v.SetString(value)
 	d.secrets = append(d.secrets, value)

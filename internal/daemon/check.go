@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,10 +22,8 @@ const checkPatience = 90 * time.Second
 // Check opens the certificate, models and video files that a configuration names, and with connect
 // its cameras too. It opens no port, and writes nothing.
 func Check(ctx context.Context, cfg config.Config, connect bool) error {
-	if cfg.TLS.Certificate != "" {
-		if _, err := access.LoadCertificate(cfg.TLS.Certificate, cfg.TLS.Key); err != nil {
-			return err
-		}
+	if err := checkCertificate(&cfg); err != nil {
+		return err
 	}
 	d := Daemon{log: zap.NewNop()}
 	p, err := d.prepare(&cfg)
@@ -31,9 +31,38 @@ func Check(ctx context.Context, cfg config.Config, connect bool) error {
 		return err
 	}
 	stopCameras(p.fresh)
-	faults := make([]error, len(cfg.Cameras))
+	return d.checkCameras(ctx, cfg.Cameras, connect)
+}
+
+func checkCertificate(cfg *config.Config) (err error) {
+	if cfg.TLS.Certificate != "" {
+		_, err = access.LoadCertificate(cfg.TLS.Certificate, cfg.TLS.Key)
+	}
+	return err
+}
+
+// checkEdit refuses what Check refuses, of all that an edit has changed. A file that has gone
+// from under a camera is that camera's fault, and must not block edits such as turning privacy on.
+func (d *Daemon) checkEdit(ctx context.Context, cfg *config.Config) error {
+	running := d.Config()
+	if !reflect.DeepEqual(cfg.TLS, running.TLS) {
+		if err := checkCertificate(cfg); err != nil {
+			return err
+		}
+	}
+	d.hideSecrets(cfg)
+	changed := slices.DeleteFunc(slices.Clone(cfg.Cameras), func(c config.Camera) bool {
+		return slices.ContainsFunc(running.Cameras, func(old config.Camera) bool {
+			return old.ID == c.ID && old.Source == c.Source && old.Substream == c.Substream
+		})
+	})
+	return d.checkCameras(ctx, changed, false)
+}
+
+func (d *Daemon) checkCameras(ctx context.Context, cameras []config.Camera, connect bool) error {
+	faults := make([]error, len(cameras))
 	var checks sync.WaitGroup
-	for i, settings := range cfg.Cameras {
+	for i, settings := range cameras {
 		checks.Go(func() {
 			if err := CheckCamera(ctx, settings, connect); err != nil {
 				faults[i] = fmt.Errorf("%s: %s", settings.Name, d.secrets.Line(err.Error()))

@@ -33,6 +33,7 @@ type Daemon struct {
 	level    zap.AtomicLevel
 	cfg      atomic.Pointer[config.Config]
 	log      *zap.Logger
+	logged   *logging.Queue
 	secrets  logging.Secrets
 	state    io.Closer // the claim on the state folder
 	ids      *identity.Registry
@@ -51,8 +52,9 @@ func New(cfg config.Config, logTo io.Writer) (*Daemon, error) {
 func newDaemon(cfg config.Config, logTo io.Writer, sockets net.ListenConfig) (_ *Daemon, err error) {
 	d := &Daemon{reloads: make(chan chan error), level: zap.NewAtomicLevelAt(cfg.LogLevel)}
 	d.cfg.Store(&cfg)
-	d.log = logging.New(logTo, d.level, &d.secrets)
-	if err := os.MkdirAll(cfg.StateDir, 0o700); err != nil {
+	d.logged = logging.NewQueue(logTo)
+	d.log = logging.New(d.logged, d.level, &d.secrets)
+	if err := os.MkdirAll(cfg.StateDir, 0o700); err != nil && !diskFault(err) {
 		return nil, fmt.Errorf("cannot make the state folder: %w; choose another with --state or state_dir", err)
 	}
 	if d.state, err = claimState(cfg.StateDir); err != nil {
@@ -83,12 +85,14 @@ func (d *Daemon) Run(ctx context.Context) error {
 	running.Go(func() { paceCollector(ctx) })
 	running.Go(func() { d.follow(ctx) })
 	running.Go(func() { d.supervise(ctx) })
-	err := d.port.serve(ctx, &web.Server{Cameras: d.Cameras, Alerts: d.alerts, Learning: d.learning})
+	running.Go(func() { d.upkeep(ctx) })
+	err := d.port.serve(ctx, &web.Server{Cameras: d.Cameras, Alerts: d.alerts, Learning: d.learning, Responsive: d.alerts.Responsive})
 	stop()
 	running.Wait()
 	err = errors.Join(err, stopAlerts(), d.state.Close())
 	_ = d.log.Sync() // writes the counts of faults that repeated
 	d.log.Info("stopped")
+	d.logged.Flush(stopPatience)
 	return err
 }
 

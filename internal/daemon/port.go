@@ -45,7 +45,7 @@ type port struct {
 func openPort(current func() *config.Config, log *zap.Logger, sockets net.ListenConfig) (_ *port, err error) {
 	cfg := current()
 	p := &port{log: log, config: current, folder: cfg.StateDir}
-	if p.tokens, err = access.Open(p.folder); err != nil {
+	if p.tokens, err = access.Recover(p.folder); err != nil {
 		return nil, err
 	}
 	if p.listener, p.webrtc, err = listen(sockets, cfg.Listen, int(cfg.WebRTC.Port)); err != nil {
@@ -168,9 +168,7 @@ func (p *port) serve(ctx context.Context, routes *web.Server) error {
 
 	var running sync.WaitGroup
 	running.Go(func() { p.storeLater(ctx) })
-	running.Go(func() {
-		p.tokens.Follow(ctx, func(err error) { p.log.Named("tokens").Error("some do not work: " + err.Error()) })
-	})
+	running.Go(func() { p.tokens.Follow(ctx) })
 	running.Go(func() {
 		<-ctx.Done()
 		patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopPatience)

@@ -104,7 +104,7 @@ func (f *follower) poll(ctx context.Context) {
 	now, writing := f.look()
 	steady := now.same(f.seen) && (!writing || time.Since(f.settledAt) > writerPatience)
 	f.seen = now
-	due := (f.failed || len(f.Config().Secrets) > 0) && time.Since(f.triedAt) > retryEvery
+	due := (f.failed || len(f.Config().Secrets)+len(f.Config().Missing) > 0) && time.Since(f.triedAt) > retryEvery
 	if steady && (due || !now.same(f.tried)) {
 		_ = f.try(ctx, now, false) // try has told of it
 	}
@@ -141,7 +141,10 @@ func (f *follower) try(ctx context.Context, file look, always bool) error {
 
 func (f *follower) applyText(ctx context.Context, text []byte, always bool) error {
 	running := f.Config()
-	cfg, err := config.Parse(running.Path, text)
+	// A secret that was missing at the start holds up no edit.
+	cfg, err := config.ParseLacking(running.Path, text, func(key string) bool {
+		return slices.ContainsFunc(running.Missing, func(m config.MissingSecret) bool { return m.Key == key })
+	})
 	if err != nil {
 		return err
 	}
@@ -149,13 +152,16 @@ func (f *follower) applyText(ctx context.Context, text []byte, always bool) erro
 		f.Override(&cfg)
 	}
 	f.ids.Assign(&cfg)
+	if err := f.checkEdit(ctx, &cfg); err != nil {
+		return err
+	}
 	needsRestart := cfg.KeepFixed(running)
 	if always || !reflect.DeepEqual(&cfg, running) {
 		if err := f.apply(ctx, &cfg); err != nil {
 			return err
 		}
 	}
-	if f.needsRestart = needsRestart; needsRestart == nil {
+	if f.needsRestart = needsRestart; needsRestart == nil && cfg.Missing == nil {
 		f.keepLastGood(text)
 	}
 	return nil

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"watchd/internal/alerting/store"
@@ -21,7 +23,9 @@ import (
 // that holds anything of a newer format, and so comes before the first write there.
 func claimState(folder string) (io.Closer, error) {
 	claim, err := os.Open(folder)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) || diskFault(err) { // it could not be made, or read
+		return io.NopCloser(nil), nil
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot open the state folder: %w", err)
 	}
 	// A file system without locks is no reason to leave a room unwatched.
@@ -38,15 +42,19 @@ func claimState(folder string) (io.Closer, error) {
 // sweepState removes the models and lessons that a power cut left half written.
 func sweepState(folder string) { datafile.Sweep(filepath.Join(folder, learning.Folder)) }
 
+// diskFault tells a disk that has failed or filled up, on which watchd runs, from a folder that was badly chosen.
+func diskFault(err error) bool {
+	errno, _ := errors.AsType[syscall.Errno](err)
+	return slices.Contains([]syscall.Errno{syscall.EROFS, syscall.ENOSPC, syscall.EDQUOT, syscall.EIO}, errno)
+}
+
 func openIDs(folder string) (*identity.Registry, error) {
 	_, err := os.Stat(filepath.Join(folder, store.File))
-	return identity.Open(folder, err == nil)
+	return identity.Recover(folder, err == nil)
 }
 
 // adopt keeps the IDs of a configuration that is being put in force.
 func (d *Daemon) adopt(cfg *config.Config) {
 	d.ids.Adopt(cfg)
-	if err := d.ids.Save(); err != nil {
-		d.log.Warn(err.Error())
-	}
+	_ = d.ids.Save() // upkeep tries again, and tells of a failure
 }

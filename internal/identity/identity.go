@@ -50,6 +50,7 @@ type Registry struct {
 
 	mu           sync.Mutex
 	known, saved record
+	unread       error // why a file that is there could not be read; it is then never replaced
 }
 
 // Open reads a state folder's IDs, and writes nothing. used says whether a daemon has run there
@@ -69,7 +70,22 @@ func Open(folder string, used bool) (*Registry, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return r, nil
 	}
+	r.unread = err
 	return r, err
+}
+
+// Recover is Open that fails only on a newer format. It sets a damaged file aside. Save tells of one that stays unread.
+func Recover(folder string, used bool) (*Registry, error) {
+	r, err := Open(folder, used)
+	if errors.Is(err, datafile.ErrNewer) {
+		return nil, err
+	}
+	if errors.As(err, new(*datafile.DamageError)) {
+		if _, err := datafile.SetAside(r.path); err == nil {
+			r.unread = nil
+		}
+	}
+	return r, nil
 }
 
 func (r *record) valid() bool {
@@ -143,8 +159,8 @@ func (r *Registry) Adopt(cfg *config.Config) {
 func (r *Registry) Save() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if reflect.DeepEqual(r.known, r.saved) {
-		return nil
+	if r.unread != nil || reflect.DeepEqual(r.known, r.saved) {
+		return r.unread
 	}
 	err := datafile.WriteJSON(r.path, r.known)
 	if err == nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -86,25 +87,45 @@ func (s *Server) ownsCookie(cookie *http.Cookie) bool {
 	return strings.TrimPrefix(cookie.Name, securePrefix) == s.Tokens.CookieName()
 }
 
-func (s *Server) startSession(w http.ResponseWriter, r *http.Request, grant *access.Grant) {
+// renewSession replaces the browser's cookie with a newer one of the same session.
+func (s *Server) renewSession(w http.ResponseWriter, r *http.Request, grant *access.Grant) {
+	s.clearCookies(w, r)
+	s.setSession(w, r, grant)
+}
+
+func (s *Server) setSession(w http.ResponseWriter, r *http.Request, grant *access.Grant) {
 	name := s.Tokens.CookieName()
 	if callerOf(r).secure {
 		name = securePrefix + name
 	}
-	s.endSession(w, r)
 	setCookie(w, name, s.Tokens.Issue(access.Session, grant), callerOf(r).base+"/", access.Session.Life)
 }
 
-// endSession removes what the browser holds, under whichever name and path it was set.
-func (s *Server) endSession(w http.ResponseWriter, r *http.Request) {
+// signOut ends the browser's sessions, so that no copy of their cookies works either.
+func (s *Server) signOut(w http.ResponseWriter, r *http.Request) {
+	for _, grant := range s.clearCookies(w, r) {
+		s.Tokens.SignOut(grant)
+	}
+}
+
+// clearCookies removes what the browser holds, under whichever name and path it was set. It returns those sessions.
+func (s *Server) clearCookies(w http.ResponseWriter, r *http.Request) (sessions []*access.Grant) {
 	for _, cookie := range r.Cookies() {
-		if s.ownsCookie(cookie) || s.firstFormatSession(r, cookie) != nil {
+		grant := s.firstFormatSession(r, cookie)
+		if s.ownsCookie(cookie) {
+			grant, _ = s.Tokens.Redeem(access.Session, cookie.Value)
+		}
+		if grant != nil && !slices.Contains(sessions, grant) {
+			sessions = append(sessions, grant)
+		}
+		if grant != nil || s.ownsCookie(cookie) {
 			setCookie(w, cookie.Name, "", "/", -time.Second)
 			if base := callerOf(r).base; base != "" {
 				setCookie(w, cookie.Name, "", base+"/", -time.Second)
 			}
 		}
 	}
+	return sessions
 }
 
 // resumeSession returns the token that the browser has signed in with, or nil.
@@ -115,14 +136,14 @@ func (s *Server) resumeSession(w http.ResponseWriter, r *http.Request) *access.G
 		}
 		if grant, left := s.Tokens.Redeem(access.Session, cookie.Value); grant != nil {
 			if left < access.Session.Life-renewAfter {
-				s.startSession(w, r, grant)
+				s.renewSession(w, r, grant)
 			}
 			return grant
 		}
 	}
 	for _, cookie := range r.Cookies() {
 		if grant := s.firstFormatSession(r, cookie); grant != nil {
-			s.startSession(w, r, grant)
+			s.renewSession(w, r, grant)
 			return grant
 		}
 	}

@@ -1,11 +1,16 @@
 package web
 
 import (
+	"context"
 	"fmt"
 	"net/http"
+	"time"
 
 	"watchd/internal/live/camera"
 )
+
+// healthPatience is longer than a slow disk can hold up the alerts.
+const healthPatience = 4 * time.Second
 
 func (s *Server) cameraRoutes(mux *router) {
 	mux.View("GET /api/cameras", func(w http.ResponseWriter, r *http.Request) {
@@ -35,12 +40,18 @@ func (s *Server) withCamera(serve func(http.ResponseWriter, *http.Request, *came
 }
 
 // health fails when analysis is stuck. A camera that is offline is no fault of the daemon's.
-func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
+func (s *Server) health(w http.ResponseWriter, r *http.Request) {
 	for _, c := range s.Cameras() {
 		if c.Stuck() {
 			fail(w, http.StatusServiceUnavailable, "a camera's analysis has stopped")
 			return
 		}
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), healthPatience)
+	defer cancel()
+	if s.Responsive != nil && !s.Responsive(ctx) {
+		fail(w, http.StatusServiceUnavailable, "the alerts have stopped")
+		return
 	}
 	reply(w, http.StatusOK, map[string]string{"status": "ok"})
 }

@@ -634,7 +634,7 @@ components:
         camera: {type: string, description: The name that the camera has now}
         camera_id: {type: string, description: Stays the same when the camera is renamed}
         privacy: {type: boolean, description: Its pictures hold only outlines}
-        action: {type: string, description: "A rule's when or action, or disk_low"}
+        action: {type: string, description: "A rule's when or action, disk_low or box_fault"}
         rule: {type: string, description: Empty for a built-in rule}
         zone: {type: string, description: The zone or line}
         direction: {type: string, enum: [left, right, up, down]}

@@ -5,6 +5,7 @@
 package web
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -38,6 +39,8 @@ type Server struct {
 	WebRTC   *stream.WebRTC
 	Alerts   *alerts.Hub
 	Learning *learning.Learning
+	// Responsive, if given, reports whether alerts can be raised. It waits to find out until its context ends.
+	Responsive func(context.Context) bool
 
 	guesses guesses
 }

@@ -26,7 +26,7 @@ func (s *Server) signInRoutes(mux *router) {
 		s.signIn(w, r, s.unlessGuessed(r, s.Tokens.Check(r.PostFormValue("token"))), "That token is wrong, or has been revoked.")
 	}))
 	mux.Open("POST /signout", func(w http.ResponseWriter, r *http.Request) {
-		s.endSession(w, r)
+		s.signOut(w, r)
 		redirect(w, "signin")
 	})
 	mux.Open("GET /page/base.css", servePageFile)
@@ -38,7 +38,8 @@ func (s *Server) signInRoutes(mux *router) {
 func (s *Server) signIn(w http.ResponseWriter, r *http.Request, grant *access.Grant, problem string) {
 	switch {
 	case grant != nil:
-		s.startSession(w, r, grant)
+		s.signOut(w, r)
+		s.setSession(w, r, grant)
 		redirect(w, "./")
 	case s.wrongGuess(w, r):
 		showSignIn(w, http.StatusTooManyRequests, "Too many wrong tokens have come from this address. Wait a few seconds.")

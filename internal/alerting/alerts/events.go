@@ -23,6 +23,9 @@ func (h *Hub) event(id int64) (store.Event, error) {
 	if e, waits := h.unsaved.Events[id]; waits {
 		return e, nil
 	}
+	if o := h.open[id]; o != nil {
+		return o.Event, nil
+	}
 	return h.store.Event(id)
 }
 

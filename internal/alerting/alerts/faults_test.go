@@ -2,6 +2,7 @@ package alerts_test
 
 import (
 	"bufio"
+	"database/sql"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -125,4 +126,36 @@ func TestADiskShortOfRoomCostsOldClipsAndSaysSo(t *testing.T) {
 	events := b.events(store.Filter{Actions: []string{"fall"}})
 	require.Equal(t, []bool{true, false}, []bool{events[0].Clip, events[1].Clip})
 	require.Contains(t, b.Status().Warnings[0], "the oldest clips are being deleted")
+}
+
+func TestAnotherProgramsLockHoldsUpNoAlertAndLosesNoEvent(t *testing.T) {
+	t.Parallel()
+	receiver, state := newHook(t, nil), t.TempDir()
+	settings := "receivers: {a: {webhook: '" + receiver.url + "'}}"
+	b := start(t, state, settings)
+	other, err := sql.Open("sqlite3", "file:"+filepath.Join(state, store.File)+"?_txlock=exclusive")
+	require.NoError(t, err)
+	defer other.Close()
+	lock, err := other.Begin()
+	require.NoError(t, err)
+	const falls = 40 // if each waited for the lock, the last would outlast the test's patience
+	for track := range falls {
+		b.report("fall", track+1)
+	}
+	last := receiver.nth(falls - 1).Event.ID
+	require.NoError(t, b.Acknowledge(last, "the page"))
+	receiver.await(notify.Acknowledged)
+	require.NoError(t, b.Pause(room, time.Hour))
+	require.Contains(t, strings.Join(b.Status().Faults, "\n"), "locked")
+
+	require.NoError(t, lock.Rollback())
+	eventually(t, "the end of the fault", func() bool { s := b.Status(); return len(s.Faults)+s.Receivers[0].Waiting == 0 })
+	b.stop()
+	receiver.status.Store(http.StatusServiceUnavailable)
+	b = start(t, state, settings)
+	events := b.events(store.Filter{Actions: []string{"fall"}})
+	require.Len(t, events, falls)
+	require.Equal(t, "the page", events[0].AcknowledgedBy)
+	require.Positive(t, b.Cameras()[0].PauseMinutes)
+	require.Zero(t, b.Status().Receivers[0].Waiting)
 }

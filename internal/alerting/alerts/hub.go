@@ -1,7 +1,7 @@
 // Package alerts joins rules, the store, clips and delivery for the live cameras.
 //
 // A camera's goroutines talk only to its Camera, which never waits. The Hub stores what
-// the Watches raise, and only then tells receivers and pages of it.
+// the Cameras raise, and then tells receivers and pages of it. A disk that fails or stalls holds up neither.
 package alerts
 
 import (
@@ -35,26 +35,29 @@ type Hub struct {
 	// Reload, which is set before Run, applies the configuration file once a Camera has saved its layout there.
 	Reload func() error
 
-	setup    atomic.Pointer[setup] // replaced while the hub is locked
-	file     atomic.Pointer[FileState]
-	key      string // signs acknowledgement codes
-	started  time.Time
-	log      *zap.Logger
-	mask     func(string) string
-	store    *store.Store
-	house    rules.House
-	inbox    chan raising
-	pings    chan struct{}
-	configs  chan configuring
-	films    chan *film
-	troubles troubles
-	saving   sync.Mutex // held while the configuration file is rewritten
+	setup     atomic.Pointer[setup] // replaced while the hub is locked
+	file      atomic.Pointer[FileState]
+	key       string // signs acknowledgement codes
+	started   time.Time
+	log       *zap.Logger
+	mask      func(string) string
+	store     *store.Store
+	house     rules.House
+	inbox     chan raising
+	pings     chan struct{}
+	configs   chan configuring
+	films     chan *film
+	troubles  troubles
+	snapshots atomic.Int32 // how many are being written
+	saving    sync.Mutex   // held while the configuration file is rewritten
 
 	mu          sync.Mutex
 	lastID      int64
 	open        map[int64]*openEvent
 	filming     map[int64]*film
 	unsaved     store.Changes
+	writing     *batch   // nil unless a write is under way
+	diskFails   bool     // the last write failed, or is overdue
 	outgoing    []func() // run once unsaved has been tried
 	subscribers map[chan store.Event]struct{}
 	diskTold    time.Time
@@ -75,32 +78,38 @@ func Open(cfg config.Config, log *zap.Logger, mask func(string) string) (*Hub, e
 	}
 	h.file.Store(&FileState{NeedsRestart: []string{}})
 	h.setup.Store(h.newSetup(&cfg, &setup{Config: &config.Config{}}))
-	if err := h.resume(); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
+	h.resume()
 	for _, warning := range Warnings(&cfg) {
 		log.Warn(warning)
 	}
 	return h, nil
 }
 
-func (h *Hub) resume() (err error) {
+// resume goes on without whatever it cannot read.
+func (h *Hub) resume() {
 	defer h.change()()
-	if h.lastID, err = h.store.LastID(); err != nil {
-		return err
+	if err := h.store.Trouble(); err != nil {
+		h.noteSaving(err)
 	}
-	if h.key, err = h.store.Setting("key"); err != nil {
-		return err
-	}
-	if h.key == "" {
+	var idErr, keyErr error
+	h.lastID, idErr = h.store.LastID()
+	if h.key, keyErr = h.setting("key"); h.key == "" {
 		h.key = rand.Text()
 		h.unsaved.Settings["key"] = h.key
 	}
-	return errors.Join(h.resumeDelivery(), h.resumeIncidents(), h.resumePauses(h.setup.Load().cameras))
+	h.reporter("reading events")(errors.Join(idErr, keyErr, h.resumeDelivery(), h.resumeIncidents(), h.resumePauses(h.setup.Load().cameras)))
 }
 
-// Close closes the store. Run must have returned, if it was called.
-func (h *Hub) Close() error { return h.store.Close() }
+// Close makes a last try at what is unsaved, and closes the store. Run must have returned, if it was called.
+func (h *Hub) Close() error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for range 2 { // the write under way, and one for what has changed since
+		h.save()
+		h.awaitWrite(diskPatience)
+	}
+	return h.store.Close()
+}
 
 // Run works until ctx ends, which should be after the cameras have stopped. The heartbeat goes out only while well.
 func (h *Hub) Run(ctx context.Context, well func() bool) {
@@ -159,11 +168,13 @@ func (h *Hub) doChores(ctx context.Context, settings config.Events) {
 		h.checkDisk()
 		if time.Since(expired) >= min(expireEvery, settings.Keep.Or(expireEvery)) {
 			var err error
+			now := h.store.SteadyTime(time.Now(), time.Since(h.started))
 			for more := true; more && ctx.Err() == nil; {
-				more, err = h.store.Expire(time.Now())
+				more, err = h.store.Expire(now)
 			}
-			h.reporter("deleting old events")(err)
-			expired = time.Now()
+			if h.reporter("deleting old events")(err); err == nil {
+				expired = time.Now()
+			}
 		}
 		select {
 		case <-ctx.Done():

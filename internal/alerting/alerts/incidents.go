@@ -56,7 +56,7 @@ func (h *Hub) take(r raising) {
 			h.track(e, raised.Incident, 0)
 		}
 		if snapshot != nil {
-			h.reporter("saving snapshots")(h.store.Put(e.ID, store.Snapshot, snapshot))
+			h.saveSnapshot(e.ID, snapshot)
 		}
 		h.startFilm(e, r.takes[i])
 		h.announce(e)

@@ -45,7 +45,7 @@ func (cam *Camera) pauseUntil(ends time.Time) {
 // resumePauses drops a pause that seems not to have begun: the clock is wrong, and must not mute a fall.
 func (h *Hub) resumePauses(cameras []*Camera) error {
 	for _, cam := range cameras {
-		setting, err := h.store.Setting(pauseKey(cam.id))
+		setting, err := h.setting(pauseKey(cam.id))
 		if err != nil {
 			return err
 		}

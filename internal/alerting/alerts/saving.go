@@ -2,6 +2,10 @@ package alerts
 
 import (
 	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
 	"time"
 
 	"watchd/internal/alerting/store"
@@ -10,32 +14,125 @@ import (
 const (
 	// maxUnsaved bounds the events that wait in memory while the disk takes no writes.
 	maxUnsaved = 10_000
-	// diskLow is the action of the event that says the disk is short of room, at most once in diskLowEvery.
-	diskLow      = "disk_low"
-	diskLowEvery = 24 * time.Hour
+	// diskPatience is the longest that an alert waits for its event to reach the disk, or its snapshot.
+	diskPatience = time.Second
 )
+
+var errStalled = errors.New("the disk is slow to answer")
 
 func noChanges() store.Changes {
 	return store.Changes{Events: map[int64]store.Event{}, Settings: map[string]string{}}
 }
 
 // change locks the hub. The function that it returns saves what has changed, tells of it, and unlocks.
-// What cannot be saved is told all the same, and saved with a later change.
+// What cannot be saved at once is told all the same, and saved with a later change.
 func (h *Hub) change() (finish func()) {
 	h.mu.Lock()
 	return func() {
 		defer h.mu.Unlock()
-		if !h.unsaved.Empty() {
-			err := h.store.Save(h.unsaved)
-			if h.reporter("saving events")(err); err == nil {
-				h.unsaved = noChanges()
-			}
-			h.unsaved.Activity = nil // not worth keeping in memory
-		}
+		h.save()
 		for _, tell := range h.outgoing {
 			tell()
 		}
 		h.outgoing = nil
+	}
+}
+
+// batch is changes on their way to the disk. Their events and settings stay among the unsaved ones until they are there.
+type batch struct {
+	store.Changes
+	done chan struct{}
+	err  error
+}
+
+// save starts a write, unless one is under way. It waits for it only while the disk has been in order. The caller holds h.mu.
+func (h *Hub) save() {
+	if h.awaitWrite(0); h.writing != nil || h.unsaved.Empty() && !h.diskFails {
+		return
+	}
+	w := &batch{Changes: h.unsaved, done: make(chan struct{})}
+	h.writing, h.unsaved = w, store.Changes{Events: maps.Clone(w.Events), Settings: maps.Clone(w.Settings)}
+	go func() {
+		defer close(w.done)
+		w.err = h.store.Save(w.Changes)
+	}()
+	if h.diskFails {
+		return
+	}
+	if h.awaitWrite(diskPatience); h.writing != nil {
+		h.noteSaving(errStalled)
+	}
+}
+
+// awaitWrite takes in the outcome of the write under way, if it comes in time. The caller holds h.mu.
+func (h *Hub) awaitWrite(patience time.Duration) {
+	w, u := h.writing, &h.unsaved
+	if w == nil || !closesWithin(w.done, patience) {
+		return
+	}
+	h.writing = nil
+	if h.noteSaving(w.err); w.err == nil {
+		maps.DeleteFunc(u.Events, func(id int64, e store.Event) bool { return reflect.DeepEqual(e, w.Events[id]) })
+		maps.DeleteFunc(u.Settings, func(key, value string) bool {
+			saved, was := w.Settings[key]
+			return was && saved == value
+		})
+		return
+	}
+	delivered := slices.Concat(w.Delivered, u.Delivered)
+	u.Posted, u.Delivered = slices.Concat(w.Posted, u.Posted), nil
+	for _, l := range delivered {
+		h.forget(l.Receiver, l.ID)
+	}
+	u.Activity = slices.Concat(w.Activity, u.Activity)
+	u.Activity = u.Activity[max(len(u.Activity)-maxUnsaved, 0):]
+}
+
+func (h *Hub) noteSaving(err error) {
+	if h.diskFails = err != nil; h.diskFails {
+		err = fmt.Errorf("%w; alerts go on, and events wait in memory", err)
+	}
+	h.reporter("saving events")(err)
+}
+
+// setting returns a remembered value, saved or not. The caller holds h.mu.
+func (h *Hub) setting(key string) (string, error) {
+	if value, waits := h.unsaved.Settings[key]; waits {
+		return value, nil
+	}
+	return h.store.Setting(key)
+}
+
+// saveSnapshot waits for the disk only while it has been in order, and leaves a stalled one few pictures to catch up on.
+func (h *Hub) saveSnapshot(event int64, jpeg []byte) {
+	report, ahead := h.reporter("saving snapshots"), h.snapshots.Add(1)-1
+	if ahead >= maxFramesWaiting {
+		h.snapshots.Add(-1)
+		report(errStalled)
+		return
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer h.snapshots.Add(-1)
+		report(h.store.Put(event, store.Snapshot, jpeg))
+	}()
+	if ahead == 0 {
+		closesWithin(done, diskPatience)
+	}
+}
+
+func closesWithin(done <-chan struct{}, patience time.Duration) bool {
+	select {
+	case <-done:
+		return true
+	default:
+	}
+	select {
+	case <-done:
+		return true
+	case <-time.After(patience):
+		return false
 	}
 }
 
@@ -57,18 +154,4 @@ func (h *Hub) put(e store.Event) {
 func (h *Hub) newID() int64 {
 	h.lastID = max(h.lastID+1, time.Now().UnixMilli())
 	return h.lastID
-}
-
-func (h *Hub) checkDisk() {
-	var trouble error
-	usage := h.store.Usage()
-	if usage.Low {
-		trouble = errors.New("it is nearly full, so the oldest clips are being deleted; alerts go on")
-	}
-	h.reporter("disk")(trouble)
-	defer h.change()()
-	if usage.Low && time.Since(h.diskTold) > diskLowEvery {
-		h.diskTold = time.Now()
-		h.announce(store.Event{ID: h.newID(), Time: h.now(), Action: diskLow, Message: "The disk is nearly full, so the oldest clips are being deleted"})
-	}
 }

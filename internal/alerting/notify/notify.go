@@ -85,6 +85,9 @@ type Camera struct {
 // New returns the receiver for some checked settings. It reports to trouble what goes wrong
 // between alerts, and nil when that is mended.
 func New(settings config.Receiver, box Box, trouble func(error)) Receiver {
+	if settings.Unusable != "" {
+		return unusable{settings.Unusable, trouble}
+	}
 	switch kind, _ := settings.Kind(); kind {
 	case "ntfy":
 		return &ntfy{settings, box, trouble}

@@ -30,7 +30,7 @@ func (s *Store) Activity(camera string, summed bool, since, until time.Time) ([]
 	if summed || camera != "" {
 		groups = "slot, action"
 	}
-	return collect(s.read, func(rows *sql.Rows, a *Activity) error {
+	return collect(s.db.Load().read, func(rows *sql.Rows, a *Activity) error {
 		var start int64
 		err := rows.Scan(&start, &a.Camera, &a.Action, &a.Seconds)
 		a.Start, a.Seconds = time.Unix(start, 0).In(since.Location()), math.Round(10*a.Seconds)/10

@@ -3,6 +3,7 @@ package store
 import (
 	"database/sql"
 	"errors"
+	"time"
 )
 
 // Letter is one alert that waits for one receiver.
@@ -28,15 +29,34 @@ func (c *Changes) Empty() bool {
 	return len(c.Events)+len(c.Posted)+len(c.Delivered)+len(c.Settings)+len(c.Activity) == 0
 }
 
-// Save makes changes last. On a full disk it gives up old clips to do so.
+// Save makes changes last. On a full disk it gives up old clips to do so, and it replaces a damaged database.
 func (s *Store) Save(c Changes) error {
-	err := s.transact(c.apply)
-	if isFull(err) {
-		s.media.rescueDatabase()
-		err = s.transact(c.apply)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, e := range c.Events {
+		if e.Urgent {
+			s.media.protect(e.ID)
+		}
 	}
-	return err
+	if s.Trouble() != nil && time.Since(s.triedAt) >= retryEvery {
+		_ = s.connect(nil) // the write says how it went
+	}
+	err := s.transact(c.apply)
+	switch {
+	case err == nil || s.Trouble() != nil:
+		return err
+	case isFull(err):
+		s.media.rescueDatabase()
+	case isDamage(err):
+		_ = s.db.Load().close() // it is of no more use
+		_ = s.connect(err)
+	default:
+		return err
+	}
+	return s.transact(c.apply)
 }
+
+func (s *Store) transact(do func(*sql.Tx) error) error { return s.db.Load().transact(do) }
 
 func (c *Changes) apply(tx *sql.Tx) (err error) {
 	exec := func(query string, args ...any) {
@@ -67,14 +87,16 @@ func (c *Changes) apply(tx *sql.Tx) (err error) {
 }
 
 // Outbox returns the letters that wait, oldest first.
-func (s *Store) Outbox() ([]Letter, error) {
-	return collect(s.read, func(rows *sql.Rows, l *Letter) error { return rows.Scan(&l.Receiver, &l.ID, &l.JSON) },
+func (s *Store) Outbox() ([]Letter, error) { return outbox(s.db.Load().read) }
+
+func outbox(from *sql.DB) ([]Letter, error) {
+	return collect(from, func(rows *sql.Rows, l *Letter) error { return rows.Scan(&l.Receiver, &l.ID, &l.JSON) },
 		"SELECT receiver, id, json FROM outbox ORDER BY rowid")
 }
 
 // Setting returns a remembered value, or an empty one.
 func (s *Store) Setting(key string) (value string, err error) {
-	if err := s.read.QueryRow("SELECT value FROM settings WHERE key = ?", key).Scan(&value); !errors.Is(err, sql.ErrNoRows) {
+	if err := s.db.Load().read.QueryRow("SELECT value FROM settings WHERE key = ?", key).Scan(&value); !errors.Is(err, sql.ErrNoRows) {
 		return value, err
 	}
 	return "", nil

@@ -52,7 +52,7 @@ var ErrNoEvent = errors.New("there is no such event")
 
 // Event returns one event.
 func (s *Store) Event(id int64) (Event, error) {
-	events, err := collect(s.read, s.scanEvent, "SELECT json FROM events WHERE id = ?", id)
+	events, err := collect(s.db.Load().read, s.scanEvent, "SELECT json FROM events WHERE id = ?", id)
 	if err != nil {
 		return Event{}, err
 	}
@@ -64,7 +64,7 @@ func (s *Store) Event(id int64) (Event, error) {
 
 // LastID returns the highest id stored, or 0.
 func (s *Store) LastID() (id int64, err error) {
-	err = s.read.QueryRow("SELECT coalesce(max(id), 0) FROM events").Scan(&id)
+	err = s.db.Load().read.QueryRow("SELECT coalesce(max(id), 0) FROM events").Scan(&id)
 	return id, err
 }
 

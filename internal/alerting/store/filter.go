@@ -45,7 +45,7 @@ func ParseCursor(text string) (c Cursor, err error) {
 // Events returns the events that match, newest first.
 func (s *Store) Events(f Filter) ([]Event, error) {
 	query, args := f.query(s.names.Load())
-	return collect(s.read, s.scanEvent, query, args...)
+	return collect(s.db.Load().read, s.scanEvent, query, args...)
 }
 
 // query names its index, since SQLite has no statistics to choose by. With by_kind and
@@ -102,7 +102,7 @@ type Choices struct {
 
 // Choices returns them, each list in order.
 func (s *Store) Choices() (Choices, error) {
-	kinds, err := collect(s.read, func(rows *sql.Rows, k *[4]string) error { return rows.Scan(&k[0], &k[1], &k[2], &k[3]) },
+	kinds, err := collect(s.db.Load().read, func(rows *sql.Rows, k *[4]string) error { return rows.Scan(&k[0], &k[1], &k[2], &k[3]) },
 		"SELECT camera_id, action, rule, zone FROM kinds WHERE EXISTS (SELECT 1 FROM events WHERE events.kind = kinds.kind)")
 	for i := range kinds {
 		kinds[i][0] = s.names.Load().of(kinds[i][0])

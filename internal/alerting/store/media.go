@@ -40,6 +40,7 @@ type media struct {
 	mu      sync.Mutex
 	sizes   map[fileKey]int64
 	ids     map[Kind][]int64 // oldest first
+	urgent  map[int64]bool   // the events whose files go last
 	total   int64
 	lastLow time.Time // when the disk was last found short of room
 }
@@ -54,13 +55,11 @@ func (m *media) path(id int64, kind Kind) string {
 }
 
 // scan finds the files, and removes those that a power cut left unfinished.
-func (m *media) scan() error {
-	m.sizes, m.ids, m.total = map[fileKey]int64{}, map[Kind][]int64{}, 0
-	if err := os.MkdirAll(m.dir, 0o700); err != nil {
-		return err
-	}
+func (m *media) scan() {
+	m.sizes, m.ids = map[fileKey]int64{}, map[Kind][]int64{}
+	_ = os.MkdirAll(m.dir, 0o700) // each write tries again, and says why it cannot
 	datafile.Sweep(m.dir)
-	entries, err := os.ReadDir(m.dir)
+	entries, _ := os.ReadDir(m.dir)
 	for _, entry := range entries {
 		kind := filepath.Ext(entry.Name())
 		id, notOurs := strconv.ParseInt(strings.TrimSuffix(entry.Name(), kind), 10, 64)
@@ -70,7 +69,12 @@ func (m *media) scan() error {
 			m.note(id, Kind(kind), info.Size())
 		}
 	}
-	return err
+}
+
+func (m *media) hasFiles() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.sizes) > 0
 }
 
 func (m *media) note(id int64, kind Kind, size int64) {
@@ -129,6 +133,9 @@ func (s *Store) PutWith(id int64, kind Kind, write func(path string) error) erro
 }
 
 func writeWhole(path string, write func(path string) error) (size int64, err error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return 0, err
+	}
 	err = datafile.WritePrivateWith(path, func(file *os.File) error {
 		if err := write(file.Name()); err != nil {
 			return err

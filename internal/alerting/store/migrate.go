@@ -24,9 +24,9 @@ var version = func() int {
 	return len(files)
 }()
 
-func migrate(db *sql.DB) error {
+func migrate(connection *sql.DB) error {
 	files, _ := fs.Sub(migrations, "migrations") // fails only on a malformed name
-	provider, err := goose.NewProvider(goose.DialectCustom, db, files, goose.WithStore(userVersion{}), goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(goose.DialectCustom, connection, files, goose.WithStore(userVersion{}), goose.WithDisableGlobalRegistry(true))
 	if err == nil {
 		_, err = provider.Up(context.Background())
 	}

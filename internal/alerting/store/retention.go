@@ -1,6 +1,7 @@
 package store
 
 import (
+	"database/sql"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -94,43 +95,70 @@ func (m *media) rescue() {
 	m.drop(rescueBytes)
 }
 
-// drop frees some bytes: the oldest clips first, and snapshots only when no old clip is left.
-// The newest clip and snapshot stay, since someone may be about to look at them.
+// drop frees some bytes, oldest first: routine events' clips, then their snapshots, and only then
+// those of urgent events. The newest clip and snapshot of each sort stay, since someone may be about to look at them.
 func (m *media) drop(bytes int64) {
 	goal := m.total - max(bytes, 0)
-	for m.total > goal && len(m.ids[Clip]) > 1 {
-		id := m.ids[Clip][0]
-		m.remove(id, Clip)
-		m.remove(id, Boxes)
-	}
-	for m.total > goal && len(m.ids[Snapshot]) > 1 {
-		m.remove(m.ids[Snapshot][0], Snapshot)
+	for _, urgent := range []bool{false, true} {
+		for _, kind := range []Kind{Clip, Snapshot} {
+			if m.total <= goal {
+				return
+			}
+			ids := slices.DeleteFunc(slices.Clone(m.ids[kind]), func(id int64) bool { return m.urgent[id] != urgent })
+			for ; m.total > goal && len(ids) > 1; ids = ids[1:] {
+				if m.remove(ids[0], kind); kind == Clip {
+					m.remove(ids[0], Boxes)
+				}
+			}
+		}
 	}
 }
 
+// protect marks events as urgent.
+func (m *media) protect(ids ...int64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, id := range ids {
+		m.urgent[id] = true
+	}
+}
+
+// urgentKinds selects the kinds whose latest event is urgent, so that not every event has to be read.
+const urgentKinds = "(SELECT kind FROM kinds WHERE (SELECT json ->> 'urgent' FROM events WHERE events.kind = kinds.kind ORDER BY time DESC LIMIT 1))"
+
+func (s *Store) noteUrgent(from *sql.DB) {
+	ids, _ := collect(from, scanValue[int64], "SELECT id FROM events WHERE kind IN "+urgentKinds) // what cannot be read cannot be shown either
+	s.media.protect(ids...)
+}
+
 // Expire deletes some of the events that are too old or too many, with their files, and reports
-// whether more may remain. An open event stays. One from a clock that was not set is aged by its
+// whether more may remain. An open event stays, and an urgent one goes only by age.
+// One from a clock that was not set is aged by its
 // id, which is no less than the time, in milliseconds, of the event before it.
 func (s *Store) Expire(now time.Time) (more bool, err error) {
+	if s.Trouble() != nil {
+		return false, nil
+	}
 	oldest := now.Add(-s.media.limits.Age).UnixMilli()
 	var surplus int64
-	if err := s.read.QueryRow("SELECT count(*) - ? FROM events", maxEvents).Scan(&surplus); err != nil {
+	if err := s.db.Load().read.QueryRow("SELECT count(*) - ? FROM events", maxEvents).Scan(&surplus); err != nil {
 		return false, err
 	}
 	choice, args := "INDEXED BY by_time WHERE time < ?1 AND (time > ?2 OR id < ?1) AND NOT open LIMIT ?3", []any{oldest, clockSet.UnixMilli(), expireBatch}
 	if surplus > 0 {
-		choice, args = "WHERE NOT open ORDER BY id LIMIT ?", []any{expireBatch}
+		choice, args = "WHERE NOT open AND kind NOT IN "+urgentKinds+" ORDER BY id LIMIT ?", []any{expireBatch}
 	}
-	ids, err := collect(s.write, scanValue[int64], "DELETE FROM events WHERE id IN (SELECT id FROM events "+choice+") RETURNING id", args...)
+	ids, err := collect(s.db.Load().write, scanValue[int64], "DELETE FROM events WHERE id IN (SELECT id FROM events "+choice+") RETURNING id", args...)
 	if err != nil {
 		return false, err
 	}
-	_, err = s.write.Exec("DELETE FROM activity WHERE slot < ?", oldest/1000)
+	_, err = s.db.Load().write.Exec("DELETE FROM activity WHERE slot < ?", oldest/1000)
 	for _, id := range ids {
 		s.media.mu.Lock()
 		for _, kind := range kinds {
 			s.media.remove(id, kind)
 		}
+		delete(s.media.urgent, id)
 		s.media.mu.Unlock()
 	}
 	if more = len(ids) == expireBatch; !more {

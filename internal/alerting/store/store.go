@@ -5,11 +5,13 @@ package store
 import (
 	"database/sql"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
+
+	"watchd/internal/datafile"
 
 	"github.com/mattn/go-sqlite3"
 )
@@ -17,85 +19,53 @@ import (
 // File is the database, in the state folder.
 const File = "events.db"
 
-// readers is how many queries may run at once. They never hold up a write.
-const readers = 4
-
 // Store is safe for concurrent use.
 type Store struct {
-	write, read *sql.DB
-	media       *media
-	names       atomic.Pointer[names]
+	path  string
+	db    atomic.Pointer[db] // the file, or else the stand-in
+	media *media
+	names atomic.Pointer[names]
+	clock steadyClock
+
+	mu      sync.Mutex // held to save, and to change db
+	standIn *db        // nil unless one was needed
+	triedAt time.Time  // when the file was last tried
+	checked bool       // the file has been searched for damage
 }
 
-// Open opens or makes the store in a folder.
+// Open opens or makes the store in a folder, and refuses only one of a newer format. A damaged
+// database is set aside. While the file cannot be used at all, Trouble says why, Save fails and
+// tries it again, and the latest events that could be read are served from memory.
 func Open(dir string, limits Limits) (*Store, error) {
 	path, err := filepath.Abs(filepath.Join(dir, File))
+	if err == nil {
+		err = CheckFormat(dir)
+	}
 	if err != nil {
 		return nil, err
 	}
-	const options = "_busy_timeout=2000&_synchronous=FULL"
-	s := &Store{media: &media{dir: filepath.Join(dir, mediaFolder), limits: limits}}
+	s := &Store{path: path, media: &media{dir: filepath.Join(dir, mediaFolder), limits: limits, urgent: map[int64]bool{}}}
 	s.SetNames(nil)
-	s.write, _ = sql.Open("sqlite3", address(path, options+"&_txlock=immediate")) // fails only for an unknown driver
-	s.read, _ = sql.Open("sqlite3", address(path, options+"&_query_only=true"))
-	s.write.SetMaxOpenConns(1)
-	s.read.SetMaxOpenConns(readers)
-	if err = s.prepare(path); isFull(err) && s.media.scan() == nil {
-		s.media.rescueDatabase()
-		err = s.prepare(path)
-	}
-	if isFull(err) {
-		// One connection that has the database to itself keeps the log's index in memory, and so needs no room at all.
-		_ = s.Close() // nothing was written
-		s.write, _ = sql.Open("sqlite3", address(path, options+"&_locking_mode=EXCLUSIVE"))
-		s.write.SetMaxOpenConns(1)
-		s.read = s.write
-		err = s.prepare(path)
-	}
-	if err == nil {
-		err = s.media.scan()
-	}
-	if e := (sqlite3.Error{}); errors.As(err, &e) && (e.Code == sqlite3.ErrNotADB || e.Code == sqlite3.ErrCorrupt) {
-		err = fmt.Errorf("%w; restore it, or move it away to start without the old events", err)
-	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), s.Close())
+	s.media.scan()
+	if err := s.connect(nil); errors.Is(err, datafile.ErrNewer) {
+		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *Store) prepare(path string) error {
-	// SQLite would let other users read a new file.
-	file, err := os.OpenFile(path, os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
-	found := 0
-	if err := errors.Join(file.Close(), s.write.QueryRow("PRAGMA user_version").Scan(&found)); err != nil {
-		return err
-	}
-	if err := refuseNewer(found); err != nil {
-		return err
-	}
-	if _, err := s.write.Exec("PRAGMA journal_mode=WAL"); err != nil || found == version {
-		return err
-	}
-	return migrate(s.write)
-}
+// Trouble returns why the database's file is not in use, or nil.
+func (s *Store) Trouble() error { return s.db.Load().trouble }
 
 // Close closes the database.
-func (s *Store) Close() error { return errors.Join(s.read.Close(), s.write.Close()) }
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return errors.Join(s.db.Load().close(), s.standIn.close())
+}
 
-func (s *Store) transact(do func(*sql.Tx) error) error {
-	tx, err := s.write.Begin()
-	if err != nil {
-		return err
-	}
-	if err := do(tx); err != nil {
-		_ = tx.Rollback() // SQLite has often done so itself
-		return err
-	}
-	return tx.Commit()
+func isDamage(err error) bool {
+	e, ok := errors.AsType[sqlite3.Error](err)
+	return ok && (e.Code == sqlite3.ErrNotADB || e.Code == sqlite3.ErrCorrupt)
 }
 
 func isFull(err error) bool {
@@ -106,9 +76,9 @@ func isFull(err error) bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }
 
-// collect scans every row of a query.
-func collect[T any](db *sql.DB, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
-	rows, err := db.Query(query, args...)
+// collect scans every row of a query. Beside an error it returns the rows before it.
+func collect[T any](from *sql.DB, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
+	rows, err := from.Query(query, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +87,7 @@ func collect[T any](db *sql.DB, scan func(*sql.Rows, *T) error, query string, ar
 	for rows.Next() {
 		var one T
 		if err := scan(rows, &one); err != nil {
-			return nil, err
+			return all, err
 		}
 		all = append(all, one)
 	}

@@ -83,15 +83,30 @@ func numbered(dir string) (numbers []int64) {
 }
 
 func (l *Learning) loadLessons() {
-	var lessons []*lesson
+	var all, lessons []*lesson
 	for _, id := range numbered(filepath.Dir(l.lessonPath(0))) {
 		if loaded, err := loadLesson(l.lessonPath(id)); err != nil {
 			l.log.Error("going on without the lesson " + l.lessonPath(id) + ": " + err.Error())
 		} else {
-			lessons = append(lessons, loaded)
+			lessons = with(lessons, loaded)
+			all = append(all, loaded)
 		}
 	}
+	l.removeReplaced(all, lessons) // a power cut may have left them
 	l.setLessons(lessons)
+}
+
+// with returns the lessons and one more, which replaces any on the same event.
+func with(lessons []*lesson, fresh *lesson) []*lesson {
+	return append(slices.DeleteFunc(slices.Clone(lessons), func(old *lesson) bool { return old.marks(fresh.Event) }), fresh)
+}
+
+func (l *Learning) removeReplaced(before, now []*lesson) {
+	for _, old := range before {
+		if !slices.Contains(now, old) {
+			_ = os.Remove(l.lessonPath(old.ID)) // the next start tries again
+		}
+	}
 }
 
 func (l *Learning) setLessons(lessons []*lesson) { l.lessons.Store(&lessons) }
@@ -146,7 +161,7 @@ func (c *Camera) add(ctx context.Context, fresh *lesson) (Lesson, error) {
 		most = mostActionLessons
 	}
 	for _, old := range l.current() {
-		if fresh.ID = max(fresh.ID, old.ID+1); old.Camera == fresh.Camera && (old.Kind == kindAction) == (fresh.Kind == kindAction) {
+		if fresh.ID = max(fresh.ID, old.ID+1); old.Camera == fresh.Camera && !old.marks(fresh.Event) && (old.Kind == kindAction) == (fresh.Kind == kindAction) {
 			own++
 		}
 	}
@@ -158,7 +173,7 @@ func (c *Camera) add(ctx context.Context, fresh *lesson) (Lesson, error) {
 			return Lesson{}, because(ErrRefused, "%s has seen too little else to tell %q from; walk about, sit and stand in view for half a minute, and send the same takes again", c.name(), fresh.Action)
 		}
 	}
-	lessons := append(slices.Clone(l.current()), fresh)
+	lessons := with(l.current(), fresh)
 	if c.inputs(lessons) == c.inputs(l.current()) {
 		return l.shown(fresh), l.keep(lessons)
 	}
@@ -177,6 +192,7 @@ func (l *Learning) keep(lessons []*lesson) error {
 	fresh := lessons[len(lessons)-1]
 	err := fresh.save(l.lessonPath(fresh.ID))
 	if err == nil {
+		l.removeReplaced(l.current(), lessons)
 		l.setLessons(lessons)
 	}
 	return err

@@ -15,7 +15,7 @@ import (
 	"watchd/recognize"
 )
 
-// keptMoments is how many of the latest events can be learned from, at about 100 kB each.
+// keptMoments is how many of the latest falls, and of other events, can be learned from, at about 100 kB each.
 const keptMoments = 500
 
 // A fall keeps fallWindows, from fallLeadIn before it shows: enough to tell it from another.
@@ -30,8 +30,13 @@ type moment struct {
 	windows        []flow.Window
 }
 
-func (l *Learning) momentPath(event int64) string {
-	return filepath.Join(l.dir, "events", strconv.FormatInt(event, 10))
+// momentPath keeps falls apart, so that no number of other events pushes one out.
+func (l *Learning) momentPath(event int64, fall bool) string {
+	folder := "events"
+	if fall {
+		folder = "falls"
+	}
+	return filepath.Join(l.dir, folder, strconv.FormatInt(event, 10))
 }
 
 // Remember keeps the windows behind an event that was just raised, so that it can be marked. It never waits.
@@ -70,38 +75,68 @@ func (l *Learning) keepMoment(m moment) {
 		from = max(to-fallWindows, 0)
 	}
 	kept := lesson{Lesson: Lesson{Camera: m.camera, Action: m.action, Event: m.event}, Takes: []rows{rowsOf(m.windows[from:to])}, Box: m.box}
-	if err := kept.save(l.momentPath(m.event)); err != nil {
+	if err := l.saveMoment(&kept); err != nil {
 		l.log.Warn("an event cannot be learned from: " + err.Error())
 	}
-	events := numbered(filepath.Dir(l.momentPath(m.event)))
+	fall := m.action == falls.Fall
+	events := numbered(filepath.Dir(l.momentPath(m.event, fall)))
 	for _, old := range events[:max(len(events)-keptMoments, 0)] {
-		_ = os.Remove(l.momentPath(old)) // what is missed now goes next time
+		_ = os.Remove(l.momentPath(old, fall)) // what is missed now goes next time
 	}
 }
 
-// Mark makes a lesson of an event that the user found right or wrong, in place of any earlier one.
-func (l *Learning) Mark(ctx context.Context, event int64, right bool) (Lesson, error) {
-	for _, earlier := range l.Lessons() {
-		if earlier.Event == event && event != 0 {
-			if _, err := l.Undo(ctx, earlier.ID); err != nil {
-				return Lesson{}, err
-			}
+func (l *Learning) saveMoment(m *lesson) error {
+	return m.save(l.momentPath(m.Event, m.Action == falls.Fall))
+}
+
+// loadMoment returns an event's windows, as a lesson without a kind. Its earlier lesson, if any, has outlasted its own file.
+func (l *Learning) loadMoment(event int64, earlier *lesson) (*lesson, error) {
+	if earlier != nil {
+		return &lesson{Lesson: Lesson{Camera: earlier.Camera, Action: earlier.Action, Event: event}, Takes: earlier.Takes, Box: earlier.Box}, nil
+	}
+	for _, fall := range []bool{true, false} {
+		if m, err := loadLesson(l.momentPath(event, fall)); !errors.Is(err, fs.ErrNotExist) {
+			return m, err
 		}
 	}
-	marked, err := loadLesson(l.momentPath(event))
-	if errors.Is(err, fs.ErrNotExist) {
-		return Lesson{}, because(ErrRefused, "there is nothing to learn from this event: only the last %d that an action raised keep their windows", keptMoments)
-	} else if err != nil {
+	return nil, because(ErrRefused, "there is nothing to learn from this event: only the last %d falls, and as many events that other actions raised, keep their windows", keptMoments)
+}
+
+// Mark makes a lesson of an event that the user found right or wrong. An earlier one gives way only
+// once that has been done, unless it would go on silencing what the user has now found right.
+func (l *Learning) Mark(ctx context.Context, event int64, right bool) (Lesson, error) {
+	kind := kindWrong
+	if right {
+		kind = kindRight
+	}
+	var earlier *lesson
+	for _, each := range l.current() {
+		if each.marks(event) {
+			earlier = each
+		}
+	}
+	if earlier != nil && earlier.Kind == kind {
+		return l.shown(earlier), nil
+	}
+	marked, err := l.loadMoment(event, earlier)
+	if err != nil {
 		return Lesson{}, err
 	}
 	c := l.withID(marked.Camera)
 	if c == nil {
 		return Lesson{}, because(ErrNotFound, "this event's camera is no longer configured")
 	}
-	if marked.Kind = kindWrong; right {
-		marked.Kind = kindRight
-	} else if marked.Action == recognize.Lie {
+	if !right && marked.Action == recognize.Lie {
 		return Lesson{}, because(ErrRefused, `watchd does not unlearn %q, because "down" depends on it; draw a rest zone or a mask instead`, recognize.Lie)
 	}
-	return c.add(ctx, marked)
+	fresh := *marked
+	fresh.Kind = kind
+	made, err := c.add(ctx, &fresh)
+	if err != nil && right && earlier != nil {
+		_ = l.saveMoment(marked)       // so that it can be marked again, disk permitting
+		_, _ = l.Undo(ctx, earlier.ID) // err says why nothing was learned
+	}
+	return made, err
 }
+
+func (l *lesson) marks(event int64) bool { return event != 0 && l.Event == event }

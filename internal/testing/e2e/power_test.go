@@ -170,7 +170,7 @@ func openAll(t testing.TB, state string, opened map[string]time.Time) (unfinishe
 			err = json.Unmarshal(data, new(any))
 		case kind == ".model":
 			_, err = recognize.Load(path)
-		case strings.Contains(path, "/learning/lessons/"), strings.Contains(path, "/learning/events/"):
+		case strings.Contains(path, "/learning/lessons/"), strings.Contains(path, "/learning/events/"), strings.Contains(path, "/learning/falls/"):
 			err = datafile.Lesson.Decode(data, &struct{}{})
 		}
 		require.NoError(t, err, path)

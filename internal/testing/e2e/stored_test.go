@@ -31,6 +31,7 @@ const released = "testdata/released"
 func releasedState(t testing.TB) string {
 	state := t.TempDir()
 	require.NoError(t, os.CopyFS(state, os.DirFS(filepath.Join(released, "state"))))
+	require.NoError(t, os.Remove(filepath.Join(state, "daemon.json"))) // it would send commands to a port that is not the test's
 	return state
 }
 
@@ -105,10 +106,9 @@ func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, json.Unmarshal(replies, &want))
 	phone := newInbox(t)
-	state := releasedState(t)
-	left, _ := access.Dial(state) // it fails only at the admin token, which is not kept here
+	left, _ := access.Dial(filepath.Join(released, "state")) // it only reads, and fails only at the admin token
 	require.Equal(t, "http://127.0.0.1:34373", left.URL)
-	d := start(t, releasedConfig(t)+phone.config, "--state", state)
+	d := start(t, releasedConfig(t)+phone.config, "--state", releasedState(t))
 
 	var (
 		events  []store.Event

@@ -71,7 +71,7 @@ func TestBadNamesAndFilesAreRefusedUntouched(t *testing.T) {
 	folder = t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "admin.token"), []byte("\n"), 0o600))
 	_, err = access.Open(folder)
-	require.ErrorContains(t, err, "admin.token: the token has fewer than 16 characters")
+	require.ErrorContains(t, err, "admin.token is damaged (it has fewer than 16 characters)")
 }
 
 func TestWritersAtTheSameTimeLoseNothing(t *testing.T) {
@@ -94,7 +94,7 @@ func TestAnotherProcessRevokesAGrantThatIsInUse(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		folder := t.TempDir()
 		daemon := open(t, folder)
-		go daemon.Follow(t.Context(), func(err error) { t.Error(err) })
+		go daemon.Follow(t.Context())
 		_, secret, err := open(t, folder).Create("screen", access.View)
 		require.NoError(t, err)
 		screen, admin := daemon.Check(secret), daemon.Check(daemon.AdminSecret())

@@ -9,7 +9,9 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
@@ -70,21 +72,23 @@ func (c *Certificate) Fingerprint() string {
 
 // OwnCertificate returns the state folder's self-signed certificate. Browsers and programs pin it,
 // so a new one is made only if there is none, or if it lacks one of the hosts.
-// On a full disk it returns one to use beside the error: the old one, or else one that is still to Save.
+// A damaged one is set aside. Where the disk takes no writes it returns one to use beside the error: the old one, or else one that is still to Save.
 func OwnCertificate(folder string, hosts []string) (*Certificate, error) {
 	file, keyFile := filepath.Join(folder, "tls.crt"), filepath.Join(folder, "tls.key")
 	c, err := LoadCertificate(file, keyFile)
 	if err == nil && !slices.ContainsFunc(hosts, func(host string) bool { return c.pair.Leaf.VerifyHostname(host) != nil }) {
 		return c, nil
 	}
+	if _, unreadable := errors.AsType[*fs.PathError](err); err != nil && !unreadable {
+		for _, path := range []string{keyFile, file} {
+			_, _ = datafile.SetAside(path) // where that fails, so does Save
+		}
+	}
 	fresh := &Certificate{file: file, keyFile: keyFile}
 	if err := fresh.generate(append(ownNames(), hosts...)); err != nil {
 		return nil, fmt.Errorf("making a certificate: %w", err)
 	}
-	switch err = fresh.Save(); {
-	case err != nil && !noRoom(err):
-		return nil, err
-	case err != nil && c.pair != nil:
+	if err = fresh.Save(); err != nil && c.pair != nil {
 		return c, err
 	}
 	return fresh, err

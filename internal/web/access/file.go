@@ -1,7 +1,6 @@
 package access
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -43,15 +42,15 @@ func readSecret(path string) (string, error) {
 	}
 	secret := strings.TrimSpace(string(text))
 	if len(secret) < minSecretLength {
-		return "", fmt.Errorf("%s: the token has fewer than %d characters; delete the file to get a new one", path, minSecretLength)
+		return "", &datafile.DamageError{Path: path, Cause: fmt.Errorf("it has fewer than %d characters", minSecretLength)}
 	}
 	return secret, nil
 }
 
-func writeSecret(path string) error { return datafile.WritePrivate(path, []byte(rand.Text()+"\n")) }
+func writeSecret(path, secret string) error { return datafile.WritePrivate(path, []byte(secret+"\n")) }
 
-// ensureSecret makes a secret, unless there is one.
-func ensureSecret(path string) error {
+// ensureSecret writes a secret, unless there is one.
+func ensureSecret(path, secret string) error {
 	missing := func() bool {
 		_, err := os.Stat(path)
 		return errors.Is(err, fs.ErrNotExist)
@@ -63,7 +62,7 @@ func ensureSecret(path string) error {
 		if !missing() {
 			return nil
 		}
-		return writeSecret(path)
+		return writeSecret(path, secret)
 	})
 }
 

@@ -47,7 +47,7 @@ func (t *Tokens) Create(name string, role Role) (token Token, secret string, err
 func (t *Tokens) Revoke(name string) error {
 	if strings.EqualFold(name, AdminName) {
 		defer t.refresh()
-		return writeSecret(t.path(AdminFile))
+		return writeSecret(t.path(AdminFile), rand.Text())
 	}
 	return t.change(func(records []record) ([]record, error) {
 		if !slices.ContainsFunc(records, named(name)) {

@@ -1,10 +1,13 @@
 package access
 
 import (
+	"cmp"
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"syscall"
@@ -12,7 +15,7 @@ import (
 )
 
 // Pass is a kind of signed date that stands in for a token. None is stored, so each
-// outlasts a restart, and ends with its token.
+// outlasts a restart, and ends with its token. A session also has an ID, by which it can sign out.
 type Pass struct {
 	name string
 	// Life is how long one lasts.
@@ -47,36 +50,55 @@ func (t *Tokens) signingKey() string {
 func noRoom(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
 
 // signature has 128 bits, and tells nothing of a token that the user chose.
-func (t *Tokens) signature(kind Pass, g *Grant, ends string) string {
-	return sign(t.signingKey(), kind.name+" "+g.Hash+" "+ends)[:32]
+func (t *Tokens) signature(kind Pass, g *Grant, claim string) string {
+	return sign(t.signingKey(), kind.name+" "+g.Hash+" "+claim)[:32]
 }
 
-// Issue returns a new pass for a token.
+// Issue returns a new pass for a token. A session's renews the session that proved the grant, if one did.
 func (t *Tokens) Issue(kind Pass, g *Grant) string {
-	ends := strconv.FormatInt(time.Now().Add(kind.Life).Unix(), 10)
-	return ends + "." + t.signature(kind, g, ends)
+	claim := strconv.FormatInt(time.Now().Add(kind.Life).Unix(), 10)
+	if kind == Session {
+		claim = fmt.Sprintf("%d-%s", t.sessions.endOfNew(g), cmp.Or(g.session, rand.Text()))
+	}
+	return claim + "." + t.signature(kind, g, claim)
 }
 
 // Redeem returns the token that a pass stands for, or nil, and the time that the pass has left.
-func (t *Tokens) Redeem(kind Pass, pass string) (*Grant, time.Duration) {
-	ends, signature, left := splitPass(pass)
-	return t.find(func(g *Grant) bool { return left > 0 && same(signature, t.signature(kind, g, ends)) }), left
+func (t *Tokens) Redeem(kind Pass, text string) (*Grant, time.Duration) {
+	p := parsePass(text)
+	g := t.find(func(g *Grant) bool { return p.left() > 0 && same(p.signature, t.signature(kind, g, p.claim)) })
+	if g != nil && kind == Session {
+		g = t.sessions.resume(g, p.id, p.ends)
+	}
+	return g, p.left()
 }
 
-func splitPass(pass string) (ends, signature string, left time.Duration) {
-	ends, signature, _ = strings.Cut(pass, ".")
-	seconds, _ := strconv.ParseInt(ends, 10, 64) // anything else has ended
-	return ends, signature, time.Until(time.Unix(seconds, 0))
+// parsedPass is "ENDS.SIGNATURE" or "ENDS-ID.SIGNATURE". What comes before the dot is its claim.
+type parsedPass struct {
+	claim, id, signature string
+	ends                 int64 // Unix seconds
 }
+
+// parsePass gives a session from before there were IDs its signature for one.
+func parsePass(text string) (p parsedPass) {
+	p.claim, p.signature, _ = strings.Cut(text, ".")
+	ends, id, _ := strings.Cut(p.claim, "-")
+	p.ends, _ = strconv.ParseInt(ends, 10, 64) // anything else has ended
+	p.id = cmp.Or(id, p.signature)
+	return p
+}
+
+func (p parsedPass) left() time.Duration { return time.Until(time.Unix(p.ends, 0)) }
 
 // RedeemFirstFormat returns the admin token for a session that was signed with that token itself,
 // as browsers hold from before there was a key. Otherwise it returns nil.
 func (t *Tokens) RedeemFirstFormat(session string) *Grant {
-	admin := t.AdminSecret()
-	if ends, signature, left := splitPass(session); left <= 0 || !same(signature, sign(admin, "session "+ends)) {
+	admin, p := t.AdminSecret(), parsePass(session)
+	g := t.Check(admin)
+	if g == nil || p.left() <= 0 || !same(p.signature, sign(admin, "session "+p.claim)) {
 		return nil
 	}
-	return t.Check(admin)
+	return t.sessions.resume(g, p.id, p.ends)
 }
 
 // CookieName differs between daemons, since those on one host share a browser's cookies.

@@ -1,8 +1,10 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -68,11 +70,12 @@ type tokenList struct {
 // Grant is a token that has been proved.
 type Grant struct {
 	record
-	// Valid ends when the token is revoked.
+	// Valid ends when the token is revoked, or the session signs out.
 	Valid context.Context
 	// Guessable says that the user chose the secret.
 	Guessable bool
 	revoke    context.CancelFunc
+	session   string // its ID, if it was proved by one
 }
 
 // Tokens is a state folder's tokens. It is safe for concurrent use, and sees what other processes change.
@@ -85,18 +88,22 @@ type Tokens struct {
 	admin   string
 	key     string // empty until the disk has had room for one
 	grants  []*Grant
+	// spares stand in for secrets that could not be read or written, by their files' names.
+	spares   map[string]string
+	sessions sessions
 }
 
-// Open reads a state folder's tokens. The first call makes the admin token.
+// Open reads a state folder's tokens, and fails on any fault there. The first call makes the admin token.
 func Open(folder string) (t *Tokens, err error) {
 	t = &Tokens{folder: folder}
-	if _, err := t.read(); err != nil { // before anything is written beside a newer format
+	_, err = t.read()
+	if err := errors.Join(err, t.sessions.load(t.path(signedOutFile))); err != nil { // before anything is written beside a newer format
 		return nil, err
 	}
-	if err := ensureSecret(t.path(AdminFile)); err != nil {
+	if err := ensureSecret(t.path(AdminFile), rand.Text()); err != nil {
 		return nil, fmt.Errorf("the admin token: %w", err)
 	}
-	if err = ensureSecret(t.path(keyFile)); err == nil {
+	if err = ensureSecret(t.path(keyFile), rand.Text()); err == nil {
 		t.key, err = readSecret(t.path(keyFile))
 	}
 	if err == nil || noRoom(err) {
@@ -131,7 +138,11 @@ func (t *Tokens) current() (grants []*Grant, admin string, err error) {
 func (t *Tokens) reread() {
 	records, listErr := t.read()
 	admin, adminErr := readSecret(t.path(AdminFile))
-	if t.admin, t.trouble = admin, errors.Join(adminErr, listErr); adminErr == nil {
+	if adminErr == nil {
+		delete(t.spares, AdminFile)
+	}
+	admin = cmp.Or(admin, t.spares[AdminFile])
+	if t.admin, t.trouble = admin, errors.Join(adminErr, listErr); admin != "" {
 		first := record{Token{Name: AdminName, Role: Admin}, hash(admin)}
 		if info, err := os.Stat(t.path(AdminFile)); err == nil {
 			first.Created = info.ModTime().Truncate(time.Second)
@@ -164,18 +175,29 @@ func (t *Tokens) read() ([]record, error) {
 	return list.Tokens, nil
 }
 
-// Follow ends the grants that another process revokes, until ctx ends. It tells report of each failure to read the files.
-func (t *Tokens) Follow(ctx context.Context, report func(error)) {
+// Follow ends the grants that another process revokes, and writes what the disk had refused, until ctx ends.
+func (t *Tokens) Follow(ctx context.Context) {
 	for ticks := time.Tick(rereadEvery); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticks:
-			if _, _, err := t.current(); err != nil {
-				report(err)
-			}
+			t.saveSpares()
+			t.sessions.save()
+			_, _, _ = t.current() // Trouble tells of a fault
 		}
 	}
+}
+
+// Trouble returns what is wrong with the files, or nil.
+func (t *Tokens) Trouble() error {
+	_, _, err := t.current()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.spares[keyFile] != "" {
+		err = errors.Join(err, fmt.Errorf("cannot use %s, so sign-ins end when watchd stops", t.path(keyFile)))
+	}
+	return errors.Join(err, t.sessions.trouble())
 }
 
 func (t *Tokens) find(match func(*Grant) bool) *Grant {
