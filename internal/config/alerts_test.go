@@ -54,7 +54,7 @@ func TestWritingARuleLeavesTheBuiltInOnesOn(t *testing.T) {
 	for _, r := range cfg.RulesFor(&cfg.Cameras[0]) {
 		inForce = append(inForce, r.Name+":"+r.When+r.Action)
 	}
-	require.Equal(t, []string{"a:wave", "c:fall", ":down", ":offline", ":covered"}, inForce)
+	require.Equal(t, []string{"a:wave", "c:fall", ":down", ":offline", ":covered", ":impaired"}, inForce)
 }
 
 func TestHoursPastMidnightBelongToTheDayBefore(t *testing.T) {

@@ -22,14 +22,16 @@ const (
 	Covered = "covered"
 	Frozen  = "frozen"
 	Dark    = "dark"
+	// Impaired is any other trouble with a camera's sight.
+	Impaired = "impaired"
 )
 
 var (
-	triggers = []string{Fall, Down, Enter, Leave, Loiter, Cross, Nobody, Offline, Covered, Frozen, Dark}
+	triggers = []string{Fall, Down, Enter, Leave, Loiter, Cross, Nobody, Offline, Covered, Frozen, Dark, Impaired}
 	// Faults are the triggers that are about the camera itself.
-	Faults = []string{Offline, Covered, Frozen, Dark}
+	Faults = []string{Offline, Covered, Frozen, Dark, Impaired}
 	// builtIn are on for every camera that has no rule of its own for them.
-	builtIn = []string{Fall, Down, Offline, Covered, Frozen}
+	builtIn = []string{Fall, Down, Offline, Covered, Frozen, Impaired}
 )
 
 // IsTrigger reports whether a name is one that "when" takes, in any letter case.
@@ -38,7 +40,7 @@ func IsTrigger(name string) bool { return slices.Contains(triggers, strings.ToLo
 // Rule says what raises an event, and who is told.
 type Rule struct {
 	Name      string    `yaml:"-"`
-	When      string    `yaml:"when" enum:"fall down enter leave loiter cross nobody offline covered frozen dark" doc:"What the rule waits for, unless it has an action."`
+	When      string    `yaml:"when" enum:"fall down enter leave loiter cross nobody offline covered frozen dark impaired" doc:"What the rule waits for, unless it has an action."`
 	Action    string    `yaml:"action" doc:"An action to wait for, such as wave."`
 	For       *Duration `yaml:"for" want:"a time with its unit, such as 5s, 10m or 2h" doc:"How long it must last."`
 	Cameras   Names     `yaml:"cameras" want:"a list of names, such as [hall, kitchen]" doc:"The cameras that the rule is for. The default is all."`

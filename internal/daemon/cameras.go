@@ -80,7 +80,7 @@ func (d *Daemon) openCamera(settings config.Camera, model *recognize.Model) (*fe
 	f := &feed{settings: settings, setModel: p.SetModel}
 	f.Camera = camera.New(camera.Options{
 		Name: settings.Name, Source: source, Substream: substream, Pipeline: p, Privacy: settings.Privacy, Decoder: capture.Hardware(settings.Decoder), Log: d.log, Mask: d.secrets.Line,
-		Learn: func(r *watch.Result) { f.learner.Observe(r) },
+		Share: &d.share, Learn: func(r *watch.Result) { f.learner.Observe(r) },
 	})
 	return f, nil
 }

@@ -17,6 +17,7 @@ import (
 	"watchd/internal/config"
 	"watchd/internal/daemon/logging"
 	"watchd/internal/identity"
+	"watchd/internal/live/camera"
 	"watchd/internal/live/learning"
 	"watchd/internal/web"
 	"watchd/internal/web/access"
@@ -39,6 +40,7 @@ type Daemon struct {
 	ids      *identity.Registry
 	port     *port
 	cameras  atomic.Pointer[[]*feed] // replaced, and never changed
+	share    camera.Share
 	alerts   *alerts.Hub
 	learning *learning.Learning
 }

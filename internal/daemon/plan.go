@@ -63,7 +63,7 @@ func (d *Daemon) install(p *plan) {
 	for _, f := range p.fresh {
 		f.learner, _ = d.learning.Camera(f.Name()) // it was just configured
 		alerting := d.alerts.Camera(f.Name())
-		alerting.Attach(f.Online, f.Observe(alerting))
+		alerting.Attach(f.Feed, f.Observe(alerting))
 	}
 	d.cameras.Store(&p.all)
 }

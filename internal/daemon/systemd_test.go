@@ -21,6 +21,7 @@ import (
 	"watchd/internal/alerting/store"
 	"watchd/internal/config"
 	"watchd/internal/live/camera"
+	"watchd/internal/live/sight"
 	"watchd/internal/native/av"
 	"watchd/internal/testing/testcam"
 	"watchd/stream"
@@ -135,7 +136,7 @@ func TestSystemdHearsOfStartAndStopAndAnOfflineCameraIsNoHang(t *testing.T) {
 	m := newManager(t, offlineCamera)
 	stop := m.start()
 	m.requireFeeding()
-	require.False(t, m.daemon.Cameras()[0].Online())
+	require.False(t, m.daemon.Cameras()[0].Status().Online)
 	stop()
 	require.Equal(t, "STOPPING=1", m.news())
 }
@@ -188,6 +189,7 @@ type trappedObserver struct{ trap }
 
 var _ camera.Observer = (*trappedObserver)(nil)
 
+func (*trappedObserver) Sight() (sight.State, time.Duration)                    { return sight.State{}, 0 }
 func (*trappedObserver) Packet(capture.Packet)                                  {}
 func (o *trappedObserver) Result(*watch.Result, *capture.Frame, []stream.Label) { o.pass() }
 

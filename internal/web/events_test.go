@@ -24,6 +24,7 @@ import (
 	"watchd/internal/alerting/alerts"
 	"watchd/internal/alerting/store"
 	"watchd/internal/config"
+	"watchd/internal/live/sight"
 	"watchd/internal/native/av"
 	"watchd/internal/testing/testcam"
 	"watchd/internal/web"
@@ -64,7 +65,7 @@ func newAlerting(t *testing.T, events ...store.Event) *alerting {
 		return err
 	}
 	yes := func() bool { return true }
-	a.Alerts.Camera("hall").Attach(yes, func(masks []detect.Polygon) { a.masks = masks })
+	a.Alerts.Camera("hall").Attach(func() sight.Feed { return sight.Feed{Online: true} }, func(masks []detect.Polygon) { a.masks = masks })
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	running.Go(func() { a.Alerts.Run(ctx, yes) })

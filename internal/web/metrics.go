@@ -1,6 +1,7 @@
 package web
 
 import (
+	"strconv"
 	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -86,6 +87,12 @@ func (s scrape) camera(c *camera.Camera) {
 	status, stages := c.Status(), c.Stages()
 	s = s.with("camera", status.Name)
 	s.flag("camera_online", "Whether the camera's video is arriving.", status.Online)
+	s.flag("camera_sees", "Whether a fall would be noticed now.", status.Sight.Sees)
+	if status.Sight.Cause != "" {
+		trouble := s.with("cause", string(status.Sight.Cause)).with("expected", strconv.FormatBool(status.Sight.Expected))
+		trouble.flag("camera_trouble", "The gravest thing that is wrong with the camera's sight.", true)
+	}
+	s.counter("camera_unseen_seconds", "Time in which a fall could have been missed.", status.UnseenSeconds)
 	s.flag("camera_idle", "Whether the picture is still, so that fewer frames are analysed.", status.Idle)
 	s.flag("camera_overloaded", "Whether frames are being dropped for lack of time.", status.Overloaded)
 	s.gauge("camera_people", "People in view.", float64(len(status.Tracks)))

@@ -557,6 +557,8 @@ components:
         frames_analyzed: {type: integer}
         frames_dropped: {type: integer}
         notice: {type: string, description: "What is amiss although the camera is online; absent if nothing is"}
+        sight: {$ref: "#/components/schemas/Sight"}
+        unseen_seconds: {type: number, description: Time since watchd started in which a fall could have been missed}
         idle: {type: boolean, description: "Nothing moves, so most frames are not decoded"}
         overloaded: {type: boolean, description: Over a tenth of the frames were dropped in the last five seconds}
         cpu_seconds: {type: number, description: Spent on decoding and analysis since the start}
@@ -689,6 +691,20 @@ components:
         fault: {type: boolean}
         pause_minutes: {type: integer}
         pause_ends: {type: string, format: date-time}
+        sight: {$ref: "#/components/schemas/Sight"}
+    Sight:
+      type: object
+      additionalProperties: false
+      required: [sees]
+      properties:
+        sees: {type: boolean, description: A fall would be noticed now}
+        cause:
+          type: string
+          description: The gravest thing that is wrong; absent if nothing is
+          enum: [offline, masked, covered, dark, frozen, turned, overloaded, damaged, moved, slow, crowded, paused, stream, busy]
+        problem: {type: string, description: The cause in words}
+        remedy: {type: string}
+        expected: {type: boolean, description: "The camera is paused, or the cause is usual for it at this hour"}
     Alerts:
       type: object
       additionalProperties: false

@@ -2,7 +2,6 @@ package web
 
 import (
 	"net/http"
-	"strings"
 
 	"watchd/internal/alerting/alerts"
 	"watchd/internal/live/camera"
@@ -16,7 +15,7 @@ func cameraStatus(r *http.Request, c *camera.Camera) camera.Status {
 		status.Error = "the camera is offline"
 	}
 	if !isAdmin(r) {
-		status.Notice, _, _ = strings.Cut(status.Notice, ": ") // the cause follows the colon
+		status.Notice = status.Sight.Notice
 	}
 	return status
 }

@@ -20,6 +20,7 @@ import (
 	"watchd/internal/alerting/notify"
 	"watchd/internal/alerting/store"
 	"watchd/internal/config"
+	"watchd/internal/live/sight"
 	"watchd/internal/native/av"
 	"watchd/internal/testing/testcam"
 	"watchd/watch"
@@ -52,7 +53,7 @@ func start(t testing.TB, state, settings string) *box {
 	require.NoError(t, err)
 	b := &box{TB: t, Hub: hub, camera: hub.Camera(room)}
 	b.online.Store(true)
-	b.camera.Attach(b.online.Load, func([]detect.Polygon) {})
+	b.camera.Attach(b.feed, func([]detect.Polygon) {})
 	for _, p := range testcam.Generate(t, av.H264, 3, 112, 64) {
 		b.camera.Packet(p)
 	}
@@ -67,6 +68,8 @@ func start(t testing.TB, state, settings string) *box {
 	t.Cleanup(b.stop)
 	return b
 }
+
+func (b *box) feed() sight.Feed { return sight.Feed{Online: b.online.Load()} }
 
 // report plays a frame in which the pipeline raises an event.
 func (b *box) report(action string, track int) {

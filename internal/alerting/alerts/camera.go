@@ -11,6 +11,7 @@ import (
 	"watchd/internal/alerting/clips"
 	"watchd/internal/alerting/rules"
 	"watchd/internal/config"
+	"watchd/internal/live/sight"
 	"watchd/stream"
 	"watchd/watch"
 )
@@ -23,21 +24,22 @@ type Camera struct {
 	hub *Hub
 	id  string
 
-	mu        sync.Mutex
-	name      string // changed only while the hub is locked too
-	privacy   bool
-	recorder  *clips.Recorder
-	online    func() bool
-	setMasks  func([]detect.Polygon)
-	before    time.Duration // how long before its event a clip starts
-	engine    *rules.Engine
-	layout    config.Layout
-	trusted   bool      // whether the clock was right at the last tick
-	pauseEnds time.Time // zero unless paused
-	size      image.Point
-	labels    []stream.Label
-	counted   time.Time          // activity has been counted up to here
-	activity  map[string]float64 // seconds by action, not yet saved
+	mu         sync.Mutex
+	name       string // changed only while the hub is locked too
+	privacy    bool
+	recorder   *clips.Recorder
+	feed       func() sight.Feed
+	setMasks   func([]detect.Polygon)
+	before     time.Duration // how long before its event a clip starts
+	engine     *rules.Engine
+	layout     config.Layout
+	trusted    bool      // whether the clock was right at the last tick
+	pauseEnds  time.Time // zero unless paused
+	size       image.Point
+	labels     []stream.Label
+	remembered string             // what its sight has learned, as last saved
+	counted    time.Time          // activity has been counted up to here
+	activity   map[string]float64 // seconds by action, not yet saved
 }
 
 // raising is what one frame or tick raised.
@@ -54,7 +56,7 @@ type raising struct {
 func (h *Hub) newCamera(id string) *Camera {
 	return &Camera{
 		hub: h, id: id, activity: map[string]float64{}, engine: rules.New(&h.house, id, nil, config.Layout{}),
-		recorder: clips.NewRecorder(0), online: func() bool { return false }, setMasks: func([]detect.Polygon) {},
+		recorder: clips.NewRecorder(0), feed: func() sight.Feed { return sight.Feed{} }, setMasks: func([]detect.Polygon) {},
 	}
 }
 
@@ -68,6 +70,7 @@ func (cam *Camera) configure(cfg *config.Config, camera *config.Camera) {
 	cam.layout, cam.before = camera.Layout(), cfg.Events.ClipBefore.Or(8*time.Second)
 	cam.recorder.SetBefore(cam.before)
 	cam.setMasks(cam.layout.Hidden())
+	cam.engine.Sight().SetRotate(camera.Rotate)
 	cam.hand(cam.engine.Configure(cfg.RulesFor(camera), cam.layout), nil, time.Now())
 }
 
@@ -76,10 +79,10 @@ func (h *Hub) Camera(camera string) *Camera { return h.setup.Load().camera(camer
 
 // Attach joins it to a live camera that has not yet run. Any earlier one must have stopped.
 // None of that one's pictures goes into a later snapshot or clip, since privacy may have been turned on.
-func (cam *Camera) Attach(online func() bool, setMasks func([]detect.Polygon)) {
+func (cam *Camera) Attach(feed func() sight.Feed, setMasks func([]detect.Polygon)) {
 	cam.mu.Lock()
 	defer cam.mu.Unlock()
-	cam.online, cam.setMasks, cam.recorder = online, setMasks, clips.NewRecorder(cam.before)
+	cam.feed, cam.setMasks, cam.recorder = feed, setMasks, clips.NewRecorder(cam.before)
 	setMasks(cam.layout.Hidden())
 	if cam.engine.Restart() {
 		cam.hub.log.Warn(cam.name + ": someone was last seen on the floor; that holds until they are seen up, or the event is closed")
@@ -109,15 +112,16 @@ func (cam *Camera) Result(r *watch.Result, shown *capture.Frame, labels []stream
 func (cam *Camera) tick(now time.Time) {
 	cam.mu.Lock()
 	defer cam.mu.Unlock()
-	online := cam.online()
+	feed := cam.feed()
+	cam.engine.Sight().SetFeed(feed)
 	cam.trusted = clockIsSynchronised()
-	if cam.count(now); !online {
+	if cam.count(now); !feed.Online {
 		cam.labels = nil
 	}
 	if !cam.pauseEnds.IsZero() && now.After(cam.pauseEnds) {
 		cam.pauseUntil(time.Time{})
 	}
-	cam.hand(cam.engine.Tick(cam.moment(now), online), nil, now)
+	cam.hand(cam.engine.Tick(cam.moment(now), feed.Online), nil, now)
 }
 
 func (cam *Camera) moment(now time.Time) rules.Moment {

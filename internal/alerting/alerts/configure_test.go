@@ -76,7 +76,7 @@ func TestARestartedCameraKeepsNoEarlierPicture(t *testing.T) {
 	b := start(t, t.TempDir(), "")
 	_, err := b.camera.Snapshot()
 	require.NoError(t, err)
-	b.camera.Attach(b.online.Load, func([]detect.Polygon) {})
+	b.camera.Attach(b.feed, func([]detect.Polygon) {})
 	_, err = b.camera.Snapshot()
 	require.ErrorIs(t, err, clips.ErrNoPicture)
 }

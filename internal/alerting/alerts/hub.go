@@ -97,7 +97,7 @@ func (h *Hub) resume() {
 		h.key = rand.Text()
 		h.unsaved.Settings["key"] = h.key
 	}
-	h.reporter("reading events")(errors.Join(idErr, keyErr, h.resumeDelivery(), h.resumeIncidents(), h.resumePauses(h.setup.Load().cameras)))
+	h.reporter("reading events")(errors.Join(idErr, keyErr, h.resumeDelivery(), h.resumeIncidents(), h.resumePauses(h.setup.Load().cameras), h.resumeSight(h.setup.Load().cameras)))
 }
 
 // Close makes a last try at what is unsaved, and closes the store. Run must have returned, if it was called.
@@ -138,6 +138,7 @@ func (h *Hub) Run(ctx context.Context, well func() bool) {
 		running.stop(name)
 	}
 	h.saveActivity()
+	h.saveSight()
 }
 
 // Responsive waits for Run's loop to come round. It does not while the hub is stuck, as on a dying disk.
@@ -165,6 +166,7 @@ func (h *Hub) doChores(ctx context.Context, settings config.Events) {
 	var expired time.Time
 	for ticks := time.Tick(min(choresEvery, settings.Keep.Or(choresEvery))); ; {
 		h.saveActivity()
+		h.saveSight()
 		h.checkDisk()
 		if time.Since(expired) >= min(expireEvery, settings.Keep.Or(expireEvery)) {
 			var err error

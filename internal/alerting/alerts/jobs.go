@@ -42,7 +42,7 @@ func (h *Hub) startJobs(ctx context.Context, running jobs, well func() bool) {
 	}
 	if beat := s.Heartbeat; beat.URL != "" {
 		running.start(ctx, "heartbeat", func(ctx context.Context) {
-			notify.Heartbeat(ctx, beat.URL, beat.Every.Or(time.Minute), func() bool { return well() && h.Responsive(ctx) }, h.reporter("heartbeat"))
+			notify.Heartbeat(ctx, beat.URL, beat.Every.Or(time.Minute), func() bool { return well() && h.Responsive(ctx) && h.keepsWatch() }, h.reporter("heartbeat"))
 		})
 	}
 	running.start(ctx, "chores", func(ctx context.Context) { h.doChores(ctx, s.Events) })

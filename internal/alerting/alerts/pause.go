@@ -34,6 +34,7 @@ func (h *Hub) Pause(camera string, length time.Duration) error {
 func (cam *Camera) pauseUntil(ends time.Time) {
 	cam.pauseEnds = ends
 	cam.engine.Pause(!ends.IsZero())
+	cam.engine.Sight().Pause(!ends.IsZero())
 	if ends.IsZero() {
 		cam.hub.log.Info(cam.name + ": watching")
 		return

@@ -145,7 +145,7 @@ func (h *Hub) Cameras() []notify.Camera {
 	cameras := make([]notify.Camera, len(h.setup.Load().cameras))
 	for i, cam := range h.setup.Load().cameras {
 		cam.mu.Lock()
-		c := notify.Camera{ID: cam.id, Privacy: cam.privacy, Name: cam.name, Online: cam.online()}
+		c := notify.Camera{ID: cam.id, Privacy: cam.privacy, Name: cam.name, Online: cam.feed().Online, Sight: cam.engine.Sight().State()}
 		if cam.pauseEnds.IsZero() {
 			c.People, c.Action, c.Occupied = cam.engine.Presence()
 		} else {

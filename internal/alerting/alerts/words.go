@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"watchd/internal/alerting/notify"
 	"watchd/internal/alerting/rules"
 	"watchd/internal/alerting/store"
 	"watchd/internal/config"
+	"watchd/internal/live/sight"
 )
 
 // describe says what happened, without the camera or the time.
@@ -32,15 +34,29 @@ func describe(e rules.Event) string {
 	case config.Cross:
 		return "Someone has crossed " + e.Zone + ", going " + e.Direction
 	case config.Nobody:
-		return "Nobody has been seen" + in + " for " + held
-	case config.Offline, config.Covered, config.Frozen, config.Dark:
-		if e.Action == config.Covered && e.Dark {
-			return "The camera has been covered, or without light, for " + held
-		}
-		return "The camera has been " + e.Action + " for " + held
+		return "Nobody has been seen" + cmp.Or(in, " up and about") + " for " + held
+	case config.Offline, config.Covered, config.Frozen, config.Dark, config.Impaired:
+		return describeFault(e)
 	}
 	return "Seen" + in + ": " + e.Action
 }
+
+// describeFault gives the cause, what it means for falls, and the remedy.
+func describeFault(e rules.Event) string {
+	t := e.Trouble
+	what := "The camera has been " + e.Action + " for " + spoken(e.Held)
+	switch {
+	case e.Action == config.Impaired || t.Recurs:
+		what = capitalised(t.Problem)
+	case e.Action == config.Covered && t.Cause == sight.Dark:
+		what = "The camera has been covered, or without light, for " + spoken(e.Held)
+	}
+	effect := map[sight.Loss]string{sight.None: "Falls are still noticed", sight.Some: "A fall may be missed", sight.All: "A fall would not be noticed"}
+	return what + ". " + effect[t.Loss] + ". " + capitalised(t.Remedy)
+}
+
+// capitalised takes watchd's own words, which start with an ASCII letter.
+func capitalised(words string) string { return strings.ToUpper(words[:1]) + words[1:] }
 
 func spoken(d time.Duration) string {
 	switch {

@@ -7,6 +7,7 @@ import (
 
 	"watchd/internal/alerting/store"
 	"watchd/internal/config"
+	"watchd/internal/live/sight"
 )
 
 // The kinds of alert.
@@ -80,6 +81,8 @@ type Camera struct {
 	// PauseMinutes is what is left of a pause, rounded up.
 	PauseMinutes int       `json:"pause_minutes"`
 	PauseEnds    time.Time `json:"pause_ends,omitzero"`
+	// Sight says whether a fall would be noticed now.
+	Sight sight.State `json:"sight"`
 }
 
 // New returns the receiver for some checked settings. It reports to trouble what goes wrong

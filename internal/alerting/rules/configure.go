@@ -11,7 +11,7 @@ import (
 // New returns an engine for a camera of a house. Its clock starts where the house's stands.
 func New(house *House, camera string, rules []config.Rule, layout config.Layout) *Engine {
 	now := time.Duration(house.now.Load())
-	e := &Engine{camera: camera, house: house, now: Moment{At: now}, since: now}
+	e := &Engine{camera: camera, house: house, now: Moment{At: now}}
 	e.Configure(rules, layout)
 	return e
 }
@@ -21,7 +21,7 @@ func New(house *House, camera string, rules []config.Rule, layout config.Layout)
 func (e *Engine) Configure(rules []config.Rule, layout config.Layout) []Event {
 	old := e.checks
 	e.checks, e.rest, e.events = nil, nil, e.events[:0]
-	var absences []string
+	var absences []*config.Rule
 	for i := range rules {
 		r := &rules[i]
 		add := func(place string, area detect.Polygon) {
@@ -51,10 +51,11 @@ func (e *Engine) Configure(rules []config.Rule, layout config.Layout) []Event {
 			}
 		}
 		if r.When == config.Nobody {
-			absences = append(absences, r.Name)
+			absences = append(absences, r)
 		}
 	}
 	e.house.enrol(e.camera, absences)
+	e.sight.SetLayout(layout)
 	for _, z := range layout.Zones {
 		if z.Rest {
 			e.rest = append(e.rest, z.Points)
@@ -93,7 +94,8 @@ func (e *Engine) carryOver(old []*check) {
 // Restart tells the engine that frames now come from a new pipeline, which knows nobody. The
 // engine itself goes on timing whoever is on the floor, and reports whether anyone is.
 func (e *Engine) Restart() (onFloor bool) {
-	e.people, e.picture = nil, picture{}
+	e.people = nil
+	e.sight.Restart()
 	for _, b := range e.bodies {
 		b.track, b.person, b.adrift, b.moved = 0, nil, true, streak{}
 		if !b.down && !b.resting && b.incident <= e.incidents {

@@ -41,6 +41,15 @@ func TestWhatIsAddedCountsFromThen(t *testing.T) {
 	s.wait(20*time.Second, false).expect().wait(20*time.Second, false).expect("offline")
 }
 
+func TestAnAbsenceCountsAnewInANewPlaceAndOnABoxThatHadNoCameras(t *testing.T) {
+	s := newStage(t, "  a: {when: nobody, for: 2h, zones: bed}").wait(time.Hour, true)
+	s.edit("  a: {when: nobody, for: 10m, zones: porch}").wait(9*time.Minute, true).expect().wait(2*time.Minute, true).expect("nobody porch")
+
+	s = newStage(t, "  a: {when: nobody, for: 10m}")
+	s.advance(time.Hour)
+	s.wait(20*time.Second, false).wait(9*time.Minute, true).expect().wait(2*time.Minute, true).expect("nobody")
+}
+
 func TestAnAbsenceOutlivesTheCameraThatRaisesIt(t *testing.T) {
 	room, hall := newStages(t, "  a: {when: nobody, for: 10m}")
 	hall.wait(8*time.Minute, true)

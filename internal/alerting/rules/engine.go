@@ -10,6 +10,7 @@ import (
 	"watchd/detect"
 	"watchd/internal/config"
 	"watchd/internal/falls"
+	"watchd/internal/live/sight"
 	"watchd/watch"
 )
 
@@ -35,8 +36,8 @@ type Event struct {
 	Held time.Duration
 	// Incident is not 0 for what stays open. A person's fall and down share one.
 	Incident int64
-	// Dark says that the picture was dark, so that a covered camera may only have lost its light.
-	Dark bool
+	// Trouble is what is wrong with the camera, for a fault.
+	Trouble sight.Trouble
 	// Ends says that the incident is over.
 	Ends bool
 }
@@ -52,15 +53,11 @@ const (
 
 // usual holds each trigger's default time to hold and to cool down. The empty trigger is an action.
 var usual = map[string]struct{ hold, cooldown time.Duration }{
-	"":             {time.Second, time.Minute},
-	config.Down:    {falls.DownAfter, 0},
-	config.Enter:   {500 * time.Millisecond, 30 * time.Second},
-	config.Leave:   {2 * time.Second, 30 * time.Second},
-	config.Loiter:  {time.Minute, 5 * time.Minute},
-	config.Offline: {30 * time.Second, 10 * time.Minute}, // longer than most reconnections
-	config.Covered: {30 * time.Second, 10 * time.Minute},
-	config.Dark:    {30 * time.Second, 10 * time.Minute},
-	config.Frozen:  {2 * time.Minute, 10 * time.Minute}, // longer than a thrifty encoder waits between key frames
+	"":            {time.Second, time.Minute},
+	config.Down:   {falls.DownAfter, 0},
+	config.Enter:  {500 * time.Millisecond, 30 * time.Second},
+	config.Leave:  {2 * time.Second, 30 * time.Second},
+	config.Loiter: {time.Minute, 5 * time.Minute},
 }
 
 // check is one rule at one place: a zone, a line, or the whole picture.
@@ -72,6 +69,7 @@ type check struct {
 	quietUntil     time.Duration
 	incident       int64 // while a fault or an absence is open
 	opened         time.Duration
+	fault          fault
 }
 
 // Engine runs one camera's rules. It is not safe for concurrent use.
@@ -83,12 +81,10 @@ type Engine struct {
 
 	now       Moment
 	size      image.Point
-	online    bool
-	since     time.Duration // when online last changed
 	paused    bool
 	people    []*person
 	bodies    []*body
-	picture   picture
+	sight     sight.Monitor
 	incidents int64
 	events    []Event
 }
@@ -99,10 +95,10 @@ func (e *Engine) Pause(paused bool) { e.paused = paused }
 
 // Step takes an analysed frame. The events are valid until the next Step or Tick.
 func (e *Engine) Step(r *watch.Result, now Moment) []Event {
-	e.begin(now, true)
+	e.begin(now)
 	e.size = r.Image.Rect.Size()
+	e.sight.See(r, e.sightMoment())
 	if !r.Damaged {
-		e.picture.look(r.Frame, e.now.At)
 		e.follow(r.People)
 	}
 	e.noteFalls(r.Events)
@@ -111,20 +107,18 @@ func (e *Engine) Step(r *watch.Result, now Moment) []Event {
 
 // Tick lets time pass without a new frame. While the camera is online, all is taken to be as last seen.
 func (e *Engine) Tick(now Moment, online bool) []Event {
-	e.begin(now, online)
+	e.begin(now)
+	e.sight.Tick(e.sightMoment(), online)
 	if !online {
-		e.people, e.picture = nil, picture{usualDetail: e.picture.usualDetail, sighted: e.picture.sighted}
+		e.people = nil
 	}
 	return e.judge(true)
 }
 
-func (e *Engine) begin(now Moment, online bool) {
+func (e *Engine) begin(now Moment) {
 	now.At = max(now.At, e.now.At)
 	e.now, e.events = now, e.events[:0]
 	e.house.now.Store(int64(now.At))
-	if online != e.online {
-		e.online, e.since = online, now.At
-	}
 }
 
 func (e *Engine) judge(peopleToo bool) []Event {
@@ -133,7 +127,7 @@ func (e *Engine) judge(peopleToo bool) []Event {
 		case config.Fall, config.Down:
 		case config.Nobody:
 			e.judgeAbsence(rule)
-		case config.Offline, config.Covered, config.Frozen, config.Dark:
+		case config.Offline, config.Covered, config.Frozen, config.Dark, config.Impaired:
 			e.judgeFault(rule)
 		default:
 			for _, p := range e.people {
@@ -163,11 +157,13 @@ func (e *Engine) raise(rule *check, event Event) bool {
 }
 
 // open raises an incident that is about no person.
-func (e *Engine) open(rule *check, held time.Duration) {
-	if rule.incident == 0 && e.raise(rule, Event{Held: held, Incident: e.incidents + 1, Dark: e.picture.fault == config.Dark}) {
-		e.incidents++
-		rule.incident, rule.opened = e.incidents, e.now.At
+func (e *Engine) open(rule *check, event Event) bool {
+	if event.Incident = e.incidents + 1; !e.raise(rule, event) {
+		return false
 	}
+	e.incidents++
+	rule.incident, rule.opened = e.incidents, e.now.At
+	return true
 }
 
 func (e *Engine) end(rule *check, action string) {

@@ -1,148 +1,102 @@
 package rules
 
 import (
-	"hash/crc32"
-	"image"
 	"slices"
 	"time"
 
-	"watchd/capture"
 	"watchd/internal/config"
+	"watchd/internal/live/sight"
 )
 
 const (
-	// The picture is judged by a grid of cells, each the mean of cellSamples×cellSamples pixels.
-	gridWidth, gridHeight, cellSamples = 64, 36, 2
-	lookEvery                          = time.Second
-	// dim is the mean luma below which a blank picture is an unlit room, whatever the camera's gain makes of it.
-	dim = 60
-	// edge is how far a cell must stand out from its neighbours, as a share of the mean luma, to be detail.
-	// Noise, averaged over a cell, stays below it, and so does the shading of a cloth or a hand.
-	edge = 0.05
-	// A picture is blank with less detail than blankShare of its cells, which leaves room for a clock
-	// drawn by the camera, and less than lostShare of what is usual for it.
-	blankShare, lostShare = 0.05, 0.25
-	// leastDetail stands in for the usual on a camera that was covered from the start.
-	leastDetail = 0.02
-	// recovery is how long a camera must be well for a fault to end.
-	recovery = 3 * time.Second
-	// An opaque cover and an unlit room give the same picture. But a camera that has seen for wholeDay,
-	// by infrared or a night light, has no dark nights, so darkness there is a fault. Darkness that lasts
-	// for nightfall starts the count again, so a room that is dark each night never raises it.
-	wholeDay, nightfall = 24 * time.Hour, 5 * time.Minute
+	// A fault that returns within relapseTime must then stay away relapseFactor times as long to be over, up to
+	// longestRecovery. So an unsteady camera sends few alerts, and the last one never says that it works while it does not.
+	relapseTime, relapseFactor, longestRecovery = time.Hour, 4, 10 * time.Minute
+	// restoredRecovery gives the monitor time to find an impairment again after a restart.
+	restoredRecovery = time.Minute
 )
 
-// picture keeps a camera's picture under watch for faults.
-type picture struct {
-	looked      bool
-	next        time.Duration
-	decoded     bool // a frame has been decoded since the last look
-	usualDetail float64
-	sighted     time.Duration // how long it has seen since its last night
-	blinded     bool          // it had seen for wholeDay when fault last changed
-	fault       string        // covered, dark, frozen or empty
-	since       time.Duration // when fault last changed
-	// recent holds the last different pictures' checksums. A frozen picture that is encoded anew
-	// takes turns among a few, while a live sensor's noise never repeats.
-	recent [4]uint32
+// causes lists what each fault's trigger is about, the gravest first.
+var causes = map[string][]sight.Cause{
+	config.Offline:  {sight.Offline},
+	config.Covered:  {sight.Covered, sight.Dark},
+	config.Frozen:   {sight.Frozen},
+	config.Dark:     {sight.Dark},
+	config.Impaired: {sight.Masked, sight.Turned, sight.Overloaded, sight.Damaged, sight.Moved, sight.Slow, sight.Crowded, sight.Stream},
 }
 
-func (p *picture) look(frame *capture.Frame, now time.Duration) {
-	if p.decoded = p.decoded || !frame.Repeated; now < p.next {
-		return
-	}
-	if p.looked && p.fault != config.Dark {
-		p.sighted += min(now-p.next+lookEvery, nightfall)
-	} else if p.looked && now-p.since >= nightfall {
-		p.sighted = 0
-	}
-	p.next = now + lookEvery
-	cells, sum := sample(frame.Image)
-	mean, detail := measure(&cells)
-	repeated := slices.Contains(p.recent[:], sum)
-	if !repeated {
-		copy(p.recent[1:], p.recent[:])
-		p.recent[0] = sum
-	}
-	if !p.decoded { // an idle camera's held picture says nothing new
-		repeated = p.fault == config.Frozen
-	}
-	p.decoded = false
-	blank := detail < blankShare && detail <= lostShare*max(p.usualDetail, leastDetail)
-	fault := ""
-	switch {
-	case blank && mean < dim:
-		fault = config.Dark
-	case blank:
-		fault = config.Covered
-	case repeated && mean >= dim: // in the dark, an encoder drops the noise
-		fault = config.Frozen
-	}
-	if !blank && mean >= dim {
-		const memory = 600 // looks
-		p.usualDetail = max(detail, p.usualDetail*(1-1.0/memory))
-	}
-	if fault != p.fault || !p.looked {
-		p.fault, p.since, p.looked, p.blinded = fault, now, true, p.sighted >= wholeDay
-	}
+// fault is what a check remembers of the camera faults that it has raised.
+type fault struct {
+	told     []sight.Cause // in the open incident
+	recovery time.Duration // how long the camera must be well to end it
+	ended    time.Duration // when the last one ended
 }
 
-func sample(img *image.YCbCr) (cells [gridHeight][gridWidth]float64, sum uint32) {
-	const across, down = gridWidth * cellSamples, gridHeight * cellSamples
-	size := img.Rect.Size()
-	samples := make([]byte, across)
-	for y := range down {
-		row := img.Y[(2*y+1)*size.Y/(2*down)*img.YStride:]
-		for x := range samples {
-			samples[x] = row[(2*x+1)*size.X/(2*across)]
-			cells[y/cellSamples][x/cellSamples] += float64(samples[x]) / (cellSamples * cellSamples)
-		}
-		sum = crc32.Update(sum, crc32.IEEETable, samples)
-	}
-	return cells, sum
-}
+// Sight returns the monitor that the engine gives its frames and ticks to. It is under the engine's lock, if that has one.
+func (e *Engine) Sight() *sight.Monitor { return &e.sight }
 
-// measure returns the mean luma, and the share of cells that stand out from their neighbours.
-func measure(cells *[gridHeight][gridWidth]float64) (mean, detail float64) {
-	for y := range cells {
-		for _, c := range cells[y] {
-			mean += c / (gridWidth * gridHeight)
-		}
-	}
-	least := edge * max(mean, dim)
-	for y := 1; y < gridHeight-1; y++ {
-		for x := 1; x < gridWidth-1; x++ {
-			across, down := cells[y][x]-(cells[y][x-1]+cells[y][x+1])/2, cells[y][x]-(cells[y-1][x]+cells[y+1][x])/2
-			if max(across, -across, down, -down) > least {
-				detail += 1.0 / ((gridWidth - 2) * (gridHeight - 2))
-			}
-		}
-	}
-	return mean, detail
-}
+func (e *Engine) sightMoment() sight.Moment { return sight.Moment{At: e.now.At, Wall: e.now.Wall} }
 
 func (e *Engine) judgeFault(rule *check) {
-	faulty, since, until := !e.online, e.since, e.now.At
-	if rule.When != config.Offline {
-		if !e.picture.looked {
-			return
+	f := &rule.fault
+	trouble, due := e.dueTrouble(rule)
+	switch {
+	case rule.incident == 0:
+		if due && e.open(rule, Event{Held: trouble.Lasted, Trouble: trouble}) {
+			if f.recovery == 0 || e.now.At-f.ended > relapseTime {
+				f.recovery = sight.Recovery
+			} else {
+				f.recovery = min(f.recovery*relapseFactor, longestRecovery)
+			}
+			f.told = append(f.told[:0], trouble.Cause)
 		}
-		// Only pictures count, not ticks: nothing is known of a picture that was not decoded.
-		faulty, since, until = e.picture.fault == rule.When, e.picture.since, e.picture.next-lookEvery
-		faulty = faulty || rule.When == config.Covered && e.unexpectedlyDark()
-		if rule.incident != 0 && e.picture.fault != "" && e.picture.fault != config.Frozen {
-			return // a covered lens is not mended by nightfall
+	case f.recovery == 0: // it was open before a restart
+		if f.recovery = sight.Recovery; rule.When == config.Impaired {
+			f.recovery = restoredRecovery
 		}
-	}
-	switch lasted := until - since; {
-	case faulty && lasted >= rule.hold:
-		e.open(rule, lasted)
-	case !faulty && lasted >= recovery:
+	case due && len(f.told) == 0:
+		f.told = append(f.told, trouble.Cause)
+	case due && rule.When == config.Impaired && !slices.Contains(f.told, trouble.Cause):
+		// An open incident must not hide news, such as an overload on top of a failing main stream.
+		if e.raise(rule, Event{Held: trouble.Lasted, Trouble: trouble, Incident: rule.incident}) {
+			f.told = append(f.told, trouble.Cause)
+		}
+	case e.mended(rule):
 		e.end(rule, Recovered)
+		f.ended = e.now.At
 	}
 }
 
-// unexpectedlyDark reports darkness on a camera that has no dark nights, unless a rule for dark says what to do then.
-func (e *Engine) unexpectedlyDark() bool {
-	return e.picture.fault == config.Dark && e.picture.blinded && !slices.ContainsFunc(e.checks, func(rule *check) bool { return rule.When == config.Dark })
+// dueTrouble returns the gravest of a rule's troubles that has lasted long enough.
+func (e *Engine) dueTrouble(rule *check) (sight.Trouble, bool) {
+	// Darkness may be an opaque cover, unless a rule for dark says what to do then.
+	hasDarkRule := slices.ContainsFunc(e.checks, func(o *check) bool { return o.When == config.Dark })
+	for _, cause := range causes[rule.When] {
+		trouble, holds := e.sight.Trouble(cause)
+		wanted := rule.When == config.Dark || !trouble.Expected && (cause != sight.Dark || !hasDarkRule)
+		if holds && wanted && trouble.Lasted >= rule.For.Or(sight.Patience) {
+			return trouble, true
+		}
+	}
+	return sight.Trouble{}, false
+}
+
+// mended reports whether all that an incident told of has stayed away. Where that is not known, any of the rule's causes counts.
+func (e *Engine) mended(rule *check) bool {
+	about := rule.fault.told
+	if len(about) == 0 {
+		about = causes[rule.When]
+	}
+	return !slices.ContainsFunc(about, func(cause sight.Cause) bool { return e.sight.WellFor(cause) < rule.fault.recovery })
+}
+
+// closeFault takes someone's closing of an incident for their word that the camera's new view is right.
+func (e *Engine) closeFault(incident int64) {
+	_, moved := e.sight.Trouble(sight.Moved)
+	for _, rule := range e.checks {
+		if rule.incident == incident && rule.When == config.Impaired && (moved || slices.Contains(rule.fault.told, sight.Moved)) {
+			e.sight.AcceptView()
+			rule.incident, rule.fault = 0, fault{}
+		}
+	}
 }

@@ -173,5 +173,6 @@ func (e *Engine) restoreBody(event Event, size image.Point) {
 // Closed tells the engine that the user has ended an incident. If it dates from before a restart,
 // the next person to lie at its place is a new one.
 func (e *Engine) Closed(incident int64) {
+	e.closeFault(incident)
 	e.bodies = slices.DeleteFunc(e.bodies, func(b *body) bool { return b.incident == incident && b.track == 0 })
 }

@@ -3,7 +3,6 @@ package rules_test
 import (
 	"fmt"
 	"image"
-	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -15,7 +14,6 @@ import (
 	"watchd/flow"
 	"watchd/internal/alerting/rules"
 	"watchd/internal/config"
-	"watchd/internal/scene"
 	"watchd/watch"
 )
 
@@ -30,6 +28,7 @@ const house = `cameras:
   hall:
     source: b.mp4
 rules:
+  the stage is black: {when: covered, enabled: false}
 `
 
 // stage plays people and pictures to an engine, and notes its events.
@@ -93,18 +92,6 @@ func (s *stage) step(events []watch.Event, people ...watch.Person) {
 func (s *stage) show(seconds float64, people ...watch.Person) *stage {
 	for range int(seconds / flow.Step.Seconds()) {
 		s.step(nil, people...)
-	}
-	return s
-}
-
-// film plays a picture a second, with nobody in it.
-func (s *stage) film(seconds int, luma func(x, y int) int) *stage {
-	for range seconds {
-		for i := range s.frame.Image.Y {
-			s.frame.Image.Y[i] = byte(luma(i%s.frame.Image.YStride, i/s.frame.Image.YStride))
-		}
-		s.advance(time.Second - flow.Step)
-		s.step(nil)
 	}
 	return s
 }
@@ -225,6 +212,13 @@ func TestAChairThatIsTakenForSomeoneDoesNotHideThatNobodyIsThere(t *testing.T) {
 	require.False(t, occupied)
 }
 
+func TestSomeoneWhoStaysInBedIsNoSignOfLifeButStillFillsTheBed(t *testing.T) {
+	s := newStage(t, "  life: {when: nobody, for: 1m, cameras: [room]}\n  empty: {when: nobody, for: 1m, zones: bed}")
+	s.show(61, inBed).expect("nobody")
+	s.show(1, upright(1, "walk", 0.5, 0.9)).expect("seen")
+	s.show(61, upright(1, "sit", 0.5, 0.9)).expect("nobody bed")
+}
+
 func TestARestZoneMutesOnlyABodyThatEndsInIt(t *testing.T) {
 	s := newStage(t, "")
 	s.report("fall", inBed).show(30, inBed).report("down", inBed).report("up", inBed).expect()
@@ -285,57 +279,6 @@ func TestADamagedFrameRaisesNothing(t *testing.T) {
 	s := newStage(t, "  a: {when: enter, zones: porch}")
 	s.frame.Damaged = true
 	s.show(5, upright(1, "walk", 0.8, 0.9)).expect()
-}
-
-func TestOfflineWaitsOutAReconnectionAndEnds(t *testing.T) {
-	s := newStage(t, "")
-	s.wait(31*time.Second, false).expect("offline").wait(5*time.Second, true).expect("recovered")
-	s.wait(time.Hour, true).wait(20*time.Second, false).wait(time.Second, true).wait(20*time.Second, false).expect()
-}
-
-func TestPictureFaults(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	picture, _ := scene.New().View(0, 128, 72).Frame(0)
-	still := func(x, y int) int { return int(picture.Y[picture.YOffset(x, y)]) }
-	live := func(x, y int) int { return still(x, y) + random.IntN(2) }
-	for name, c := range map[string]struct {
-		luma func(x, y int) int
-		want []string
-	}{
-		"a still room":         {live, nil},
-		"lights out":           {func(int, int) int { return 16 }, nil},
-		"dark with much gain":  {func(x, y int) int { return 30 + still(x, y)/30 + random.IntN(24) }, nil},
-		"dim, with no noise":   {func(x, y int) int { return 16 + still(x, y)/4 }, nil},
-		"a cloth":              {func(x, y int) int { return 120 + x/2 - y/3 + random.IntN(4) }, []string{"covered", "recovered"}},
-		"a picture that stays": {still, []string{"frozen", "recovered"}},
-	} {
-		t.Run(name, func(t *testing.T) { newStage(t, "").film(10, live).film(150, c.luma).film(10, live).expect(c.want...) })
-	}
-	newStage(t, "").film(3, live).film(3, still).wait(time.Hour, true).expect()
-	newStage(t, "  a: {when: dark}").film(3, live).film(40, func(int, int) int { return 16 }).expect("dark")
-}
-
-func TestDarknessIsACoverOnlyWhereNightsAreNotDark(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	lit := func(x, y int) int { return 80 + (x/8+y/8)%2*60 + random.IntN(2) }
-	dark := func(int, int) int { return 16 }
-	pass := func(s *stage, hours int, luma func(x, y int) int) *stage {
-		for range hours * 12 {
-			s.advance(5*time.Minute - time.Second)
-			s.film(1, luma)
-		}
-		return s
-	}
-	s := newStage(t, "")
-	for range 3 {
-		pass(pass(s, 20, lit), 4, dark).expect()
-	}
-	pass(s, 25, lit).film(5, dark).film(5, lit).expect() // the switch to infrared
-	s.wait(10*time.Second, false).film(40, dark).expect("covered")
-	pass(s, 8, dark).film(5, lit).expect("recovered")
-	pass(pass(s, 16, lit), 8, dark).expect() // the night light has gone for good
-
-	pass(newStage(t, "  a: {when: dark}"), 25, lit).film(40, dark).expect("dark")
 }
 
 func TestAZoneOrALineAlertsByItselfUnlessARuleTakesOver(t *testing.T) {

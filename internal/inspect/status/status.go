@@ -30,7 +30,7 @@ const (
 type Report struct {
 	Box  string `json:"box"`
 	Page string `json:"page"`
-	// Faults is all that is wrong at present, and Notes the other warnings, such as that no receiver is set up.
+	// Faults is all that is wrong at present, and Notes the other warnings, such as that no receiver is set up, or that a room is dark as usual.
 	Faults        []string                `json:"faults"`
 	Notes         []string                `json:"notes"`
 	Cameras       []Camera                `json:"cameras"`
@@ -123,22 +123,16 @@ func newReport(before, after []Camera, over time.Duration, alerting alerts.Statu
 			ruled := alerting.Cameras[i]
 			c.Fall, c.Fault, c.Paused = ruled.Fall, ruled.Fault, ruled.PauseMinutes > 0
 		}
-		if r.Cameras = append(r.Cameras, c); c.fault() != "" {
-			r.Faults = append(r.Faults, c.Name+": "+c.fault())
+		r.Cameras = append(r.Cameras, c)
+		switch trouble := c.Name + ": " + cmp.Or(c.Error, c.Notice, c.Sight.Problem); {
+		case c.Sight.Expected && !c.Fault && c.Online:
+			r.Notes = append(r.Notes, trouble)
+		case c.Sight.Cause != "" || !c.Online:
+			r.Faults = append(r.Faults, trouble)
+		case c.Fault:
+			r.Faults = append(r.Faults, c.Name+": it works for now, but its fault stays open until it has proved steady")
 		}
 	}
 	r.Faults = append(r.Faults, alerting.Faults...)
 	return r
-}
-
-func (c *Camera) fault() string {
-	switch {
-	case !c.Online:
-		return cmp.Or(c.Error, "not connected yet")
-	case c.Fault:
-		return "the picture is covered, dark or frozen; see its open event"
-	case c.Overloaded:
-		return "the box is overloaded, so fewer frames are analysed"
-	}
-	return c.Notice
 }

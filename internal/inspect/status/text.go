@@ -5,6 +5,9 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
+	"time"
+
+	"watchd/internal/live/sight"
 )
 
 // Write lays the report out for people.
@@ -12,14 +15,15 @@ func (r *Report) Write(to io.Writer) error {
 	w := tabwriter.NewWriter(to, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(w, "watchd on %s is running at %s\n", r.Box, r.Page)
 	if len(r.Cameras) > 0 {
-		fmt.Fprintln(w, "\nCAMERA\tSTATE\tSIZE\tFRAMES/S\tDROPPED\tVIEWERS\tPEOPLE")
+		fmt.Fprintln(w, "\nCAMERA\tSTATE\tSIZE\tFRAMES/S\tUNSEEN\tDROPPED\tVIEWERS\tPEOPLE")
 	}
 	for _, c := range r.Cameras {
 		size := "-"
 		if c.Width > 0 {
 			size = fmt.Sprintf("%d×%d", c.Width, c.Height)
 		}
-		fmt.Fprintf(w, "%s\t%s\t%s\t%.0f\t%d\t%d\t%s\n", c.Name, c.state(), size, c.Rate, c.FramesDropped, c.Viewers, c.people())
+		unseen := time.Duration(c.UnseenSeconds) * time.Second
+		fmt.Fprintf(w, "%s\t%s\t%s\t%.0f\t%v\t%d\t%d\t%s\n", c.Name, c.state(), size, c.Rate, unseen, c.FramesDropped, c.Viewers, c.people())
 	}
 	if len(r.Receivers) > 0 {
 		fmt.Fprintln(w, "\nRECEIVER\tKIND\tSTATE\tWAITING")
@@ -38,7 +42,15 @@ func (r *Report) Write(to io.Writer) error {
 	for _, fault := range r.Faults {
 		fmt.Fprintln(w, "Fault:", fault)
 	}
-	if len(r.Faults) == 0 {
+	var unwatched []string
+	for _, c := range r.Cameras {
+		if !c.Sight.Sees {
+			unwatched = append(unwatched, c.Name)
+		}
+	}
+	if len(unwatched) > 0 {
+		fmt.Fprintf(w, "A fall could be missed now on %s.\n", strings.Join(unwatched, ", "))
+	} else if len(r.Faults) == 0 {
 		fmt.Fprintln(w, "No faults.")
 	}
 	return w.Flush()
@@ -49,8 +61,12 @@ func (c *Camera) state() string {
 	switch {
 	case !c.Online:
 		state = "offline"
-	case c.Overloaded:
+	case c.Sight.Cause == sight.Offline:
+		state = "unsteady"
+	case c.Sight.Cause == sight.Busy:
 		state = "overloaded"
+	case !c.Sight.Sees && c.Sight.Cause != sight.Paused:
+		state = string(c.Sight.Cause)
 	case c.Idle:
 		state = "idle"
 	}

@@ -2,6 +2,7 @@ package camera
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"watchd/capture"
@@ -13,13 +14,17 @@ import (
 // analysis is the state of the goroutine that decodes and analyses.
 type analysis struct {
 	*Camera
-	decoder *idle.Decoder
-	drops   dropCounter
-	load    loadMeter
-	damage  damageMeter
-	last    time.Duration // the time of the last frame analysed
-	awoke   time.Time     // when it last caught up after idling
+	decoder  *idle.Decoder
+	drops    dropCounter
+	load     loadMeter
+	last     time.Duration // the time of the last frame analysed
+	awoke    time.Time     // when it last caught up after idling
+	someone  time.Time     // when a person was last in view
+	skipping bool          // until the next key frame
 }
+
+// work is the packet in hand.
+type work struct{ received, started time.Time }
 
 func (c *Camera) analyze(ctx context.Context) {
 	a := analysis{Camera: c, decoder: idle.New(c.pipeline), drops: dropCounter{total: &c.dropped}}
@@ -32,10 +37,9 @@ func (c *Camera) analyze(ctx context.Context) {
 			return
 		case packet := <-c.queue.packets:
 			started := time.Now()
-			c.busySince.Store(&started)
+			c.working.Store(&work{packet.Received, started})
 			c.spend(func() {
-				// Waiting behind the packets that were kept while idle is no sign of overload.
-				if err := a.decode(packet, min(started.Sub(packet.Received), started.Sub(a.awoke))); err != nil {
+				if err := a.decode(packet, started); err != nil {
 					c.setFault(err, "")
 				}
 			})
@@ -43,7 +47,7 @@ func (c *Camera) analyze(ctx context.Context) {
 				a.awoke = time.Now()
 			}
 			c.measureLoad(&a.load, started)
-			c.busySince.Store(nil)
+			c.working.Store(nil)
 			// Waking for each packet would be a tenth of an idle camera's cost.
 			if len(c.queue.packets) == 0 {
 				time.Sleep(a.decoder.Leisure(packet) - time.Since(packet.Received))
@@ -52,9 +56,16 @@ func (c *Camera) analyze(ctx context.Context) {
 	}
 }
 
-func (a *analysis) decode(packet capture.Packet, waited time.Duration) error {
+func (a *analysis) decode(packet capture.Packet, now time.Time) error {
+	// Waiting behind the packets that were kept while idle is no sign of overload.
+	waited := min(now.Sub(packet.Received), now.Sub(a.awoke))
+	pace := a.share.pace(now, waited, a.arrivals.figures().keyInterval, now.Sub(a.someone) < occupiedFor)
 	if a.outlet.needsFrames() {
 		a.decoder.Wake()
+	}
+	if a.skipping = !packet.Key && (a.skipping || pace.skip && !a.decoder.Idle()); a.skipping {
+		a.drops.add(packet.Time)
+		return nil
 	}
 	a.decoder.Send(packet)
 	for first := true; ; first = false {
@@ -64,8 +75,10 @@ func (a *analysis) decode(packet capture.Packet, waited time.Duration) error {
 		}
 		switch held := a.decoder.Idle(); {
 		case !a.pipeline.Due(frame.Time) || !held && a.drops.has(frame.Time):
-		case !held && frame.Time-a.last < spacing(waited):
-			a.drops.add(frame.Time)
+		case !held && frame.Time-a.last < pace.spacing:
+			if a.drops.add(frame.Time); pace.yielding {
+				a.load.yielded++
+			}
 		default:
 			if first || !held { // one look vouches for several held frames
 				a.analyzed.Add(1)
@@ -73,14 +86,17 @@ func (a *analysis) decode(packet capture.Packet, waited time.Duration) error {
 			a.last = frame.Time
 			result := a.pipeline.Step(frame)
 			a.decoder.See(result)
-			a.publish(result, a.damage.add(frame))
+			if slices.ContainsFunc(result.People, func(p watch.Person) bool { return !p.Lifeless }) {
+				a.someone = now
+			}
+			a.publish(result)
 		}
 		a.outlet.frame(frame)
 	}
 }
 
 // publish hands on what a frame showed. Nothing here may wait, or keep a part of the result.
-func (c *Camera) publish(result *watch.Result, damaged bool) {
+func (c *Camera) publish(result *watch.Result) {
 	defer c.Stages().Rules.Since(time.Now())
 	if c.learn != nil {
 		c.learn(result)
@@ -89,6 +105,6 @@ func (c *Camera) publish(result *watch.Result, damaged bool) {
 	for i, person := range result.People {
 		labels[i] = stream.Label{ID: person.ID, Box: person.Box, Action: person.Action, Confidence: person.Confidence}
 	}
-	c.setView(view{size: result.Image.Rect.Size(), tracks: labels, damaged: damaged})
+	c.setView(view{size: result.Image.Rect.Size(), tracks: labels})
 	c.outlet.result(result, labels)
 }

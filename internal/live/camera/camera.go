@@ -17,6 +17,7 @@ import (
 
 	"watchd/capture"
 	"watchd/detect"
+	"watchd/internal/live/sight"
 	"watchd/stream"
 	"watchd/watch"
 )
@@ -36,18 +37,22 @@ type Camera struct {
 	observer Observer
 	learn    func(*watch.Result)
 
-	queue            queue
-	analyzed         atomic.Int64
-	dropped          atomic.Int64
-	cpu              atomic.Int64 // nanoseconds
-	idle, overloaded atomic.Bool
-	busySince        atomic.Pointer[time.Time] // nil while it waits for a packet
+	share                     *Share
+	arrivals                  arrivals
+	began                     time.Time
+	queue                     queue
+	analyzed                  atomic.Int64
+	dropped                   atomic.Int64
+	cpu                       atomic.Int64 // nanoseconds
+	idle, overloaded, starved atomic.Bool
+	working                   atomic.Pointer[work] // nil while it waits for a packet
 
-	mu      sync.Mutex
-	online  bool   // frames are being decoded
-	fault   string // why not
-	latest  view
-	limping string // which of two streams fails, and why
+	mu     sync.Mutex
+	online bool   // frames are being decoded
+	fault  string // why not
+	latest view
+	// mainError or substreamError says why one of two streams fails.
+	mainError, substreamError string
 }
 
 // Observer is told of all that a camera receives and sees. It must not wait, or keep a part of a result.
@@ -56,6 +61,8 @@ type Observer interface {
 	Packet(capture.Packet)
 	// Result comes with labels that will not change. Only shown may be kept or shown: the result's own frame is for analysis.
 	Result(r *watch.Result, shown *capture.Frame, labels []stream.Label)
+	// Sight returns what it makes of all that, and of the camera's Feed, and the time in which a fall could have been missed.
+	Sight() (state sight.State, unseen time.Duration)
 }
 
 // Observe sets the camera's observer and returns the way to change its masks. It comes before Run.
@@ -77,6 +84,8 @@ type Options struct {
 	Decoder capture.Hardware
 	// Privacy gives viewers and the observer outlines in place of the camera's video.
 	Privacy bool
+	// Share, if given, is common to the cameras of a box.
+	Share *Share
 	// Mask takes secrets out of an error before the API shows it.
 	Mask func(string) string
 	// Learn, if given, sees each result first, and may take events out of it. It must not wait.
@@ -86,6 +95,7 @@ type Options struct {
 // New returns a camera that is ready to Run.
 func New(o Options) *Camera {
 	c := &Camera{name: o.Name, pipeline: o.Pipeline, hardware: o.Decoder, log: o.Log.Named(o.Name), mask: o.Mask, learn: o.Learn}
+	c.share, c.began = cmp.Or(o.Share, &Share{}), time.Now()
 	if c.outlet = (plainOutlet{c}); o.Privacy {
 		c.outlet = newPrivateOutlet(c)
 	}
@@ -131,6 +141,7 @@ func (c *Camera) Run(ctx context.Context) {
 	c.receive(ctx, capture.Handler{
 		Packet: func(packet capture.Packet) {
 			defer c.Stages().Receive.Since(time.Now())
+			c.arrivals.add(packet)
 			c.outlet.packet(packet)
 			c.queue.put(packet)
 		},

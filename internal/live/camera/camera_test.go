@@ -3,7 +3,6 @@ package camera_test
 import (
 	"context"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -118,15 +117,4 @@ func TestACameraJoinedBetweenKeyFramesSaysWhatItWaitsFor(t *testing.T) {
 	r := startWith(t, testcam.Options{Clip: testcam.Generate(t, capture.H264, 20, 96, 64)[3:], Speed: 8})
 	require.Equal(t, 1, r.logged.FilterMessageSnippet("waiting for the camera's next key frame").Len())
 	require.Empty(t, r.Status().Error)
-}
-
-func TestACameraThatKeepsLosingPacketsSaysSo(t *testing.T) {
-	t.Parallel()
-	var mended atomic.Bool
-	lose := func(frame, _ int) bool { return frame%testcam.KeyInterval == 1 && !mended.Load() }
-	r := startWith(t, testcam.Options{Clip: testcam.Generate(t, capture.H264, 20, 96, 64), Speed: 20, Lose: lose})
-	require.Contains(t, r.await(func(s camera.Status) bool { return s.Notice != "" }).Notice, "most frames arrive damaged")
-	mended.Store(true)
-	r.await(func(s camera.Status) bool { return s.Online && s.Notice == "" })
-	require.Equal(t, 1, r.logged.FilterMessageSnippet("damaged").Len())
 }

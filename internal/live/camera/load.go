@@ -14,6 +14,8 @@ const (
 	// A camera is overloaded while it drops more than overloadShare of its frames in each loadPeriod.
 	loadPeriod    = 5 * time.Second
 	overloadShare = 0.1
+	// It is starved if that leaves it under leastRate frames a second, which are too few to see a fall.
+	leastRate = 5
 )
 
 // spacing returns the least time between analysed frames for a packet that has waited. It grows
@@ -26,15 +28,19 @@ func spacing(waited time.Duration) time.Duration {
 type loadMeter struct {
 	began             time.Time
 	analyzed, dropped int64
+	// yielded counts the period's frames that were dropped for other cameras, and would not have been with someone in view.
+	yielded int64
 }
 
 func (c *Camera) measureLoad(last *loadMeter, now time.Time) {
 	if now.Sub(last.began) < loadPeriod {
 		return
 	}
-	latest := loadMeter{now, c.analyzed.Load(), c.dropped.Load()}
+	latest := loadMeter{began: now, analyzed: c.analyzed.Load(), dropped: c.dropped.Load()}
 	analyzed, dropped := float64(latest.analyzed-last.analyzed), float64(latest.dropped-last.dropped)
 	overloaded := dropped > overloadShare*(analyzed+dropped)
+	yielded := float64(last.yielded)
+	c.starved.Store(dropped-yielded > overloadShare*(analyzed+dropped) && analyzed+yielded < leastRate*now.Sub(last.began).Seconds())
 	if !c.overloaded.Swap(overloaded) && overloaded {
 		c.log.Warn(fmt.Sprintf("overloaded: analysing only %.0f%% of the frames, so a fall may be missed; use a substream or fewer cameras", 100*analyzed/(analyzed+dropped)))
 	}

@@ -42,3 +42,32 @@ func TestOverloadIsReportedWhileItLasts(t *testing.T) {
 	}
 	require.Equal(t, 1, logged.FilterMessageSnippet("only 50%").Len())
 }
+
+func TestEmptyCamerasGiveWayWhileOneWithPeopleIsLate(t *testing.T) {
+	var share Share
+	now, late := time.Now(), 600*time.Millisecond
+	require.Equal(t, pace{}, share.pace(now, 0, time.Second, false))
+	require.False(t, share.pace(now, late, time.Second, false).skip)
+	require.True(t, share.pace(now, 2*time.Second, time.Second, false).skip)
+	require.Equal(t, pace{}, share.pace(now, 0, time.Second, false), "an empty camera claims nothing")
+
+	require.False(t, share.pace(now, 5*time.Second, time.Second, true).skip)
+	require.Equal(t, pace{}, share.pace(now, 0, time.Second, true))
+	require.Equal(t, pace{spacing: maxBlindTime, yielding: true}, share.pace(now, 0, time.Second, false))
+	require.Equal(t, pace{spacing: maxBlindTime, skip: true}, share.pace(now, late, time.Second, false))
+	require.False(t, share.pace(now, late, time.Minute, false).skip, "the next key frame is too far off")
+	require.Equal(t, pace{}, share.pace(now.Add(yieldFor), 0, time.Second, false))
+}
+
+func TestOnlyACameraLeftWithTooFewFramesIsStarved(t *testing.T) {
+	for _, c := range []struct {
+		analyzed, dropped, yielded int64
+		starved                    bool
+	}{{40, 22, 0, false}, {12, 50, 0, true}, {12, 50, 50, false}, {10, 0, 0, false}} {
+		camera, meter := &Camera{log: zap.NewNop()}, loadMeter{began: time.Now(), yielded: c.yielded}
+		camera.analyzed.Add(c.analyzed)
+		camera.dropped.Add(c.dropped)
+		camera.measureLoad(&meter, meter.began.Add(loadPeriod))
+		require.Equal(t, c.starved, camera.starved.Load(), c)
+	}
+}

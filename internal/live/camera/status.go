@@ -1,19 +1,18 @@
 package camera
 
 import (
+	"cmp"
 	"fmt"
 	"image"
-	"strings"
+	"math"
 	"time"
 
-	"watchd/detect"
+	"watchd/internal/live/sight"
 	"watchd/stream"
 )
 
 // stuckAfter is far longer than any frame takes, even on an overloaded box.
 const stuckAfter = 30 * time.Second
-
-var fullNotice = fmt.Sprintf("%d people are being followed, which is the limit, so newcomers are missed; mask a part of the view", detect.MaxTracks)
 
 // Status is a camera as the API shows it.
 type Status struct {
@@ -21,6 +20,8 @@ type Status struct {
 	Online         bool           `json:"online"`
 	Error          string         `json:"error,omitempty"`
 	Notice         string         `json:"notice,omitempty"`
+	Sight          sight.State    `json:"sight"`
+	UnseenSeconds  float64        `json:"unseen_seconds"`
 	Privacy        bool           `json:"privacy"`
 	Idle           bool           `json:"idle"`
 	Overloaded     bool           `json:"overloaded"`
@@ -36,10 +37,9 @@ type Status struct {
 
 // view is what the last analysed frame showed. It is replaced, and never changed.
 type view struct {
-	size    image.Point
-	tracks  []stream.Label
-	full    bool // the tracker takes on nobody new
-	damaged bool // most frames are
+	size   image.Point
+	tracks []stream.Label
+	full   bool // the tracker takes on nobody new
 }
 
 // Status returns the camera's state at this moment.
@@ -48,40 +48,45 @@ func (c *Camera) Status() Status {
 	_, s.Privacy = c.outlet.(*privateOutlet)
 	s.CPUSeconds = float64(time.Duration(c.cpu.Load()).Milliseconds()) / 1000
 	s.Viewers, s.Encoders = c.stream.Load()
+	if c.observer != nil {
+		state, unseen := c.observer.Sight()
+		s.Sight, s.Notice, s.UnseenSeconds = state, state.Details, math.Round(unseen.Seconds())
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s.Online, s.Error, s.Width, s.Height = c.online, c.fault, c.latest.size.X, c.latest.size.Y
 	if c.online {
 		s.Idle, s.Overloaded = c.idle.Load(), c.overloaded.Load()
 		s.Tracks = append(s.Tracks, c.latest.tracks...)
-		if c.latest.damaged {
-			s.Notice = damageNotice + "; "
-		}
-		if c.latest.full {
-			s.Notice += fullNotice + "; "
-		}
-		s.Notice = strings.TrimSuffix(s.Notice+c.limping, "; ") // last, since it alone ends in a cause
 	}
 	return s
 }
 
-// Online reports whether frames are being decoded.
-func (c *Camera) Online() bool {
+// Feed returns what bears on the camera's sight.
+func (c *Camera) Feed() sight.Feed {
+	video := c.arrivals.figures()
+	feed := sight.Feed{
+		Silence: time.Since(cmp.Or(video.received, c.began)), Lost: video.lost, Rate: video.rate, Keys: video.keys,
+		Busy: c.overloaded.Load(), Starved: c.starved.Load(),
+	}
+	if w := c.working.Load(); w != nil {
+		feed.Lag = time.Since(w.received)
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.online
+	feed.Online, feed.Full, feed.MainError, feed.SubstreamError = c.online, c.latest.full, c.mainError, c.substreamError
+	return feed
 }
 
 // Stuck reports whether decoding or analysis has hung on one frame.
 func (c *Camera) Stuck() bool {
-	since := c.busySince.Load()
-	return since != nil && time.Since(*since) > stuckAfter
+	w := c.working.Load()
+	return w != nil && time.Since(w.started) > stuckAfter
 }
 
 func (c *Camera) setView(v view) {
 	v.full = c.pipeline.Full()
 	c.mu.Lock()
-	filled, smeared := v.full && !c.latest.full, v.damaged && !c.latest.damaged
 	c.latest = v
 	// Packets that were still queued when the source failed do not bring it back.
 	back := !c.online && c.source.Online()
@@ -89,12 +94,6 @@ func (c *Camera) setView(v view) {
 		c.online, c.fault = true, ""
 	}
 	c.mu.Unlock()
-	if filled {
-		c.log.Warn(fullNotice)
-	}
-	if smeared {
-		c.log.Warn(damageNotice)
-	}
 	if back {
 		c.log.Info(fmt.Sprintf("online at %d×%d", v.size.X, v.size.Y))
 	}

@@ -38,17 +38,16 @@ func (c *Camera) runPair(ctx context.Context, pair *capture.Pair, handler captur
 
 // setLimping reports the stream that fails while the other works, if there is one.
 func (c *Camera) setLimping(main, sub error) {
-	var notice string
+	var mainError, substreamError string
 	switch {
 	case main != nil:
-		notice = "the main stream fails, so the substream is shown: " + c.mask(main.Error())
+		mainError = c.mask(main.Error())
+		c.log.Warn("the main stream fails, so the substream is shown: " + mainError)
 	case sub != nil:
-		notice = "the substream fails, so the main stream is analysed, which costs more CPU: " + c.mask(sub.Error())
+		substreamError = c.mask(sub.Error())
+		c.log.Warn("the substream fails, so the main stream is analysed, which costs more CPU: " + substreamError)
 	}
 	c.mu.Lock()
-	c.limping = notice
-	c.mu.Unlock()
-	if notice != "" {
-		c.log.Warn(notice)
-	}
+	defer c.mu.Unlock()
+	c.mainError, c.substreamError = mainError, substreamError
 }

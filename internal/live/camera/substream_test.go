@@ -1,7 +1,6 @@
 package camera_test
 
 import (
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -12,8 +11,8 @@ import (
 	"go.uber.org/zap/zaptest/observer"
 
 	"watchd/capture"
-	"watchd/detect"
 	"watchd/internal/live/camera"
+	"watchd/internal/live/sight"
 	"watchd/internal/native/av"
 	"watchd/internal/testing/testcam"
 	"watchd/stream"
@@ -25,6 +24,7 @@ type recorded struct{ atomic.Value }
 
 func (r *recorded) Packet(p capture.Packet)                            { r.Store(p.Format.Codec) }
 func (*recorded) Result(*watch.Result, *capture.Frame, []stream.Label) {}
+func (*recorded) Sight() (sight.State, time.Duration)                  { return sight.State{}, 0 }
 
 // crowded is a finder that can be at its limit.
 type crowded struct {
@@ -98,10 +98,11 @@ func TestAnalysisAndClipsGoOnWithoutTheMainStream(t *testing.T) {
 	r.main.Unplug()
 	s := r.awaitKept(capture.H264)
 	require.True(t, s.Online && s.FramesAnalyzed > before.FramesAnalyzed, "%+v", s)
-	require.Regexp(t, "^the main stream fails.*"+r.main.Host(), s.Notice)
+	require.Contains(t, r.Feed().MainError, r.main.Host())
 	require.Equal(t, 1, r.logged.FilterMessageSnippet("online at").Len(), "it was never offline")
 	r.main.Plug()
-	require.Empty(t, r.awaitKept(capture.MJPEG).Notice)
+	r.awaitKept(capture.MJPEG)
+	require.Empty(t, r.Feed().MainError)
 	require.Equal(t, 1, r.logged.FilterMessage("both streams work again").Len())
 }
 
@@ -110,14 +111,15 @@ func TestTheMainStreamIsAnalysedWhileTheSubstreamFails(t *testing.T) {
 	r := startPair(t, false)
 	r.awaitKept(capture.MJPEG)
 	r.sub.Unplug()
-	s := r.await(func(s camera.Status) bool { return s.Online && s.Width == 192 })
-	require.Regexp(t, "^the substream fails.*"+r.sub.Host(), s.Notice)
+	r.await(func(s camera.Status) bool { return s.Online && s.Width == 192 })
+	require.Contains(t, r.Feed().SubstreamError, r.sub.Host())
 	r.main.Unplug()
-	require.Empty(t, r.await(func(s camera.Status) bool { return !s.Online && s.Error != "" }).Notice)
+	r.await(func(s camera.Status) bool { return !s.Online && s.Error != "" })
+	require.Empty(t, r.Feed().MainError+r.Feed().SubstreamError)
 	require.Zero(t, r.logged.FilterMessage("both streams work again").Len())
 	r.sub.Plug()
-	s = r.await(func(s camera.Status) bool { return s.Online && s.Width == 96 })
-	require.Contains(t, s.Notice, "the main stream fails")
+	r.await(func(s camera.Status) bool { return s.Online && s.Width == 96 })
+	require.Contains(t, r.Feed().MainError, r.main.Host())
 }
 
 func TestPrivacyModeNeverOpensTheMainStream(t *testing.T) {
@@ -134,8 +136,7 @@ func TestACameraAtTheLimitOfTracksSaysSo(t *testing.T) {
 	t.Parallel()
 	r := startPair(t, false)
 	r.crowd.full.Store(true)
-	require.Regexp(t, fmt.Sprintf("^%d people .* the limit", detect.MaxTracks), r.await(func(s camera.Status) bool { return s.Notice != "" }).Notice)
+	r.await(func(camera.Status) bool { return r.Feed().Full })
 	r.crowd.full.Store(false)
-	r.await(func(s camera.Status) bool { return s.Notice == "" })
-	require.Equal(t, 1, r.logged.FilterMessageSnippet("the limit").Len())
+	r.await(func(camera.Status) bool { return !r.Feed().Full })
 }

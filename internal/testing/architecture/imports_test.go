@@ -24,7 +24,7 @@ var (
 	plumbing = []string{"internal/native/av", "internal/native/conv", "internal/datafile", "internal/native/onnx"}
 	// stages are in the order that a frame, and then its event, passes them. The last two call the rest.
 	stages = []string{
-		"capture", "detect", "flow", "recognize", "adapt", "viewbridge", "internal/falls", "watch", "stream", "internal/live/camera",
+		"capture", "detect", "flow", "recognize", "adapt", "viewbridge", "internal/falls", "watch", "stream", "internal/live/sight", "internal/live/camera",
 		"internal/live/learning", "internal/alerting/rules", "internal/alerting/store", "internal/alerting/notify", "internal/alerting/alerts", "internal/web", "internal/daemon",
 	}
 )

@@ -1,4 +1,4 @@
-/** What shows above every view: falls that nobody has acknowledged, and the notices that alerts reach nobody or that an edit is not in force. */
+/** What shows above every view: falls that nobody has acknowledged, and the notices that a camera cannot see, that alerts reach nobody or that an edit is not in force. */
 
 import { change, read } from "./api.js";
 import { button } from "./controls.js";
@@ -6,7 +6,7 @@ import { element, part, redraw } from "./dom.js";
 import { forever, onAlerts, onEvent } from "./house.js";
 import { isAdmin } from "./session.js";
 import { offerSound, soundAlarm } from "./sound.js";
-import { clock } from "./words.js";
+import { capitalised, clock, sentence } from "./words.js";
 
 /** @typedef {import("./types.js").Event} Event */
 
@@ -20,10 +20,21 @@ export function showBanners() {
   onAlerts(forever, (alerts) => {
     part("#nobody").hidden = !alerts.reaches_nobody;
     part("#nobody span").textContent = alerts.receivers.length > 0 ? "Every receiver is failing." : "No receiver is set up.";
+    showSight(alerts);
     showConfiguration(alerts);
     // The banner does not depend on the stream of events alone.
     if (alerts.cameras.some((camera) => camera.fall) || part("#falls").hasChildNodes()) refreshFalls();
   });
+}
+
+/** @param {import("./types.js").Alerts} alerts */
+function showSight({ cameras }) {
+  const blind = cameras.filter(({ fault, sight }) => fault && !sight.sees);
+  const names = blind.map(({ name }) => name).join(", ");
+  // Each tile has its own camera's cause, so that a box with many leaves room for the page.
+  const cause = blind.length === 1 ? sentence(capitalised(blind[0].sight.problem ?? "")) : "";
+  part("#sight").hidden = blind.length === 0;
+  redraw(part("#sight"), [names, cause], () => [element("strong", {}, `A fall could be missed on ${names}.`), ` ${cause}`]);
 }
 
 /** @param {import("./types.js").Alerts} alerts */

@@ -6,8 +6,9 @@ import { element, redraw } from "./dom.js";
 import { cameraNames, onAlerts } from "./house.js";
 import { ModelPanel } from "./model.js";
 import { linePlot, meter } from "./plots.js";
+import { advice, troubleOf } from "./sight.js";
 import { tokensPanel } from "./tokens.js";
-import { count, percent, sentence, size } from "./words.js";
+import { capitalised, count, duration, percent, sentence, size } from "./words.js";
 
 /** @typedef {import("./types.js").Alerts} Alerts */
 /** @typedef {import("./types.js").Camera} Camera */
@@ -58,7 +59,7 @@ function alertsPanel(signal) {
           error ? badge("Failing", "bad") : badge("No failure", "good"),
         ),
       ),
-      ...warnings.map((warning) => element("li", { className: "problem" }, sentence(warning[0].toUpperCase() + warning.slice(1)))),
+      ...warnings.map((warning) => element("li", { className: "problem" }, sentence(capitalised(warning)))),
     ]);
   });
   return panel("Alerts", list, row(test));
@@ -113,18 +114,19 @@ class Health {
       const high = step * Math.max(1, Math.ceil(Math.max(...values) / step));
       return linePlot({ title, values, word, range: [0, high], places: PLOTTED, ends: ["a minute ago", "now"] });
     };
+    const trouble = troubleOf(camera);
     this.#badges.replaceChildren(
-      camera.online ? badge("Online", "good") : badge("Offline", "bad"),
-      camera.online && this.#state?.fault ? badge("Picture fault", "bad") : "",
-      this.#state?.pause_ends ? badge("Paused", "warn") : "",
-      camera.overloaded ? badge("Overloaded", "warn") : "",
+      trouble ? badge(trouble.label, trouble.tone) : badge("Watching", "good"),
+      this.#state?.pause_ends && camera.sight.cause !== "paused" ? badge("Paused", "warn") : "",
       camera.idle ? badge("Idle: nothing moves") : "",
       camera.privacy ? badge("Private") : "",
     );
     this.#body.replaceChildren(
       camera.error ? element("p", { className: "problem" }, sentence(camera.error)) : "",
+      camera.notice ? element("p", { className: trouble?.tone === "bad" ? "problem" : "caveat" }, advice(camera)) : "",
       facts([
         ["Picture", camera.width > 0 ? `${camera.width} × ${camera.height}` : "None yet"],
+        ["Unseen since the start", duration(camera.unseen_seconds)],
         ["Analysed", camera.frames_analyzed.toLocaleString()],
         ["Dropped", camera.frames_dropped.toLocaleString()],
         ["Viewers", String(camera.viewers)],

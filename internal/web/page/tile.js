@@ -5,8 +5,9 @@ import { onAlerts } from "./house.js";
 import { caption, colourOf } from "./overlay.js";
 import { PauseControl } from "./pause.js";
 import { Player } from "./player.js";
+import { advice, troubleOf } from "./sight.js";
 
-const OVERLOADED = "The box is overloaded. Fewer frames are analysed, so a fall may be missed.";
+const STALE = ["frozen", "covered"];
 
 export class Tile {
   #state = element("span", { className: "state quiet", role: "status" });
@@ -48,17 +49,19 @@ export class Tile {
   update(camera) {
     this.#camera = camera;
     this.#private.hidden = !camera.privacy;
-    const caveat = [camera.notice, camera.overloaded && OVERLOADED].filter(Boolean).join(" ");
+    const caveat = advice(camera);
     this.#caveat.hidden = !caveat;
     if (this.#caveat.textContent !== caveat) this.#caveat.textContent = caveat;
     this.#showState();
-    const people = camera.tracks.map((track) => {
+    // What a frozen or covered picture seems to show is not the present.
+    const tracks = STALE.includes(camera.sight.cause ?? "") ? [] : camera.tracks;
+    const people = tracks.map((track) => {
       const item = element("li", {}, caption(track));
       item.dataset.id = String(track.id);
       item.style.setProperty("--track", colourOf(track));
       return item;
     });
-    const nobody = element("li", { className: "quiet" }, camera.online ? "Nobody in view" : "Not watching");
+    const nobody = element("li", { className: "quiet" }, !camera.online ? "Not watching" : camera.sight.sees ? "Nobody in view" : "Cannot tell who is there");
     this.#people.replaceChildren(...(people.length > 0 ? people : [nobody]));
   }
 
@@ -73,10 +76,14 @@ export class Tile {
     const { playing, transport, problem } = this.#player;
     const fault = this.#camera?.online ? undefined : this.#camera?.error;
     const live = playing && !fault;
-    const state = fault ? "Offline" : !live ? "Connecting" : transport === "webrtc" ? "Live" : "Live over HTTP";
+    const camera = this.#camera;
+    // A camera at its first try has not failed yet, and a trouble that leaves falls noticed is only a caveat.
+    const trouble = camera && (fault || (camera.online && !camera.sight.sees)) ? troubleOf(camera) : undefined;
+    const state = trouble?.label ?? (!live ? "Connecting" : transport === "webrtc" ? "Live" : "Live over HTTP");
     if (this.#state.textContent !== state) this.#state.textContent = state;
-    this.#state.classList.toggle("good", live);
-    this.#state.classList.toggle("problem", Boolean(fault));
+    this.#state.classList.toggle("good", live && Boolean(camera?.sight.sees));
+    this.#state.classList.toggle("problem", trouble?.tone === "bad");
+    this.#state.classList.toggle("warn", trouble?.tone === "warn");
     this.#notice.hidden = live;
     this.#notice.textContent = fault || problem || "Connecting…";
   }

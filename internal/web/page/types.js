@@ -2,12 +2,16 @@
 
 /** @typedef {{id: number, box: number[], action: string, confidence: number}} Track A box is left, top, width and height. */
 
+/** @typedef {{sees: boolean, cause?: string, problem?: string, remedy?: string, expected?: boolean}} Sight Whether a fall would be noticed now. */
+
 /**
  * @typedef {object} Camera
  * @property {string} name
  * @property {boolean} online
  * @property {string} [error] Why it is offline.
  * @property {string} [notice] What is amiss although it is online.
+ * @property {Sight} sight
+ * @property {number} unseen_seconds
  * @property {boolean} privacy
  * @property {boolean} idle
  * @property {boolean} overloaded
@@ -53,7 +57,7 @@
  * @property {{error?: string, needs_restart: string[], no_file?: boolean}} configuration
  * @property {string[]} warnings
  * @property {{name: string, kind: string, waiting: number, error?: string}[]} receivers
- * @property {{name: string, fall: boolean, fault: boolean, pause_ends?: string}[]} cameras
+ * @property {{name: string, fall: boolean, fault: boolean, pause_ends?: string, sight: Sight}[]} cameras
  * @property {{bytes: number, max_bytes: number, free_bytes: number, low: boolean}} storage
  */
 

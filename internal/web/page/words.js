@@ -62,3 +62,6 @@ export const count = (n, noun) => `${n.toLocaleString()} ${noun}${n === 1 ? "" :
  * @param {string} text
  */
 export const sentence = (text) => (/[.?!…]$/.test(text) ? text : `${text}.`);
+
+/** @param {string} text */
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
