@@ -38,7 +38,12 @@ func (s *Server) signInRoutes(mux *router) {
 func (s *Server) signIn(w http.ResponseWriter, r *http.Request, grant *access.Grant, problem string) {
 	switch {
 	case grant != nil:
-		s.signOut(w, r)
+		// A browser that signs in again stays in its session, so that signing out ends its earlier cookies too.
+		for _, session := range s.clearCookies(w, r) {
+			if session.Hash == grant.Hash {
+				grant = session
+			}
+		}
 		s.setSession(w, r, grant)
 		redirect(w, "./")
 	case s.wrongGuess(w, r):

@@ -30,17 +30,19 @@ func TestSigningOutEndsEveryCookieOfThatSessionAndNoOther(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		folder := stateWith(t, token)
 		s := siteIn(t, folder)
-		signIn := func() []string {
-			return cookieOf(s.ask("POST /signin", "token="+token, "Content-Type", "application/x-www-form-urlencoded"))
+		signIn := func(cookie ...string) []string {
+			return cookieOf(s.ask("POST /signin", "token="+token, append(cookie, "Content-Type", "application/x-www-form-urlencoded")...))
 		}
 		other, ended := signIn(), [][]string{signIn(), withoutID(t, s, folder)}
 		time.Sleep(48 * time.Hour)
 		ended = append(ended, firstRelease(token))
 		for _, cookie := range ended {
 			renewed := cookieOf(s.ask("GET /api/tokens", "", cookie...))
-			require.Equal(t, http.StatusOK, s.ask("GET /api/tokens", "", renewed...).Code)
-			s.ask("POST /signout", "", renewed...)
-			ended = append(ended, renewed)
+			time.Sleep(time.Minute)
+			again := signIn(renewed...)
+			require.Equal(t, http.StatusOK, s.ask("GET /api/tokens", "", again...).Code)
+			s.ask("POST /signout", "", again...)
+			ended = append(ended, renewed, again)
 		}
 		for _, s := range []site{s, siteIn(t, folder)} {
 			for _, cookie := range ended {

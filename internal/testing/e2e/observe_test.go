@@ -60,7 +60,7 @@ func TestMetricsCoverEachStageAndLeaveWithTheirCamera(t *testing.T) {
 	}
 
 	left := regexp.MustCompile(`"hall"|"phone"|watchd_native_objects\S+ [^0]`)
-	d.editAndAwait("cameras: {porch: {source: absent.mp4}}", "/metrics", func(reply string) bool {
+	d.editAndAwait("cameras: {porch: {source: /dev/video-unplugged}}", "/metrics", func(reply string) bool {
 		return strings.Contains(reply, `watchd_camera_online{camera="porch"} 0`) && !left.MatchString(reply)
 	})
 }
@@ -77,7 +77,7 @@ func TestStatusShowsTheDaemonAndItsFaults(t *testing.T) {
 		require.Zero(t, exit, out+complaint)
 	}
 
-	d.editAndAwait(config+"  porch: {source: absent.mp4}\n", "/api/cameras", func(reply string) bool { return strings.Contains(reply, "no such file") })
+	d.editAndAwait(config+"  porch: {source: /dev/video-unplugged}\n", "/api/cameras", func(reply string) bool { return strings.Contains(reply, "not plugged in") })
 	d.editAndAwait(config+"listn: [", "/api/alerts", func(reply string) bool { return strings.Contains(reply, "last good") })
 	out, _, exit = askStatus(t, "--config", d.config, "--json")
 	require.Equal(t, 2, exit)
@@ -86,7 +86,7 @@ func TestStatusShowsTheDaemonAndItsFaults(t *testing.T) {
 		Cameras []struct{ Rate float64 }
 	}
 	require.NoError(t, json.Unmarshal([]byte(out), &report))
-	require.Regexp(t, `porch: .*no such file.*\nkeeping the last good configuration: .*config.yaml:\d`, strings.Join(report.Faults, "\n"))
+	require.Regexp(t, `porch: .*not plugged in.*\nkeeping the last good configuration: .*config.yaml:\d`, strings.Join(report.Faults, "\n"))
 	require.Positive(t, report.Cameras[0].Rate)
 
 	d.kill()

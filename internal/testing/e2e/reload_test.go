@@ -60,7 +60,7 @@ func TestABadEditChangesNothingAndShowsUntilItIsMended(t *testing.T) {
 	b.screenshot("bad-edit")
 	require.Contains(t, d.log(), cause)
 
-	d.save(withYard + "  attic: {source: a.mp4, model: <b>.model}\n")
+	d.save(withYard + "  attic: {source: /dev/video-unplugged, model: <b>.model}\n")
 	require.NoError(t, d.process.Signal(syscall.SIGHUP))
 	b.awaitText("#configuration", "<b>.model: no such file")
 	require.Zero(t, yard.Plays(), "a part of a bad edit was applied")
