@@ -179,7 +179,7 @@ func (c *Camera) connect(ctx context.Context, clock *clock, deliver, begin func(
 	})
 	switch cause := context.Cause(ctx); {
 	case errors.Is(cause, errSilent) && playing != nil:
-		return fmt.Errorf("%s stopped sending video", c)
+		return fmt.Errorf("%s %w", c, errStopped)
 	case errors.Is(cause, errSilent):
 		return fmt.Errorf("%s %w", c, errSilent)
 	case errors.Is(cause, errNoKey), errors.Is(cause, context.DeadlineExceeded) && flowing && playing == nil:
@@ -191,8 +191,9 @@ func (c *Camera) connect(ctx context.Context, clock *clock, deliver, begin func(
 }
 
 var (
-	errSilent = errors.New("sends no video")
-	errNoKey  = errors.New("no key frame to start from")
+	errSilent  = errors.New("sends no video")
+	errStopped = errors.New("stopped sending video")
+	errNoKey   = errors.New("no key frame to start from")
 )
 
 // sleep waits, and reports whether ctx is still alive.

@@ -39,7 +39,7 @@ func (f *httpFeed) play(ctx context.Context, emit func(Packet)) error {
 	case pictures == 1 && !multipart:
 		return f.errorf("%w", errStill)
 	}
-	return f.errorf("ended its stream")
+	return f.errorf("%w", errEnded)
 }
 
 var errStill = errors.New("sends a single picture at that path; use its MJPEG or RTSP address")

@@ -162,6 +162,7 @@ func TestSRTPPlaysOrSaysToDropTheSuffix(t *testing.T) {
 	for _, options := range []testcam.Options{encrypting("AES_CM_128_HMAC_SHA1_80", make([]byte, 30)), encrypting("F8_128_HMAC_SHA1_80", secret)} {
 		_, err := check(t, capture.Source{URL: serve(t, options).URL() + "?enableSrtp"})
 		wantError(t, err, "take ?enableSrtp off the address")
+		require.False(t, capture.IsOutage(err))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -22,15 +23,25 @@ const dialTimeout = 5 * time.Second
 var ErrPassword = errors.New("refused the password")
 
 var (
-	errRedirected = errors.New("redirects to another host, or away from encryption; if you trust that address, make it the source")
-	errClosed     = errors.New("closed the connection")
-	errNoAnswer   = errors.New("does not answer")
-	errHandshake  = errors.New("shares no way to encrypt with watchd, which needs TLS 1.2 or later with AES or ChaCha20")
-	errUnreadable = errors.New("cannot be read")
+	errRedirected  = errors.New("redirects to another host, or away from encryption; if you trust that address, make it the source")
+	errUnreachable = errors.New("is unreachable")
+	errEnded       = errors.New("ended its stream")
+	errClosed      = errors.New("closed the connection")
+	errNoAnswer    = errors.New("does not answer")
+	errHandshake   = errors.New("shares no way to encrypt with watchd, which needs TLS 1.2 or later with AES or ChaCha20")
+	errUnreadable  = errors.New("cannot be read")
 )
 
 // ErrNoLogin says that a camera asks who is calling, and its source has no username.
 var ErrNoLogin = errors.New("needs a username and password")
+
+// IsOutage reports whether a Camera's error is one that a loss of power or of the network gives.
+// Any other has its cause in the camera's settings, in watchd's, or in the video.
+func IsOutage(err error) bool {
+	return slices.ContainsFunc([]error{errUnreachable, errClosed, errNoAnswer, errEnded, errSilent, errStopped, errUnplugged}, func(outage error) bool {
+		return errors.Is(err, outage)
+	})
+}
 
 // remote is a camera on the network.
 type remote struct {
@@ -111,11 +122,11 @@ func (r remote) explain(err error) error {
 	case errors.Is(err, errRedirected):
 		return r.errorf("%w", errRedirected)
 	case errors.As(err, &dns):
-		return r.errorf("is unreachable: its name cannot be resolved")
+		return r.errorf("%w: its name cannot be resolved", errUnreachable)
 	case errors.Is(err, syscall.ECONNREFUSED):
-		return r.errorf("is unreachable: connection refused; check the port, and that streaming is turned on")
+		return r.errorf("%w: connection refused; check the port, and that streaming is turned on", errUnreachable)
 	case errors.As(err, &op) && op.Op == "dial":
-		return r.errorf("is unreachable: %s", op.Err.Error())
+		return r.errorf("%w: %s", errUnreachable, op.Err.Error())
 	case errors.As(err, &untrusted):
 		return r.errorf("has a certificate that is not trusted (%s); if it is the camera's own, set fingerprint: %s",
 			r.scrub(untrusted.Err.Error()), fingerprint(untrusted.UnverifiedCertificates[0]))

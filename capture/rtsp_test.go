@@ -301,7 +301,7 @@ func TestAnAbsentCameraIsRetriedInGrowingStepsAndPickedUp(t *testing.T) {
 	for _, want := range []int64{10, 20, 40, 80, 80} {
 		f := next(t, w.failures)
 		wantError(t, f.err, "the camera at "+absent.Host()+" is unreachable")
-		if f.retry.Milliseconds() != want {
+		if f.retry.Milliseconds() != want || !capture.IsOutage(f.err) {
 			t.Errorf("retry in %v, want %d ms", f.retry, want)
 		}
 	}

@@ -14,6 +14,8 @@ import (
 // webcamPoll is how often a webcam is asked for a frame. A blocking read could not be stopped if it hung.
 const webcamPoll = 8 * time.Millisecond
 
+var errUnplugged = errors.New("is not plugged in")
+
 // webcamFeed is the path of a V4L2 device.
 type webcamFeed string
 
@@ -41,7 +43,7 @@ func (f webcamFeed) play(ctx context.Context, emit func(Packet)) error {
 func (f webcamFeed) explain(err error) error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("the webcam %s is not plugged in", f)
+		return fmt.Errorf("the webcam %s %w", f, errUnplugged)
 	case errors.Is(err, fs.ErrPermission):
 		return fmt.Errorf("the webcam %s may not be opened; add watchd's user to the video group", f)
 	case errors.Is(err, syscall.EBUSY):

@@ -242,6 +242,7 @@ func TestEachImpairmentIsToldOnceWithItsRemedy(t *testing.T) {
 		{sight.Slow, "only 2 a second", func(l *lens) { l.feed.Rate = 2 }},
 		{sight.Crowded, "mask", func(l *lens) { l.feed.Full = true }},
 		{sight.Damaged, "cable", func(l *lens) { l.result.Damaged = true }},
+		{sight.Damaged, "encryption", func(l *lens) { l.result.Damaged, l.result.Garbled = true, true }},
 		{sight.Turned, "upside down; set rotate: 180", func(l *lens) { l.result.Turned = 180 }},
 		{sight.Turned, "sideways; set rotate: 0", func(l *lens) { l.Sight().SetRotate(270); l.result.Turned = 90 }},
 	} {
@@ -253,6 +254,13 @@ func TestEachImpairmentIsToldOnceWithItsRemedy(t *testing.T) {
 		l.film(15, lounge).sees().expect("recovered")
 		require.InDelta(t, 125, l.Sight().Unseen().Seconds(), 1)
 	}
+}
+
+func TestACameraThatAnswersIsNotBlamedOnItsCable(t *testing.T) {
+	var m sight.Monitor
+	m.SetFeed(sight.Feed{Unusable: true})
+	m.Tick(sight.Moment{}, false)
+	require.Equal(t, "the camera gives no video that watchd can use; see the cause on its tile, or in watchd status", m.State().String())
 }
 
 func TestARateThatDropsEachNightIsToldOnce(t *testing.T) {

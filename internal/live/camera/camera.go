@@ -47,10 +47,11 @@ type Camera struct {
 	idle, overloaded, starved atomic.Bool
 	working                   atomic.Pointer[work] // nil while it waits for a packet
 
-	mu     sync.Mutex
-	online bool   // frames are being decoded
-	fault  string // why not
-	latest view
+	mu       sync.Mutex
+	online   bool   // frames are being decoded
+	fault    string // why not
+	unusable bool   // and that is no outage
+	latest   view
 	// mainError or substreamError says why one of two streams fails.
 	mainError, substreamError string
 }

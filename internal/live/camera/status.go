@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"watchd/capture"
 	"watchd/internal/live/sight"
 	"watchd/stream"
 )
@@ -75,6 +76,7 @@ func (c *Camera) Feed() sight.Feed {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	feed.Online, feed.Full, feed.MainError, feed.SubstreamError = c.online, c.latest.full, c.mainError, c.substreamError
+	feed.Unusable = c.unusable
 	return feed
 }
 
@@ -91,7 +93,7 @@ func (c *Camera) setView(v view) {
 	// Packets that were still queued when the source failed do not bring it back.
 	back := !c.online && c.source.Online()
 	if back {
-		c.online, c.fault = true, ""
+		c.online, c.fault, c.unusable = true, "", false
 	}
 	c.mu.Unlock()
 	if back {
@@ -104,7 +106,7 @@ func (c *Camera) setWaiting() {
 	const waiting = "connected, and waiting for the camera's next key frame"
 	c.mu.Lock()
 	known := c.fault == waiting // each of two streams says so
-	c.fault = waiting
+	c.fault, c.unusable = waiting, false
 	c.mu.Unlock()
 	if !known {
 		c.log.Info(waiting)
@@ -115,7 +117,7 @@ func (c *Camera) setWaiting() {
 func (c *Camera) setFault(err error, outlook string) {
 	fault := c.mask(err.Error())
 	c.mu.Lock()
-	c.online, c.fault = false, fault
+	c.online, c.fault, c.unusable = false, fault, !capture.IsOutage(err)
 	c.mu.Unlock()
 	c.log.Warn(fault + outlook)
 }

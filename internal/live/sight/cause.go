@@ -71,8 +71,15 @@ func (m *Monitor) words(k kind, s *spell) (problem, remedy string) {
 	problem, remedy = k.problem, k.remedy
 	switch k.cause {
 	case Offline:
+		if m.feed.Unusable {
+			return "the camera gives no video that watchd can use", "see the cause on its tile, or in watchd status"
+		}
 		if s.comesAndGoes() {
 			return "the camera's video keeps dropping out", remedy
+		}
+	case Damaged:
+		if m.garbled {
+			problem, remedy = "many frames cannot be decoded, though they arrive whole", "turn off the camera's video encryption and any smart codec, or choose another codec"
 		}
 	case Turned:
 		problem = "the picture is turned sideways"

@@ -15,6 +15,8 @@ const (
 type Feed struct {
 	// Online says that frames are being decoded.
 	Online bool
+	// Unusable says that they are not though the camera answers, as when it refuses the password.
+	Unusable bool
 	// Silence is the time since the last packet came.
 	Silence time.Duration
 	// Lost is the total of the gaps in the video that have ended.

@@ -55,6 +55,7 @@ type Monitor struct {
 	turned          int
 	slowRate        float64
 	substreamFailed bool
+	garbled         bool
 
 	unseen, countedTo time.Duration
 }
@@ -108,7 +109,9 @@ func (m *Monitor) advance(now Moment, online bool) {
 func (m *Monitor) See(r *watch.Result, now Moment) {
 	m.advance(now, true)
 	m.spell(Offline).observe(false, now.At)
-	m.spell(Damaged).observe(r.Damaged, now.At)
+	if m.spell(Damaged).observe(r.Damaged, now.At); r.Damaged {
+		m.garbled = r.Garbled
+	}
 	if m.spell(Turned).observeAlone(r.Turned != 0, now.At); r.Turned != 0 {
 		m.turned = r.Turned
 	}
