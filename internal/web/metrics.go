@@ -112,7 +112,7 @@ func (s scrape) camera(c *camera.Camera) {
 }
 
 func (s scrape) alerts(status alerts.Status) {
-	s.flag("alerts_reach_nobody", "Whether there is no receiver, or every one is failing.", status.ReachesNobody)
+	s.flag("alerts_reach_nobody", "Whether a fall on some camera would be told to no receiver that works.", status.ReachesNobody)
 	s.gauge("faults", "Faults in delivery, storage and the configuration.", float64(len(status.Faults)))
 	s.flag("configuration_refused", "Whether the last edit of the configuration was a bad one.", status.Configuration.Error != "")
 	s.gauge("storage_bytes", "Size of the clips and snapshots.", float64(status.Storage.Bytes))

@@ -711,7 +711,8 @@ components:
       properties:
         box: {type: string}
         time_zone: {type: string, description: An IANA name; Local if none is set}
-        reaches_nobody: {type: boolean, description: There is no receiver or every one is failing}
+        reaches_nobody: {type: boolean, description: "No receiver works, or some cameras are unreached"}
+        unreached: {type: array, items: {type: string}, description: The cameras on which a fall would at first be told to no receiver that works}
         warnings: *names
         faults: {type: array, items: {type: string}, description: Those warnings that say something has failed}
         configuration:

@@ -31,7 +31,7 @@ func (s *Server) alertStatus(r *http.Request) alerts.Status {
 		}
 	}
 	return alerts.Status{
-		Box: status.Box, TimeZone: status.TimeZone, ReachesNobody: status.ReachesNobody,
+		Box: status.Box, TimeZone: status.TimeZone, ReachesNobody: status.ReachesNobody, Unreached: status.Unreached,
 		Warnings: []string{}, Faults: []string{}, Configuration: alerts.FileState{NeedsRestart: []string{}},
 		Receivers: status.Receivers, Cameras: status.Cameras, Storage: status.Storage,
 	}

@@ -172,7 +172,7 @@ type Outcome struct {
 	Error     string `json:"error,omitempty"`
 }
 
-// Test sends every receiver a test alert, once, and waits for their answers. Nothing is stored.
+// Test sends every receiver a test alert, and waits for their first answers. Nothing is stored.
 func (h *Hub) Test(ctx context.Context) []Outcome {
 	h.mu.Lock()
 	alert := h.alert(notify.Test, store.Event{ID: h.newID(), Time: h.now(), Action: notify.Test, Message: "This is a test. Alerts reach you"})
@@ -183,7 +183,7 @@ func (h *Hub) Test(ctx context.Context) []Outcome {
 	for i, r := range s.Receivers {
 		sending.Go(func() {
 			outcomes[i] = Outcome{Receiver: r.Name, Delivered: true}
-			if err := s.queues[r.Name].Try(ctx, alert); err != nil {
+			if err := s.queues[r.Name].Test(ctx, alert); err != nil {
 				outcomes[i] = Outcome{Receiver: r.Name, Error: h.mask(err.Error())}
 			}
 		})

@@ -126,6 +126,8 @@ func TestNtfyTakesWordsWhenItRefusesPicturesAndItsButtonAcknowledges(t *testing.
 				fmt.Fprintf(w, `{"event":"message","message":%q}`+"\n", code)
 			case <-r.Context().Done():
 			}
+		case r.RequestURI == "/v1/account":
+			w.WriteHeader(http.StatusNotFound)
 		case r.FormValue("filename") != "":
 			w.WriteHeader(http.StatusBadRequest)
 		default:

@@ -40,7 +40,7 @@ func TestAnAlertWaitsForTheBrokerAndTheFallSensorStaysOnUntilThePersonIsUp(t *te
 // documented holds, for each of Home Assistant's MQTT platforms, the keys that it requires and others that it takes.
 var documented = map[string]struct{ required, optional string }{
 	"binary_sensor": {"state_topic", "device_class value_template"},
-	"sensor":        {"state_topic", "value_template"},
+	"sensor":        {"state_topic", "value_template json_attributes_topic json_attributes_template"},
 	"number":        {"command_topic", "state_topic value_template min max unit_of_measurement"},
 	"button":        {"command_topic", ""},
 	"image":         {"image_topic", "content_type"},
@@ -72,7 +72,7 @@ func TestDiscoveryFollowsHomeAssistantsSchema(t *testing.T) {
 		}
 		ids[message["unique_id"]], some = true, topic
 	}
-	require.Len(t, ids, 8)
+	require.Len(t, ids, 9)
 	require.Zero(t, b.Cameras()[0].PauseMinutes, "a retained command is stale")
 
 	b.stop()

@@ -86,9 +86,11 @@ func UnknownActions(cfg *config.Config, actions []string) (warnings []string) {
 type Status struct {
 	Box      string `json:"box"`
 	TimeZone string `json:"time_zone"`
-	// ReachesNobody says that there is no receiver, or that every one is failing.
-	ReachesNobody bool     `json:"reaches_nobody"`
-	Warnings      []string `json:"warnings"`
+	// ReachesNobody says that no receiver works, or that there are Unreached cameras.
+	ReachesNobody bool `json:"reaches_nobody"`
+	// Unreached names the cameras on which a fall would at first be told to no receiver that works.
+	Unreached []string `json:"unreached"`
+	Warnings  []string `json:"warnings"`
 	// Faults are those of the warnings that say something has failed.
 	Faults        []string         `json:"faults"`
 	Receivers     []ReceiverStatus `json:"receivers"`
@@ -112,7 +114,7 @@ func (h *Hub) Status() Status {
 	h.checkDisk()
 	cfg := h.setup.Load()
 	s := Status{
-		Box: h.Name(), TimeZone: h.Location().String(), ReachesNobody: true, Warnings: append([]string{}, Warnings(cfg.Config)...),
+		Box: h.Name(), TimeZone: h.Location().String(), Warnings: append([]string{}, Warnings(cfg.Config)...),
 		Receivers: []ReceiverStatus{}, Cameras: h.Cameras(), Storage: h.store.Usage(),
 	}
 	s.Configuration = *h.file.Load()
@@ -126,6 +128,7 @@ func (h *Hub) Status() Status {
 		fault := subject + ": " + current[subject]
 		s.Warnings, s.Faults = append(s.Warnings, fault), append(s.Faults, fault)
 	}
+	var working []string
 	for _, r := range cfg.Receivers {
 		kind, _ := r.Kind()
 		trouble := current["receiver "+r.Name]
@@ -133,9 +136,28 @@ func (h *Hub) Status() Status {
 			trouble = cmp.Or(current[r.Name+" connection"], trouble)
 		}
 		s.Receivers = append(s.Receivers, ReceiverStatus{r.Name, kind, cfg.queues[r.Name].Len(), trouble, &cfg.queues[r.Name].Delivery})
-		s.ReachesNobody = s.ReachesNobody && trouble != ""
+		if trouble == "" {
+			working = append(working, r.Name)
+		}
 	}
+	s.Unreached = unreached(cfg.Config, working)
+	s.ReachesNobody = len(working) == 0 || len(s.Unreached) > 0
 	return s
+}
+
+// unreached leaves out a camera whose fall rule is turned off, which is not meant to tell of falls.
+func unreached(cfg *config.Config, working []string) []string {
+	names := []string{}
+	for _, camera := range cfg.Cameras {
+		falls := slices.DeleteFunc(cfg.RulesFor(&camera), func(r config.Rule) bool { return r.When != config.Fall })
+		reaches := func(r config.Rule) bool {
+			return slices.ContainsFunc(cfg.Told(r.Name), func(name string) bool { return slices.Contains(working, name) })
+		}
+		if len(falls) > 0 && !slices.ContainsFunc(falls, reaches) {
+			names = append(names, camera.Name)
+		}
+	}
+	return names
 }
 
 // Cameras returns each camera's state.

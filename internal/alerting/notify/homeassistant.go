@@ -27,10 +27,15 @@ func slug(name string) string {
 	return notInID.ReplaceAllString(strings.ToLower(name), "_") + "_" + digest(name)
 }
 
+func (m *mqtt) discoveryPrefix() (prefix string, on bool) {
+	prefix = cmp.Or(m.settings.Discovery, "homeassistant")
+	return prefix, prefix != "off" && prefix != "false"
+}
+
 // announce publishes Home Assistant's discovery messages, and withdraws those of cameras that are gone.
 func (m *mqtt) announce(client paho.Client) {
-	prefix := cmp.Or(m.settings.Discovery, "homeassistant")
-	if prefix == "off" || prefix == "false" {
+	prefix, on := m.discoveryPrefix()
+	if !on {
 		return
 	}
 	node := "watchd_" + slug(m.box.Node())
@@ -77,6 +82,10 @@ func (m *mqtt) entities(camera string) []entity {
 		{"binary_sensor", "Camera fault", onOff("fault", "problem")},
 		{"binary_sensor", "Occupancy", needsPicture(onOff("occupied", "occupancy"))},
 		{"sensor", "Action", needsPicture(object{"state_topic": state, "value_template": "{{ value_json.action or 'nobody' }}", "icon": "mdi:walk"})},
+		{"sensor", "Sight", object{
+			"state_topic": state, "value_template": "{{ value_json.sight.cause | default('good') }}", "icon": "mdi:eye",
+			"json_attributes_topic": state, "json_attributes_template": "{{ value_json.sight | tojson }}",
+		}},
 		{"number", "Pause", object{
 			"state_topic": state, "value_template": "{{ value_json.pause_minutes }}", "command_topic": camera + "/pause/set",
 			"min": 0, "max": MaxPause.Minutes(), "unit_of_measurement": "min", "icon": "mdi:pause",

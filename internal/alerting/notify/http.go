@@ -2,36 +2,15 @@ package notify
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"slices"
 
 	"watchd/internal/config"
 )
 
 // client follows no redirect: it would turn a POST into a GET and lose the alert, or carry secrets to another host.
 var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-
-// statusError is a reply that is not a success.
-type statusError int
-
-func (s statusError) Error() string {
-	if s/100 == 3 {
-		return fmt.Sprintf("answered %d %s; write the address that it leads to", int(s), http.StatusText(int(s)))
-	}
-	if s == http.StatusUnauthorized || s == http.StatusForbidden {
-		return fmt.Sprintf("answered %d %s; check the receiver's token, or username and password, and that account's rights", int(s), http.StatusText(int(s)))
-	}
-	return fmt.Sprintf("answered %d %s", int(s), http.StatusText(int(s)))
-}
-
-// refused reports whether an error may be about one alert, so that others could still get through.
-func refused(err error) bool {
-	var status statusError
-	return errors.As(err, &status) && slices.Contains([]statusError{400, 409, 413, 415, 422, 500}, status)
-}
 
 // open returns a successful reply's body. Its errors leave the address out, since a path can be a secret.
 func open(request *http.Request) (io.ReadCloser, error) {
@@ -44,20 +23,22 @@ func open(request *http.Request) (io.ReadCloser, error) {
 		return nil, err
 	}
 	if reply.StatusCode/100 != 2 {
-		_ = reply.Body.Close() // only read from
-		return nil, statusError(reply.StatusCode)
+		defer reply.Body.Close()
+		return nil, newStatusError(reply)
 	}
 	return reply.Body, nil
 }
 
-func do(request *http.Request) error {
+func do(request *http.Request) error { return drain(open(request)) }
+
+// drain finishes with a reply whose status has told all.
+func drain(body io.ReadCloser, err error) error {
 	const enough = 64 << 10 // bytes read so that the connection can be used again
-	body, err := open(request)
 	if err != nil {
 		return err
 	}
 	defer body.Close()
-	_, _ = io.CopyN(io.Discard, body, enough) // the status has told all
+	_, _ = io.CopyN(io.Discard, body, enough) // the alert has been taken
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	paho "github.com/eclipse/paho.mqtt.golang"
@@ -37,6 +38,11 @@ type mqtt struct {
 	trouble  func(error)
 	root     string
 	tried    chan struct{} // closed once the first connection has been made, or has failed
+
+	assistantOffline  atomic.Bool // Home Assistant has said so, and not yet that it is back
+	awaitingAssistant sync.Map    // the IDs of the alerts that others have been given meanwhile
+	alertsHeard       atomic.Bool // the last alert had a subscriber
+	echoing           sync.Mutex
 
 	mu       sync.Mutex
 	client   paho.Client       // nil while not connected
@@ -67,7 +73,11 @@ func (m *mqtt) Send(ctx context.Context, alert Alert) error {
 	if alert.Kind == Raised && m.settings.SendsSnapshots() {
 		m.retainSnapshot(alert.Event)
 	}
-	return await(ctx, client.Publish(m.root+"/alerts", atLeastOnce, false, payload))
+	// The alert takes another connection, so the broker must have all of that by then.
+	if err := await(ctx, client.Publish(m.root+"/status", atLeastOnce, true, online)); err != nil {
+		return err
+	}
+	return m.deliver(ctx, client, alert.ID, payload)
 }
 
 func await(ctx context.Context, token paho.Token) error {
@@ -93,14 +103,22 @@ func (m *mqtt) Run(ctx context.Context) {
 	}
 }
 
-func (m *mqtt) options() *paho.ClientOptions {
+// broker returns its address, with the port.
+func (m *mqtt) broker() *url.URL {
 	address, _ := url.Parse(m.settings.MQTT) // it has been checked
 	if address.Port() == "" {
 		address.Host = net.JoinHostPort(address.Hostname(), map[string]string{"mqtt": "1883", "mqtts": "8883"}[address.Scheme])
 	}
+	return address
+}
+
+func (m *mqtt) clientID() string { return "watchd-" + m.box.ID() + "-" + digest(m.settings.Name) }
+
+func (m *mqtt) options() *paho.ClientOptions {
+	address := m.broker()
 	username, password := m.settings.Credentials()
 	return paho.NewClientOptions().AddBroker(address.Scheme+"://"+address.Host).SetUsername(username).SetPassword(password).
-		SetClientID("watchd-"+m.box.ID()+"-"+digest(m.settings.Name)).SetWill(m.root+"/status", offline, atLeastOnce, true).
+		SetClientID(m.clientID()).SetWill(m.root+"/status", offline, atLeastOnce, true).
 		SetAutoReconnect(false).SetOrderMatters(false).SetConnectTimeout(sendPatience).SetWriteTimeout(sendPatience)
 }
 
@@ -113,6 +131,7 @@ func (m *mqtt) serve(ctx context.Context, connected func()) error {
 		return fmt.Errorf("cannot connect to the broker: %w", err)
 	}
 	client.Subscribe(m.root+"/+/+/set", atLeastOnce, m.command)
+	assistant := m.followAssistant(client)
 	announced := m.cameraIDs()
 	m.sweep(client)
 	m.announce(client)
@@ -122,6 +141,7 @@ func (m *mqtt) serve(ctx context.Context, connected func()) error {
 	client.Publish(m.root+"/status", atLeastOnce, true, online)
 	m.trouble(nil)
 	connected()
+	check := time.After(firstCheck)
 	for ticks := time.Tick(stateEvery); ; m.publishStates() {
 		select {
 		case <-ticks:
@@ -129,6 +149,12 @@ func (m *mqtt) serve(ctx context.Context, connected func()) error {
 				m.withdraw(announced, ids)
 				m.announce(client)
 				announced = ids
+			}
+		case <-assistant:
+			check = time.After(0)
+		case <-check:
+			if m.reportAudience(ctx, client) {
+				check = time.After(audienceRetry)
 			}
 		case err := <-lost:
 			return fmt.Errorf("lost the broker: %w", err)

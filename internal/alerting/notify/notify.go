@@ -3,6 +3,7 @@ package notify
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"watchd/internal/alerting/store"
@@ -34,6 +35,16 @@ type Alert struct {
 	// Code lets its holder acknowledge the event and nothing else. A POST to AcknowledgeURL uses it.
 	Code           string `json:"acknowledge_code,omitempty"`
 	AcknowledgeURL string `json:"acknowledge_url,omitempty"`
+}
+
+func (a *Alert) rank() rank {
+	switch {
+	case a.Kind == Test, a.Event.Urgent && (a.Kind == Raised || a.Kind == Escalated):
+		return vital
+	case a.Event.Urgent, a.Event.Action == config.Nobody, slices.Contains(config.Faults, a.Event.Action):
+		return important
+	}
+	return routine
 }
 
 // Receiver is somewhere that alerts go. Its methods are safe for concurrent use.
@@ -93,7 +104,7 @@ func New(settings config.Receiver, box Box, trouble func(error)) Receiver {
 	}
 	switch kind, _ := settings.Kind(); kind {
 	case "ntfy":
-		return &ntfy{settings, box, trouble}
+		return &ntfy{settings: settings, box: box, trouble: trouble, allowance: newAllowance()}
 	case "mqtt":
 		return newMQTT(settings, box, trouble)
 	}

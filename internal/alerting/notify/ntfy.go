@@ -3,13 +3,16 @@ package notify
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"watchd/internal/config"
@@ -20,14 +23,33 @@ const (
 	ntfySilence = 2 * time.Minute
 	// ntfyRetry is gentle on the server's request limit, which alerts share.
 	ntfyRetry = 30 * time.Second
+	// lateTest is the age from which a test that had failed arrives without a sound, since it may be night by then.
+	lateTest = time.Minute
+	// ntfyBandwidth is the code of the one 429 that is only about attachments.
+	ntfyBandwidth = 42905
 )
 
 // ntfy publishes to a topic. A phone's Acknowledge button publishes the event's code to a second
 // topic that watchd listens to, so the phone need not be able to reach the box.
 type ntfy struct {
-	settings config.Receiver
-	box      Box
-	trouble  func(error)
+	settings  config.Receiver
+	box       Box
+	trouble   func(error)
+	allowance *allowance
+
+	mu                   sync.Mutex
+	listening, rationing error // the two things that can be wrong between alerts
+}
+
+// report sets one of the receiver's troubles, and tells of them both.
+func (n *ntfy) report(trouble *error, err error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if *trouble = err; n.listening != nil && n.rationing != nil {
+		n.trouble(fmt.Errorf("%w; %w", n.rationing, n.listening))
+	} else {
+		n.trouble(cmp.Or(n.listening, n.rationing))
+	}
 }
 
 // topic returns the topic's address with an ending, and without a password.
@@ -38,6 +60,9 @@ func (n *ntfy) topic(ending string) string {
 }
 
 func (n *ntfy) Send(ctx context.Context, a Alert) error {
+	if err := n.ration(ctx, a); err != nil {
+		return err
+	}
 	// Parameters go in the query, which unlike a header can carry any text.
 	query := url.Values{"title": {a.Title}, "priority": {"default"}}
 	switch {
@@ -48,6 +73,8 @@ func (n *ntfy) Send(ctx context.Context, a Alert) error {
 		query.Set("actions", string(button))
 		query.Set("priority", "max")
 		query.Set("tags", "rotating_light")
+	case a.Kind == Test && time.Since(a.Event.Time) > lateTest:
+		query.Set("priority", "low")
 	case a.Kind == Test:
 		query.Set("priority", "max") // so that the user hears what a fall will sound like
 	case a.Kind == Raised:
@@ -60,7 +87,7 @@ func (n *ntfy) Send(ctx context.Context, a Alert) error {
 		if picture := n.box.Snapshot(a.Event.ID); picture != nil {
 			err := n.publish(ctx, query.Encode()+"&"+url.Values{"filename": {"snapshot.jpg"}, "message": {a.Message}}.Encode(), picture)
 			// A server may take no attachments, or no more today. The words must still get there.
-			if !errors.As(err, new(statusError)) {
+			if reply, ok := errors.AsType[*statusError](err); !ok || reply.status == http.StatusTooManyRequests && reply.code != ntfyBandwidth && reply.code != 0 {
 				return err
 			}
 		}
@@ -69,21 +96,43 @@ func (n *ntfy) Send(ctx context.Context, a Alert) error {
 }
 
 func (n *ntfy) publish(ctx context.Context, query string, body []byte) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, n.topic("?"+query), bytes.NewReader(body))
+	err := drain(n.request(ctx, http.MethodPost, n.topic("?"+query), body))
+	if err == nil {
+		n.allowance.spend(1)
+	}
+	return err
+}
+
+func (n *ntfy) request(ctx context.Context, method, address string, body []byte) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	authorize(request, &n.settings)
-	return do(request)
+	return open(request)
 }
 
 func (n *ntfy) Run(ctx context.Context) {
-	for {
-		started := time.Now()
-		if err := n.listen(ctx); err != nil && ctx.Err() == nil {
-			n.trouble(fmt.Errorf("cannot listen for the Acknowledge button: %w", err))
+	var renewing sync.WaitGroup
+	defer renewing.Wait()
+	renewing.Go(func() {
+		for sleep(ctx, time.Until(today().Add(day))) {
+			n.report(&n.rationing, nil)
 		}
-		if !sleep(ctx, max(time.Second, ntfyRetry-time.Since(started))) {
+	})
+	for wait := ntfyRetry; ; {
+		started := time.Now()
+		err := n.listen(ctx)
+		if err != nil && ctx.Err() == nil {
+			n.report(&n.listening, fmt.Errorf("cannot listen for the Acknowledge button: %w", err))
+		}
+		// Refusals count towards a ban, which would stop the alerts too.
+		if _, counted := hasStatus(err, http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests); counted {
+			wait = min(4*wait, lastBackoff)
+		} else {
+			wait = ntfyRetry
+		}
+		if !sleep(ctx, max(time.Second, wait-time.Since(started))) {
 			return
 		}
 	}
@@ -96,17 +145,12 @@ func (n *ntfy) listen(ctx context.Context) error {
 	defer hangUp()
 	silence := time.AfterFunc(ntfySilence, hangUp)
 	defer silence.Stop()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, n.topic("-ack/json?since=all"), nil)
-	if err != nil {
-		return err
-	}
-	authorize(request, &n.settings)
-	body, err := open(request)
+	body, err := n.request(ctx, http.MethodGet, n.topic("-ack/json?since=all"), nil)
 	if err != nil {
 		return err
 	}
 	defer body.Close()
-	n.trouble(nil)
+	n.report(&n.listening, nil)
 	for lines := bufio.NewScanner(body); lines.Scan(); silence.Reset(ntfySilence) {
 		var line struct{ Event, Message string }
 		if json.Unmarshal(lines.Bytes(), &line) == nil && line.Event == "message" {

@@ -14,8 +14,8 @@ import (
 
 const (
 	sendPatience = 15 * time.Second
-	// The wait after a failure doubles from firstRetry to lastRetry. A new alert is tried at once.
-	firstRetry, lastRetry = 500 * time.Millisecond, 15 * time.Second
+	// longestHold is how old an alert may grow while its receiver holds it back. Its event stays on the page.
+	longestHold = time.Hour
 	// maxWaiting bounds one receiver's alerts. Past it the oldest go, urgent ones last.
 	maxWaiting = 10_000
 	// maxRefusals is about a day of tries at an alert that the receiver is up to refuse.
@@ -38,14 +38,16 @@ type Queue struct {
 	report func(error)
 	wake   chan struct{}
 
-	mu       sync.Mutex
-	receiver Receiver
-	waiting  []*waiting
+	mu        sync.Mutex
+	receiver  Receiver
+	waiting   []*waiting
+	heldUntil [ranks]time.Time
 }
 
 type waiting struct {
 	Alert
 	refusals int
+	tried    bool
 }
 
 // NewQueue returns a queue that tells done of each alert that has left it, and report of each try's outcome.
@@ -57,7 +59,7 @@ func NewQueue(receiver Receiver, done func(Alert), report func(error)) *Queue {
 func (q *Queue) Redirect(receiver Receiver) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.receiver = receiver
+	q.receiver, q.heldUntil = receiver, [ranks]time.Time{}
 	for _, w := range q.waiting {
 		w.refusals = 0
 	}
@@ -90,12 +92,17 @@ func (q *Queue) Add(alert Alert) (dropped *Alert) {
 		dropped = &q.waiting[i].Alert
 		q.waiting = slices.Delete(q.waiting, i, i+1)
 	}
-	q.waiting = append(q.waiting, &waiting{Alert: alert})
+	q.push(&waiting{Alert: alert})
+	return dropped
+}
+
+// push needs the queue locked.
+func (q *Queue) push(w *waiting) {
+	q.waiting = append(q.waiting, w)
 	select {
 	case q.wake <- struct{}{}:
 	default:
 	}
-	return dropped
 }
 
 // Len returns how many alerts wait.
@@ -112,8 +119,20 @@ func (q *Queue) Holds(event int64) bool {
 	return slices.ContainsFunc(q.waiting, func(w *waiting) bool { return w.Event.ID == event })
 }
 
-// Try sends an alert once, past those that wait.
-func (q *Queue) Try(ctx context.Context, alert Alert) error {
+// Test sends a test alert at once, past those that wait. One that fails waits behind them, in place of any
+// earlier test, since only a delivery can show that the receiver is back.
+func (q *Queue) Test(ctx context.Context, alert Alert) error {
+	err := q.try(ctx, alert)
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.waiting = slices.DeleteFunc(q.waiting, func(w *waiting) bool { return w.Kind == Test })
+	if err != nil && ctx.Err() == nil {
+		q.push(&waiting{Alert: alert, refusals: 1, tried: true})
+	}
+	return err
+}
+
+func (q *Queue) try(ctx context.Context, alert Alert) error {
 	q.mu.Lock()
 	receiver := q.receiver
 	q.mu.Unlock()
@@ -121,6 +140,9 @@ func (q *Queue) Try(ctx context.Context, alert Alert) error {
 	defer cancel()
 	began := time.Now()
 	err := receiver.Send(patience, alert)
+	if errors.As(err, new(heldError)) {
+		return err
+	}
 	if q.Delivery.Tries.Since(began); err != nil {
 		q.Delivery.Failures.Add(1)
 	}
@@ -138,19 +160,30 @@ func (q *Queue) Run(ctx context.Context) {
 	var receiving sync.WaitGroup
 	defer receiving.Wait()
 	receiving.Go(func() { q.receiver.Run(ctx) })
-	for retry := firstRetry; ctx.Err() == nil; {
-		var again <-chan time.Time
-		if w := q.next(); w != nil {
-			err := q.Try(ctx, w.Alert)
-			if refused(err) {
-				w.refusals++
-			}
-			if err == nil || w.refusals > maxRefusals {
-				q.remove(w)
-				retry = firstRetry
+	var (
+		pause     backoff
+		quietTill time.Time // by the server's wish
+	)
+	for ctx.Err() == nil {
+		w, due := q.next(quietTill)
+		if w != nil {
+			err := q.try(ctx, w.Alert)
+			if held, ok := errors.AsType[heldError](err); ok {
+				q.hold(w.rank(), held.wait)
 				continue
 			}
-			again, retry = time.After(retry), min(2*retry, lastRetry)
+			if q.settle(w, err) {
+				pause, quietTill = backoff{}, time.Time{}
+				continue
+			}
+			wait, throttled := pause.after(err, w.Event.Urgent)
+			if due, quietTill = time.Now().Add(wait), (time.Time{}); throttled {
+				quietTill = due
+			}
+		}
+		var again <-chan time.Time
+		if !due.IsZero() {
+			again = time.After(time.Until(due))
 		}
 		select {
 		case <-ctx.Done():
@@ -160,26 +193,72 @@ func (q *Queue) Run(ctx context.Context) {
 	}
 }
 
-// next keeps the order of alerts, except that urgent ones go first and a refused one lets others
-// by. Alerts about one event never pass each other.
-func (q *Queue) next() (best *waiting) {
+// next keeps the order of alerts, except that urgent ones go first, and that a refused or held one lets
+// others by. Alerts about one event never pass a refused one. Before quietTill, only a new fall is tried.
+// If alerts wait but none may go, it returns when one may.
+func (q *Queue) next(quietTill time.Time) (best *waiting, due time.Time) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	held := map[int64]bool{}
+	now, blocked := time.Now(), map[int64]bool{}
 	for _, w := range q.waiting {
-		if !held[w.Event.ID] && (best == nil || w.refusals < best.refusals || w.refusals == best.refusals && w.Event.Urgent && !best.Event.Urgent) {
+		from := q.heldUntil[w.rank()]
+		if (w.tried || w.rank() != vital) && quietTill.After(from) {
+			from = quietTill
+		}
+		switch {
+		case from.After(now):
+			if due.IsZero() || from.Before(due) {
+				due = from
+			}
+		case blocked[w.Event.ID]:
+		case best == nil || w.refusals < best.refusals || w.refusals == best.refusals && w.Event.Urgent && !best.Event.Urgent:
 			best = w
 		}
 		if w.refusals > 0 {
-			held[w.Event.ID] = true
+			blocked[w.Event.ID] = true
 		}
 	}
-	return best
+	return best, due
 }
 
-func (q *Queue) remove(w *waiting) {
+// settle notes a try's outcome, and reports whether the alert has left the queue.
+func (q *Queue) settle(w *waiting, err error) (left bool) {
 	q.mu.Lock()
-	q.waiting = slices.DeleteFunc(q.waiting, func(o *waiting) bool { return o == w })
+	if w.tried = true; refused(err) {
+		w.refusals++
+	}
+	left = err == nil || w.refusals > maxRefusals
 	q.mu.Unlock()
-	q.done(w.Alert)
+	if left {
+		q.remove(func(o *waiting) bool { return o == w })
+	}
+	return left
+}
+
+// hold keeps the alerts of a rank and below from being tried, and gives up the routine ones that have gone stale.
+func (q *Queue) hold(from rank, wait time.Duration) {
+	q.mu.Lock()
+	for r := from; r < ranks; r++ {
+		q.heldUntil[r] = time.Now().Add(wait)
+	}
+	q.mu.Unlock()
+	if wait >= recheckAfter {
+		q.remove(func(w *waiting) bool { return w.rank() == routine && time.Since(w.Event.Time) > longestHold })
+	}
+}
+
+func (q *Queue) remove(match func(*waiting) bool) {
+	var gone []Alert
+	q.mu.Lock()
+	q.waiting = slices.DeleteFunc(q.waiting, func(w *waiting) bool {
+		if !match(w) {
+			return false
+		}
+		gone = append(gone, w.Alert)
+		return true
+	})
+	q.mu.Unlock()
+	for _, alert := range gone {
+		q.done(alert)
+	}
 }

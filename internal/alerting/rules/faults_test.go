@@ -206,11 +206,12 @@ func TestAPictureIsFrozenOnceItOutlastsKeyFrames(t *testing.T) {
 	l.frozen = true
 	l.film(100, lounge).sees().film(30, lounge).lacks(sight.Frozen, "frozen").expect("frozen")
 	l.frozen = false
-	l.film(15, lounge).sees().expect("recovered").frozen = true
+	l.film(5, lounge).lacks(sight.Frozen, "") // a viewer has woken it, so other frames are decoded
+	l.film(25, lounge).sees().expect("recovered").frozen = true
 	for range 16 {
 		l.film(2, lounge).feed.Keys++
 	}
-	l.expect("frozen")
+	l.expect("frozen").film(1, roomAt(1)).sees()
 }
 
 func TestARoomThatIsDarkEachNightIsToldOnceAndNeverLooksWell(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"math"
 	"net/http"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -124,7 +125,7 @@ func newReport(before, after []Camera, over time.Duration, alerting alerts.Statu
 			c.Fall, c.Fault, c.Paused = ruled.Fall, ruled.Fault, ruled.PauseMinutes > 0
 		}
 		r.Cameras = append(r.Cameras, c)
-		switch trouble := c.Name + ": " + cmp.Or(c.Error, c.Notice, c.Sight.Problem); {
+		switch trouble := c.Name + ": " + cmp.Or(strings.Trim(c.Error+"; "+c.Notice, "; "), c.Sight.Problem); {
 		case c.Sight.Expected && !c.Fault && c.Online:
 			r.Notes = append(r.Notes, trouble)
 		case c.Sight.Cause != "" || !c.Online:

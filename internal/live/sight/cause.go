@@ -57,8 +57,8 @@ var kinds = [...]kind{
 	{Turned, All, 0, "", ""},
 	{Overloaded, All, 5 * time.Second, "the box is overloaded, so analysis is late or leaves out most frames", "give the cameras substreams, watch fewer, or stop other programs"},
 	{Damaged, Some, 10 * time.Second, "many frames arrive damaged", "check the camera's cable or Wi-Fi, and use TCP"},
-	{Moved, Some, 10 * time.Second, "the camera has moved, pans or is blocked, so it may look the wrong way, with its zones out of place",
-		"turn it back and switch off any patrol or tracking, or check its zones and close the event to keep the new view"},
+	{Moved, Some, 10 * time.Second, "the camera has moved, pans or is blocked, so its view and zones are out of place",
+		"turn it back and stop any panning, or close its event to keep the new view"},
 	{Slow, Some, 5 * time.Second, "", "set the camera to 10 frames a second or more, and limit its slow shutter at night"},
 	{Crowded, Some, 0, "the limit of people who can be followed is reached, so newcomers are missed", "mask a part of the view"},
 	{Paused, All, 0, "the camera is paused", "resume it"},
@@ -95,7 +95,7 @@ func (m *Monitor) words(k kind, s *spell) (problem, remedy string) {
 			problem = "the substream fails, so the main stream is analysed, which costs more CPU"
 		}
 	}
-	if s.comesAndGoes() {
+	if s.comesAndGoes() && k.cause != Damaged && k.cause != Moved { // the words of those two cover it
 		problem = "again and again, " + problem
 	}
 	return problem, remedy

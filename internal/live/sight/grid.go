@@ -70,6 +70,18 @@ func (g *grid) detail(mean float32) (share float32) {
 	return share
 }
 
+// differs reports whether any cell is more than some grey levels from another grid's.
+func (g *grid) differs(other *grid, by float32) bool {
+	for y := range g {
+		for x, c := range g[y] {
+			if max(c-other[y][x], other[y][x]-c) > by {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // mask marks the cells that are hidden from analysis.
 type mask [gridHeight][gridWidth]bool
 

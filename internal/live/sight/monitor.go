@@ -138,7 +138,7 @@ func (m *Monitor) look(r *watch.Result, now Moment) {
 	}
 	m.darkness.follow(m.spell(Dark), now.hour())
 
-	if p.frozen(m.feed.Keys, at) {
+	if p.frozen {
 		m.spell(Frozen).hold(p.changed, at)
 	} else {
 		m.spell(Frozen).observe(false, at)
@@ -160,9 +160,11 @@ func (m *Monitor) look(r *watch.Result, now Moment) {
 func (m *Monitor) countUnseen() {
 	for i, k := range kinds {
 		s := &m.spells[i]
-		if last := s.last(); k.loss != None && (s.recurring || last.length() >= k.showAfter) && last.to > m.countedTo {
-			m.unseen += last.to - max(last.from, m.countedTo)
-			m.countedTo = last.to
+		for _, r := range s.runs {
+			if k.loss != None && r.to > m.countedTo && (s.recurring || r.length() >= k.showAfter) {
+				m.unseen += r.to - max(r.from, m.countedTo)
+				m.countedTo = r.to
+			}
 		}
 	}
 }

@@ -26,6 +26,9 @@ const (
 	// A thrifty encoder repeats a still picture exactly, but only until its next key frame. So a picture is
 	// frozen once it has outlasted frozenKeys of them and frozenAfter, or else the longest wait for one.
 	frozenKeys, frozenAfter, longestKeyInterval = 3, 10 * time.Second, 2 * time.Minute
+	// It thaws when a cell changes by visibleChange grey levels, or after thawAfter new pictures. Fewer may be
+	// frames that were not decoded while the camera idled.
+	visibleChange, thawAfter = 6, 16
 )
 
 // picture tells whether a camera's picture is covered, dark or frozen.
@@ -35,9 +38,11 @@ type picture struct {
 	usualDetail float32
 	fault       Cause // Covered, Dark or empty
 
-	// recent holds the last different pictures' checksums. A frozen picture that is encoded anew
-	// takes turns among a few, while a live sensor's noise never repeats.
-	recent      [4]uint32
+	// recent holds the last different pictures' checksums. A frozen picture that is encoded anew takes
+	// turns among those of one key frame interval, while a live sensor's noise never repeats.
+	recent      [64]uint32
+	frozen      bool
+	novelties   int // new pictures since it froze
 	repeats     bool
 	changed     time.Duration // when the last new picture came
 	changedKeys int64         // and how many key frames had come by then
@@ -45,6 +50,7 @@ type picture struct {
 
 // look judges a frame. Unless one has been decoded since the last look, it is an idle camera's held picture.
 func (p *picture) look(frame *capture.Frame, decoded bool, keys int64, now time.Duration) {
+	before := p.grid
 	sum := p.grid.sample(frame.Image)
 	mean, contrast := p.grid.levels()
 	detail := p.grid.detail(mean)
@@ -66,15 +72,17 @@ func (p *picture) look(frame *capture.Frame, decoded bool, keys int64, now time.
 	if !known {
 		copy(p.recent[1:], p.recent[:])
 		p.recent[0] = sum
+		p.novelties++
 	}
 	if decoded {
-		p.repeats = known && !blank && mean >= dim // in the dark, an encoder drops the noise
+		same := (known || p.frozen && p.novelties < thawAfter) && !p.grid.differs(&before, visibleChange)
+		p.repeats = same && !blank && mean >= dim // in the dark, an encoder drops the noise
 	}
 	if !p.repeats {
 		p.changed, p.changedKeys = now, keys
 	}
-}
-
-func (p *picture) frozen(keys int64, now time.Duration) bool {
-	return now-p.changed >= longestKeyInterval || now-p.changed >= frozenAfter && keys-p.changedKeys >= frozenKeys
+	p.frozen = now-p.changed >= longestKeyInterval || now-p.changed >= frozenAfter && keys-p.changedKeys >= frozenKeys
+	if !p.frozen {
+		p.novelties = 0
+	}
 }

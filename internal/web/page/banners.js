@@ -19,12 +19,19 @@ export function showBanners() {
   onEvent(forever, (event) => (!event || event.urgent) && refreshFalls());
   onAlerts(forever, (alerts) => {
     part("#nobody").hidden = !alerts.reaches_nobody;
-    part("#nobody span").textContent = alerts.receivers.length > 0 ? "Every receiver is failing." : "No receiver is set up.";
+    part("#nobody span").textContent = whyNobody(alerts);
     showSight(alerts);
     showConfiguration(alerts);
     // The banner does not depend on the stream of events alone.
     if (alerts.cameras.some((camera) => camera.fall) || part("#falls").hasChildNodes()) refreshFalls();
   });
+}
+
+/** @param {import("./types.js").Alerts} alerts */
+function whyNobody({ receivers, unreached }) {
+  if (receivers.length === 0) return "No receiver is set up.";
+  if (receivers.every((receiver) => receiver.error)) return "Every receiver is failing.";
+  return `No receiver that works is told at once of a fall on ${unreached.join(", ")}.`;
 }
 
 /** @param {import("./types.js").Alerts} alerts */

@@ -54,6 +54,7 @@
  * @property {string} box
  * @property {string} time_zone
  * @property {boolean} reaches_nobody
+ * @property {string[]} unreached
  * @property {{error?: string, needs_restart: string[], no_file?: boolean}} configuration
  * @property {string[]} warnings
  * @property {{name: string, kind: string, waiting: number, error?: string}[]} receivers
