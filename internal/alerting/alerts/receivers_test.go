@@ -105,12 +105,13 @@ func TestAnAlertWaitsForHomeAssistantWhileOthersGetItOnce(t *testing.T) {
 	m.Publish("homeassistant/status", 1, false, "offline")
 	eventually(t, "a warning", func() bool { return strings.Contains(b.Status().Receivers[0].Error, "Home Assistant has gone offline") })
 	b.report("fall", 1)
-	b.report("fall", 2)
+	b.report("up", 1)
 	eventually(t, "several tries", func() bool { return b.Status().Receivers[0].Delivery.Failures.Load() >= 4 })
 	require.EqualValues(t, 2, copies.Load())
 	m.Publish("homeassistant/status", 1, false, "online")
 	b.awaitDelivery()
 	eventually(t, "both alerts again", func() bool { return copies.Load() == 4 })
+	require.Contains(t, m.Messages()[alertsTopic], `"kind":"ended"`)
 }
 
 func TestRoutineAlertsLeaveNtfysLastMessagesToFalls(t *testing.T) {

@@ -28,10 +28,7 @@ func (m *mqtt) followAssistant(client paho.Client) <-chan struct{} {
 	if prefix, on := m.discoveryPrefix(); on {
 		client.Subscribe(prefix+"/status", atLeastOnce, func(_ paho.Client, message paho.Message) {
 			m.assistantOffline.Store(string(message.Payload()) == offline)
-			select {
-			case news <- struct{}{}:
-			default:
-			}
+			signal(news)
 		})
 	}
 	return news

@@ -70,8 +70,10 @@ type entity struct {
 // entities returns a camera's. Only those that need a picture go unavailable with the camera: an open fall must stay on.
 func (m *mqtt) entities(camera string) []entity {
 	state := camera + "/state"
+	// A state topic is emptied when its camera is renamed, which would make Home Assistant log an error for each template.
+	read := func(expression string) string { return "{% if value %}{{ " + expression + " }}{% endif %}" }
 	onOff := func(field, class string) object {
-		return object{"state_topic": state, "device_class": class, "value_template": "{{ 'ON' if value_json." + field + " else 'OFF' }}"}
+		return object{"state_topic": state, "device_class": class, "value_template": read("'ON' if value_json." + field + " else 'OFF'")}
 	}
 	needsPicture := func(keys object) object {
 		keys["availability"], keys["availability_mode"] = []object{{"topic": m.root + "/status"}, {"topic": camera + "/status"}}, "all"
@@ -81,13 +83,13 @@ func (m *mqtt) entities(camera string) []entity {
 		{"binary_sensor", "Fall", onOff("fall", "safety")},
 		{"binary_sensor", "Camera fault", onOff("fault", "problem")},
 		{"binary_sensor", "Occupancy", needsPicture(onOff("occupied", "occupancy"))},
-		{"sensor", "Action", needsPicture(object{"state_topic": state, "value_template": "{{ value_json.action or 'nobody' }}", "icon": "mdi:walk"})},
+		{"sensor", "Action", needsPicture(object{"state_topic": state, "value_template": read("value_json.action or 'nobody'"), "icon": "mdi:walk"})},
 		{"sensor", "Sight", object{
-			"state_topic": state, "value_template": "{{ value_json.sight.cause | default('good') }}", "icon": "mdi:eye",
-			"json_attributes_topic": state, "json_attributes_template": "{{ value_json.sight | tojson }}",
+			"state_topic": state, "value_template": read("value_json.sight.cause | default('good')"), "icon": "mdi:eye",
+			"json_attributes_topic": state, "json_attributes_template": "{{ (value_json.sight if value else {}) | tojson }}",
 		}},
 		{"number", "Pause", object{
-			"state_topic": state, "value_template": "{{ value_json.pause_minutes }}", "command_topic": camera + "/pause/set",
+			"state_topic": state, "value_template": read("value_json.pause_minutes"), "command_topic": camera + "/pause/set",
 			"min": 0, "max": MaxPause.Minutes(), "unit_of_measurement": "min", "icon": "mdi:pause",
 		}},
 		{"button", "Acknowledge fall", object{"command_topic": camera + "/acknowledge/set"}},

@@ -37,6 +37,7 @@ type mqtt struct {
 	box      Box
 	trouble  func(error)
 	root     string
+	mending  chan struct{}
 	tried    chan struct{} // closed once the first connection has been made, or has failed
 
 	assistantOffline  atomic.Bool // Home Assistant has said so, and not yet that it is back
@@ -51,10 +52,18 @@ type mqtt struct {
 }
 
 func newMQTT(settings config.Receiver, box Box, trouble func(error)) *mqtt {
-	return &mqtt{settings: settings, box: box, trouble: trouble, root: "watchd/" + box.Name(), tried: make(chan struct{})}
+	return &mqtt{settings: settings, box: box, trouble: trouble, root: "watchd/" + box.Name(), tried: make(chan struct{}), mending: make(chan struct{}, 1)}
 }
 
-func (*mqtt) needsConnection() {}
+func (m *mqtt) mended() <-chan struct{} { return m.mending }
+
+// signal wakes a channel's reader, if it is not due to wake already.
+func signal(to chan<- struct{}) {
+	select {
+	case to <- struct{}{}:
+	default:
+	}
+}
 
 func (m *mqtt) Send(ctx context.Context, alert Alert) error {
 	payload, err := json.Marshal(alert)
@@ -141,6 +150,7 @@ func (m *mqtt) serve(ctx context.Context, connected func()) error {
 	client.Publish(m.root+"/status", atLeastOnce, true, online)
 	m.trouble(nil)
 	connected()
+	signal(m.mending)
 	check := time.After(firstCheck)
 	for ticks := time.Tick(stateEvery); ; m.publishStates() {
 		select {
@@ -155,6 +165,8 @@ func (m *mqtt) serve(ctx context.Context, connected func()) error {
 		case <-check:
 			if m.reportAudience(ctx, client) {
 				check = time.After(audienceRetry)
+			} else {
+				signal(m.mending)
 			}
 		case err := <-lost:
 			return fmt.Errorf("lost the broker: %w", err)

@@ -56,7 +56,10 @@ type Receiver interface {
 }
 
 // connected marks a Receiver that sends over what its Run keeps up. For others, that is only the way back.
-type connected interface{ needsConnection() }
+type connected interface {
+	// mended signals when alerts that have failed are worth trying again.
+	mended() <-chan struct{}
+}
 
 // Box is what a receiver may know of watchd, and ask of it.
 type Box interface {

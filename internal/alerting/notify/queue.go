@@ -48,6 +48,8 @@ type waiting struct {
 	Alert
 	refusals int
 	tried    bool
+	// deferred says that it has reached all but Home Assistant, so the alerts behind it may do the same.
+	deferred bool
 }
 
 // NewQueue returns a queue that tells done of each alert that has left it, and report of each try's outcome.
@@ -99,10 +101,7 @@ func (q *Queue) Add(alert Alert) (dropped *Alert) {
 // push needs the queue locked.
 func (q *Queue) push(w *waiting) {
 	q.waiting = append(q.waiting, w)
-	select {
-	case q.wake <- struct{}{}:
-	default:
-	}
+	signal(q.wake)
 }
 
 // Len returns how many alerts wait.
@@ -163,17 +162,24 @@ func (q *Queue) Run(ctx context.Context) {
 	var (
 		pause     backoff
 		quietTill time.Time // by the server's wish
+		mended    <-chan struct{}
 	)
+	if receiver, ok := q.receiver.(connected); ok {
+		mended = receiver.mended()
+	}
 	for ctx.Err() == nil {
 		w, due := q.next(quietTill)
 		if w != nil {
-			err := q.try(ctx, w.Alert)
+			wasDeferred, err := w.deferred, q.try(ctx, w.Alert)
 			if held, ok := errors.AsType[heldError](err); ok {
 				q.hold(w.rank(), held.wait)
 				continue
 			}
 			if q.settle(w, err) {
 				pause, quietTill = backoff{}, time.Time{}
+				continue
+			}
+			if w.deferred && !wasDeferred {
 				continue
 			}
 			wait, throttled := pause.after(err, w.Event.Urgent)
@@ -189,6 +195,8 @@ func (q *Queue) Run(ctx context.Context) {
 		case <-ctx.Done():
 		case <-q.wake:
 		case <-again:
+		case <-mended:
+			q.undefer()
 		}
 	}
 }
@@ -211,7 +219,7 @@ func (q *Queue) next(quietTill time.Time) (best *waiting, due time.Time) {
 				due = from
 			}
 		case blocked[w.Event.ID]:
-		case best == nil || w.refusals < best.refusals || w.refusals == best.refusals && w.Event.Urgent && !best.Event.Urgent:
+		case best == nil || w.passes(best):
 			best = w
 		}
 		if w.refusals > 0 {
@@ -221,10 +229,30 @@ func (q *Queue) next(quietTill time.Time) (best *waiting, due time.Time) {
 	return best, due
 }
 
+// passes reports whether an alert goes before an older one.
+func (w *waiting) passes(older *waiting) bool {
+	switch {
+	case w.refusals != older.refusals:
+		return w.refusals < older.refusals
+	case w.deferred != older.deferred:
+		return older.deferred
+	}
+	return w.Event.Urgent && !older.Event.Urgent
+}
+
+// undefer puts the deferred alerts back in their order.
+func (q *Queue) undefer() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, w := range q.waiting {
+		w.deferred = false
+	}
+}
+
 // settle notes a try's outcome, and reports whether the alert has left the queue.
 func (q *Queue) settle(w *waiting, err error) (left bool) {
 	q.mu.Lock()
-	if w.tried = true; refused(err) {
+	if w.tried, w.deferred = true, errors.Is(err, errAssistantOffline); refused(err) {
 		w.refusals++
 	}
 	left = err == nil || w.refusals > maxRefusals

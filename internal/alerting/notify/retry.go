@@ -1,7 +1,6 @@
 package notify
 
 import (
-	"errors"
 	"net/http"
 	"time"
 )
@@ -33,7 +32,7 @@ func (heldError) Error() string { return "held back to leave room for urgent ale
 func refused(err error) bool {
 	_, ok := hasStatus(err, http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge,
 		http.StatusUnsupportedMediaType, http.StatusUnprocessableEntity, http.StatusInternalServerError)
-	return ok || errors.Is(err, errAssistantOffline)
+	return ok
 }
 
 // backoff spaces the tries at a receiver that fails.
