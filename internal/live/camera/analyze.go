@@ -23,7 +23,7 @@ type analysis struct {
 	skipping bool          // until the next key frame
 }
 
-// work is the packet in hand.
+// work is the packet in hand. It has not started while the camera waits for a core.
 type work struct{ received, started time.Time }
 
 func (c *Camera) analyze(ctx context.Context) {
@@ -36,18 +36,7 @@ func (c *Camera) analyze(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case packet := <-c.queue.packets:
-			started := time.Now()
-			c.working.Store(&work{packet.Received, started})
-			c.spend(func() {
-				if err := a.decode(packet, started); err != nil {
-					c.setFault(err, "")
-				}
-			})
-			if c.idle.Swap(a.decoder.Idle()) && !a.decoder.Idle() {
-				a.awoke = time.Now()
-			}
-			c.measureLoad(&a.load, started)
-			c.working.Store(nil)
+			packet = a.takeTurn(packet)
 			// Waking for each packet would be a tenth of an idle camera's cost.
 			if len(c.queue.packets) == 0 {
 				time.Sleep(a.decoder.Leisure(packet) - time.Since(packet.Received))
@@ -56,14 +45,40 @@ func (c *Camera) analyze(ctx context.Context) {
 	}
 }
 
+func (a *analysis) occupied() bool { return time.Since(a.someone) < occupiedFor }
+
+// takeTurn waits for a core, and handles a packet and those behind it until the turn is spent. It returns the last.
+func (a *analysis) takeTurn(packet capture.Packet) capture.Packet {
+	a.working.Store(&work{received: packet.Received})
+	defer a.working.Store(nil)
+	defer a.share.turns.take(a.occupied())()
+	for spent := a.cpu.Load() + int64(turnLength); ; packet = <-a.queue.packets {
+		started := time.Now()
+		a.working.Store(&work{packet.Received, started})
+		a.spend(func() {
+			if err := a.decode(packet, started); err != nil {
+				a.setFault(err, "")
+			}
+		})
+		if a.idle.Swap(a.decoder.Idle()) && !a.decoder.Idle() {
+			a.awoke = time.Now()
+		}
+		a.measureLoad(&a.load, started)
+		if len(a.queue.packets) == 0 || a.cpu.Load() >= spent {
+			return packet
+		}
+	}
+}
+
 func (a *analysis) decode(packet capture.Packet, now time.Time) error {
 	// Waiting behind the packets that were kept while idle is no sign of overload.
 	waited := min(now.Sub(packet.Received), now.Sub(a.awoke))
-	pace := a.share.pace(now, waited, a.arrivals.figures().keyInterval, now.Sub(a.someone) < occupiedFor)
+	pace := a.share.pace(now, waited, a.arrivals.figures().keyInterval, a.occupied())
+	a.load.worstWait = max(a.load.worstWait, waited)
 	if a.outlet.needsFrames() {
 		a.decoder.Wake()
 	}
-	if a.skipping = !packet.Key && (a.skipping || pace.skip && !a.decoder.Idle()); a.skipping {
+	if a.skipping = a.skipping && !packet.Key || !a.decoder.Idle() && (pace.skip && !packet.Key || pace.skipKey); a.skipping {
 		a.drops.add(packet.Time)
 		return nil
 	}

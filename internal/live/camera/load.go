@@ -3,6 +3,8 @@ package camera
 import (
 	"fmt"
 	"time"
+
+	"watchd/internal/live/sight"
 )
 
 const (
@@ -14,7 +16,7 @@ const (
 	// A camera is overloaded while it drops more than overloadShare of its frames in each loadPeriod.
 	loadPeriod    = 5 * time.Second
 	overloadShare = 0.1
-	// It is starved if that leaves it under leastRate frames a second, which are too few to see a fall.
+	// It is starved if that leaves it under leastRate frames a second, which are too few to see a fall, or far behind.
 	leastRate = 5
 )
 
@@ -30,6 +32,8 @@ type loadMeter struct {
 	analyzed, dropped int64
 	// yielded counts the period's frames that were dropped for other cameras, and would not have been with someone in view.
 	yielded int64
+	// worstWait is the longest that a packet has waited in the period.
+	worstWait time.Duration
 }
 
 func (c *Camera) measureLoad(last *loadMeter, now time.Time) {
@@ -40,7 +44,8 @@ func (c *Camera) measureLoad(last *loadMeter, now time.Time) {
 	analyzed, dropped := float64(latest.analyzed-last.analyzed), float64(latest.dropped-last.dropped)
 	overloaded := dropped > overloadShare*(analyzed+dropped)
 	yielded := float64(last.yielded)
-	c.starved.Store(dropped-yielded > overloadShare*(analyzed+dropped) && analyzed+yielded < leastRate*now.Sub(last.began).Seconds())
+	tooFew := dropped-yielded > overloadShare*(analyzed+dropped) && analyzed+yielded < leastRate*now.Sub(last.began).Seconds()
+	c.starved.Store(tooFew || last.worstWait > sight.MostLag)
 	if !c.overloaded.Swap(overloaded) && overloaded {
 		c.log.Warn(fmt.Sprintf("overloaded: analysing only %.0f%% of the frames, so a fall may be missed; use a substream or fewer cameras", 100*analyzed/(analyzed+dropped)))
 	}

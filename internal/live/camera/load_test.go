@@ -48,7 +48,7 @@ func TestEmptyCamerasGiveWayWhileOneWithPeopleIsLate(t *testing.T) {
 	now, late := time.Now(), 600*time.Millisecond
 	require.Equal(t, pace{}, share.pace(now, 0, time.Second, false))
 	require.False(t, share.pace(now, late, time.Second, false).skip)
-	require.True(t, share.pace(now, 2*time.Second, time.Second, false).skip)
+	require.Equal(t, pace{spacing: maxBlindTime, skip: true, skipKey: true}, share.pace(now, 2*time.Second, time.Second, false))
 	require.Equal(t, pace{}, share.pace(now, 0, time.Second, false), "an empty camera claims nothing")
 
 	require.False(t, share.pace(now, 5*time.Second, time.Second, true).skip)

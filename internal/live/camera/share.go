@@ -16,6 +16,7 @@ const (
 
 // Share lets the cameras of one box give way to those that show people. The zero value is ready.
 type Share struct {
+	turns   turns
 	claimed atomic.Pointer[time.Time] // when an occupied camera was last late
 }
 
@@ -25,8 +26,8 @@ type pace struct {
 	spacing time.Duration
 	// yielding says that the spacing is for another camera's sake, and would end if someone came into view.
 	yielding bool
-	// skip says not to decode at all until the next key frame.
-	skip bool
+	// skip says not to decode at all until the next key frame, and skipKey that a newer one than this has come.
+	skip, skipKey bool
 }
 
 // pace decides on a packet that has waited. A camera with people in view spaces its frames only when it is
@@ -45,5 +46,6 @@ func (s *Share) pace(now time.Time, waited, keyInterval time.Duration, occupied 
 		own, patience = pace{spacing: maxBlindTime, yielding: own.spacing == 0}, tolerableLag
 	}
 	own.skip = waited > patience && keyInterval > 0 && keyInterval <= longestSkip
+	own.skipKey = own.skip && waited > keyInterval+tolerableLag
 	return own
 }

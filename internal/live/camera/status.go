@@ -83,7 +83,7 @@ func (c *Camera) Feed() sight.Feed {
 // Stuck reports whether decoding or analysis has hung on one frame.
 func (c *Camera) Stuck() bool {
 	w := c.working.Load()
-	return w != nil && time.Since(w.started) > stuckAfter
+	return w != nil && !w.started.IsZero() && time.Since(w.started) > stuckAfter
 }
 
 func (c *Camera) setView(v view) {

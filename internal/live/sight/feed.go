@@ -5,8 +5,8 @@ import "time"
 const (
 	// leastRate is in frames a second. Falls are missed under about 5, and a camera that is set to 5 must pass.
 	leastRate = 4.5
-	// mostLag is how far behind analysis may be. A catch-up after idling takes less.
-	mostLag = 2 * time.Second
+	// MostLag is how far behind analysis may be. A catch-up after idling takes less.
+	MostLag = 2 * time.Second
 	// longestSilence is how long a camera may send nothing before that counts as a gap in its video.
 	longestSilence = 3 * time.Second
 )
@@ -28,7 +28,7 @@ type Feed struct {
 
 	// Lag is how long ago the packet that is being analysed came.
 	Lag time.Duration
-	// Busy says that frames are left out for lack of time, and Starved that too few are left to see a fall.
+	// Busy says that frames are left out for lack of time, and Starved that too few are left to see a fall, or that they are late.
 	Busy, Starved bool
 	// Full says that the tracker takes on nobody new.
 	Full bool
@@ -44,7 +44,7 @@ func (m *Monitor) SetFeed(feed Feed) { m.feed = feed }
 func (m *Monitor) Tick(now Moment, online bool) {
 	m.advance(now, online)
 	feed, at := m.feed, now.At
-	behind := feed.Lag > mostLag || feed.Starved
+	behind := feed.Lag > MostLag || feed.Starved
 
 	offline := m.spell(Offline)
 	if lost := feed.Lost - m.lost; lost > 0 {
@@ -79,7 +79,7 @@ func (m *Monitor) Tick(now Moment, online bool) {
 	m.spell(Slow).observe(slow, at)
 	m.slowness.follow(m.spell(Slow), now.hour())
 	m.spell(Overloaded).observe(behind, at)
-	m.spell(Busy).observeAlone(feed.Busy && !behind, at)
+	m.spell(Busy).observeAlone((feed.Busy || behind) && !m.shows(Overloaded), at)
 	m.spell(Crowded).observe(feed.Full, at)
 	m.spell(Stream).observe(limping, at)
 	m.countUnseen()

@@ -60,9 +60,13 @@ type Monitor struct {
 	unseen, countedTo time.Duration
 }
 
-func (m *Monitor) spell(cause Cause) *spell {
-	return &m.spells[slices.IndexFunc(kinds[:], func(k kind) bool { return k.cause == cause })]
+func index(cause Cause) int {
+	return slices.IndexFunc(kinds[:], func(k kind) bool { return k.cause == cause })
 }
+
+func (m *Monitor) spell(cause Cause) *spell { return &m.spells[index(cause)] }
+
+func (m *Monitor) shows(cause Cause) bool { return m.spell(cause).shows(kinds[index(cause)]) }
 
 // SetLayout takes the camera's zones, lines and masks. Whoever changes them has drawn on the present view, so that becomes the usual one.
 func (m *Monitor) SetLayout(layout config.Layout) {

@@ -41,10 +41,8 @@ func (s *spell) shows(k kind) bool { return s.recurring || s.active && s.lasted(
 
 // Trouble returns a cause's trouble, and whether it holds at all, however briefly.
 func (m *Monitor) Trouble(cause Cause) (Trouble, bool) {
-	for i, k := range kinds {
-		if s := &m.spells[i]; k.cause == cause && (s.active || s.recurring) {
-			return m.trouble(k, s), true
-		}
+	if s := m.spell(cause); s.active || s.recurring {
+		return m.trouble(kinds[index(cause)], s), true
 	}
 	return Trouble{}, false
 }
