@@ -12,8 +12,8 @@ const (
 	// A fault that returns within relapseTime must then stay away relapseFactor times as long to be over, up to
 	// longestRecovery. So an unsteady camera sends few alerts, and the last one never says that it works while it does not.
 	relapseTime, relapseFactor, longestRecovery = time.Hour, 4, 10 * time.Minute
-	// restoredRecovery gives the monitor time to find an impairment again after a restart.
-	restoredRecovery = time.Minute
+	// restoredRecovery gives the monitor time to find a frozen picture or an impairment again after a restart.
+	restoredRecovery = 150 * time.Second
 )
 
 // causes lists what each fault's trigger is about, the gravest first.
@@ -51,7 +51,7 @@ func (e *Engine) judgeFault(rule *check) {
 			f.told = append(f.told[:0], trouble.Cause)
 		}
 	case f.recovery == 0: // it was open before a restart
-		if f.recovery = sight.Recovery; rule.When == config.Impaired {
+		if f.recovery = sight.Recovery; rule.When == config.Impaired || rule.When == config.Frozen {
 			f.recovery = restoredRecovery
 		}
 	case due && len(f.told) == 0:

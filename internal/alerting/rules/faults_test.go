@@ -327,12 +327,17 @@ func TestACameraThatPansIsToldOnce(t *testing.T) {
 	l.lacks(sight.Moved, "pans").expect("impaired")
 }
 
-func TestAnImpairmentFromBeforeARestartIsNotToldAgain(t *testing.T) {
+func TestAFaultFromBeforeARestartIsNeitherEndedNorToldAgain(t *testing.T) {
 	l := newLens(t, "", "")
 	require.True(t, l.Restore(rules.Event{Action: config.Impaired, Incident: 1 << 40}, image.Point{}))
 	l.film(20, lounge).result.Turned = 90
 	l.film(200, lounge).expect().result.Turned = 0
-	l.film(70, lounge).expect("recovered")
+	l.film(160, lounge).expect("recovered")
+
+	l = newLens(t, "", "")
+	require.True(t, l.Restore(rules.Event{Action: config.Frozen, Incident: 1 << 40}, image.Point{}))
+	l.frozen = true
+	l.film(300, lounge).expect()
 }
 
 func TestAPausedCameraDoesNotLookWell(t *testing.T) {

@@ -173,7 +173,7 @@ func (v *visit) acknowledge() {
 	}
 	v.await(`alarms === 0 && !document.title.includes("Fall")`)
 	require.Equal(v, "the page", v.oldest("action=fall").AcknowledgedBy)
-	v.awaitState("Live")
+	v.awaitState("Paused")
 	v.look("paused")
 }
 
