@@ -52,8 +52,10 @@ A change holds at once if the daemon is running, and works as well while it is s
 		cmd.AddCommand(child)
 		return child
 	}
-	add("create NAME", "Make a view-only or an admin token, and print it", 1, 1, createToken).
-		Flags().Bool("admin", false, "let it change things too")
+	create := add("create NAME", "Make a view-only, a carer's or an admin token, and print it", 1, 1, createToken)
+	create.Flags().Bool("carer", false, "let it answer incidents and pause cameras too")
+	create.Flags().Bool("admin", false, "let it change things too")
+	create.MarkFlagsMutuallyExclusive("carer", "admin")
 	add("list", "List the tokens", 0, 0, listTokens)
 	add("revoke NAME", "End a token, with its sessions and viewers", 1, 1, revokeToken)
 	add("link [NAME]", "Print a link that signs a browser in, as admin or with the named token", 0, 1, printLink)
@@ -64,6 +66,8 @@ func createToken(cmd *cobra.Command, args []string, _ string, tokens *access.Tok
 	role := access.View
 	if admin, _ := cmd.Flags().GetBool("admin"); admin {
 		role = access.Admin
+	} else if carer, _ := cmd.Flags().GetBool("carer"); carer {
+		role = access.Carer
 	}
 	_, secret, err := tokens.Create(args[0], role)
 	if err == nil {

@@ -16,20 +16,6 @@ const (
 	maxClipSide  = time.Minute // before or after the event; the video waits in memory
 )
 
-// Escalation says what follows a fall that nobody acknowledges.
-type Escalation struct {
-	Repeat *Duration `yaml:"repeat" want:"a time with its unit, such as 2m" doc:"How often the alert is repeated."`
-	After  *Duration `yaml:"after" want:"a time with its unit, such as 5m" doc:"How long until further receivers are told."`
-	To     Names     `yaml:"to" want:"a list of receivers, such as [neighbour]" doc:"The receivers that are told only then."`
-}
-
-func (e *Escalation) check() (key string, err error) {
-	if e.After != nil && len(e.To) == 0 {
-		return "after", errors.New(`needs "to", with the receivers to turn to`)
-	}
-	return "repeat", atLeastASecond(e.Repeat)
-}
-
 // Heartbeat is an address that is fetched for as long as watchd works.
 type Heartbeat struct {
 	URL   string    `yaml:"url" secret:"true" doc:"The address to fetch."`
@@ -45,11 +31,12 @@ func (h *Heartbeat) check() (key string, err error) {
 
 // Events says what is kept of events, and for how long.
 type Events struct {
-	Keep       *Duration `yaml:"keep" want:"a time with its unit, such as 30d" doc:"How long events are kept."`
-	MaxSize    Bytes     `yaml:"max_size" want:"a size with its unit, such as 5GB" doc:"The most room for clips and snapshots."`
-	MinFree    Bytes     `yaml:"min_free" want:"a size with its unit, such as 500MB" doc:"The room that they leave on the disk."`
-	ClipBefore *Duration `yaml:"clip_before" want:"a time with its unit, such as 8s" doc:"How long before its event a clip starts."`
-	ClipAfter  *Duration `yaml:"clip_after" want:"a time with its unit, such as 4s" doc:"How long after its event a clip ends."`
+	Keep        *Duration `yaml:"keep" want:"a time with its unit, such as 30d" doc:"How long events are kept."`
+	KeepRecords *Duration `yaml:"keep_records" want:"a time with its unit, such as 730d" doc:"How long incidents, confirmed falls and the log of who did what are kept."`
+	MaxSize     Bytes     `yaml:"max_size" want:"a size with its unit, such as 5GB" doc:"The most room for clips and snapshots."`
+	MinFree     Bytes     `yaml:"min_free" want:"a size with its unit, such as 500MB" doc:"The room that they leave on the disk."`
+	ClipBefore  *Duration `yaml:"clip_before" want:"a time with its unit, such as 8s" doc:"How long before its event a clip starts."`
+	ClipAfter   *Duration `yaml:"clip_after" want:"a time with its unit, such as 4s" doc:"How long after its event a clip ends."`
 }
 
 var defaultEvents = Events{MaxSize: 5e9, MinFree: 250e6}
@@ -60,6 +47,8 @@ func (e *Events) check() (key string, err error) {
 		return "clip_before", errors.New("may be at most 1m")
 	case e.ClipAfter.Or(0) > maxClipSide:
 		return "clip_after", errors.New("may be at most 1m")
+	case atLeastASecond(e.KeepRecords) != nil:
+		return "keep_records", atLeastASecond(e.KeepRecords)
 	case e.MaxSize == 0:
 		return "max_size", errors.New("must be more than 0")
 	}
@@ -106,7 +95,8 @@ func (c *Config) Told(rule string) []string {
 	if i := slices.IndexFunc(c.Rules, func(r Rule) bool { return r.Name == rule }); i >= 0 && c.Rules[i].Notify != nil {
 		return slices.Compact(slices.Sorted(slices.Values(c.Rules[i].Notify)))
 	}
-	return slices.DeleteFunc(c.receiverNames(), func(name string) bool { return slices.Contains(c.Escalation.To, name) })
+	later := c.Escalation.Receivers()
+	return slices.DeleteFunc(c.receiverNames(), func(name string) bool { return slices.Contains(later, name) })
 }
 
 // checkAlerts holds the sections about alerts to each other.
@@ -134,11 +124,5 @@ func (c *Config) checkAlerts() (key string, err error) {
 			return "rules." + r.Name + "." + key, err
 		}
 	}
-	if err := allKnown("receiver", c.Escalation.To, c.receiverNames()); err != nil {
-		return "escalation.to", err
-	}
-	if len(c.Receivers) > 0 && len(c.Told("")) == 0 {
-		return "escalation.to", errors.New("names every receiver, so none would be told first")
-	}
-	return "", nil
+	return c.checkEscalation()
 }

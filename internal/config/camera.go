@@ -30,6 +30,8 @@ type Camera struct {
 	Detector    string `yaml:"detector" doc:"A YOLO-family ONNX file that finds the people, in place of the detector built in."`
 	Privacy     bool   `yaml:"privacy" want:"true or false" doc:"Show and store only outlines of people."`
 
+	Room string `yaml:"room" doc:"The room that it watches. Cameras with the same room share their incidents."`
+
 	Model     string      `yaml:"model" doc:"The action model that this camera starts from."`
 	Adapt     *bool       `yaml:"adapt" want:"true or false" doc:"Improve the model from unlabelled video. On by default."`
 	LearnFrom CameraNames `yaml:"learn_from" want:"a camera's name, or a list of them" doc:"The cameras whose knowledge is bridged to this one."`
@@ -113,6 +115,8 @@ func (c *Camera) check() (key string, err error) {
 		return "rotate", fmt.Errorf("must be 0, 90, 180 or 270 degrees clockwise, not %d", c.Rotate)
 	case !c.Aspect.valid():
 		return "aspect", fmt.Errorf("must be a width and a height such as 16:9, from 1:%d to %[1]d:1, not %q", capture.MostAspect, c.Aspect)
+	case c.Room != "" && CheckName(c.Room) != nil:
+		return "room", CheckName(c.Room)
 	case c.Substream == c.Source:
 		return "substream", errors.New("is the same as the source; name the camera's smaller stream, or leave the key out")
 	}

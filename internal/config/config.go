@@ -41,9 +41,10 @@ type Config struct {
 	Name       string     `yaml:"name" live:"true" doc:"The box's name in alerts. The default is the host's."`
 	TimeZone   string     `yaml:"time_zone" live:"true" doc:"The time zone of hours and alerts, such as Europe/London. The default is the system's."`
 	PublicURL  string     `yaml:"public_url" live:"true" doc:"The page's address as a phone reaches it, for links in alerts."`
+	Rooms      []Room     `yaml:"rooms" live:"true" doc:"Display names and residents, each under what its cameras give as their room."`
 	Rules      []Rule     `yaml:"rules" live:"true" doc:"What raises an event, each rule under its name."`
 	Receivers  []Receiver `yaml:"receivers" live:"true" doc:"Where alerts go, each receiver under its name."`
-	Escalation Escalation `yaml:"escalation" live:"true" doc:"What follows a fall that nobody acknowledges."`
+	Escalation Escalation `yaml:"escalation" live:"true" doc:"How a fall or another urgent event is chased."`
 	Heartbeat  Heartbeat  `yaml:"heartbeat" live:"true" doc:"An address that is fetched for as long as watchd works."`
 	Events     Events     `yaml:"events" live:"true" doc:"What is kept of events, and for how long."`
 

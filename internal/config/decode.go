@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 	"sort"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -116,6 +117,8 @@ func (d *decoder) value(n *yaml.Node, v reflect.Value, at place) error {
 		return d.section(n, v, at)
 	case isNamedList(v.Type()):
 		return d.namedList(n, v, at)
+	case v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Struct:
+		return d.list(n, v, at)
 	case isNull(n) || !strings.HasPrefix(n.ShortTag(), "!!"):
 		return d.errorf(at, "has no value; %s", quoteHint)
 	case v.Kind() == reflect.String && n.Kind == yaml.ScalarNode:
@@ -185,6 +188,20 @@ func (d *decoder) namedList(n *yaml.Node, v reflect.Value, at place) error {
 		}
 		v.Index(i).Addr().Interface().(named).setName(e.key.Value)
 		if err := d.value(e.value, v.Index(i), at.under(e.key)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// list reads sections that have no names. Errors count them from 1.
+func (d *decoder) list(n *yaml.Node, v reflect.Value, at place) error {
+	if n.Kind != yaml.SequenceNode {
+		return d.errorf(at, `expected a list, with "- " before each item`)
+	}
+	v.Set(reflect.MakeSlice(v.Type(), len(n.Content), len(n.Content)))
+	for i, item := range n.Content {
+		if err := d.value(item, v.Index(i), at.under(&yaml.Node{Line: item.Line, Value: strconv.Itoa(i + 1)})); err != nil {
 			return err
 		}
 	}

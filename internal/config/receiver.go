@@ -16,20 +16,27 @@ import (
 
 // Receiver is somewhere that alerts go. It has the address of exactly one kind.
 type Receiver struct {
-	Name    string `yaml:"-"`
-	Webhook string `yaml:"webhook" secret:"true" doc:"An address to post alerts to."`
-	Ntfy    string `yaml:"ntfy" secret:"true" doc:"An ntfy topic's address."`
-	MQTT    string `yaml:"mqtt" secret:"true" doc:"A broker's address, with mqtt:// or mqtts://."`
+	Name     string `yaml:"-"`
+	Webhook  string `yaml:"webhook" secret:"true" doc:"An address to post alerts to."`
+	Ntfy     string `yaml:"ntfy" secret:"true" doc:"An ntfy topic's address."`
+	MQTT     string `yaml:"mqtt" secret:"true" doc:"A broker's address, with mqtt:// or mqtts://."`
+	Pushover string `yaml:"pushover" secret:"true" doc:"A Pushover user or group key."`
+	Twilio   string `yaml:"twilio" secret:"true" doc:"A phone number to call through Twilio, such as +447700900123."`
+	Email    string `yaml:"email" secret:"true" doc:"A mail server's address, with smtp:// or smtps://."`
 
 	Username string `yaml:"username" secret:"true" doc:"The user name to sign in with."`
 	Password string `yaml:"password" secret:"true" doc:"The password to sign in with."`
-	Token    string `yaml:"token" secret:"true" doc:"A bearer token for a webhook or ntfy."`
+	Token    string `yaml:"token" secret:"true" doc:"A bearer token for a webhook or ntfy, or Pushover's application token."`
 	Snapshot *bool  `yaml:"snapshot" want:"true or false" doc:"Send the event's picture. On by default for MQTT only."`
 
 	Secret      string            `yaml:"secret" secret:"true" doc:"The key that signs a webhook's requests."`
 	Body        string            `yaml:"body" doc:"A webhook's body, with fields such as {{title}}."`
 	ContentType string            `yaml:"content_type" doc:"The type of that body. The default is JSON."`
 	Headers     map[string]string `yaml:"headers" want:"names and values, such as {X-Api-Key: abc}" secret:"true" doc:"Further headers for a webhook."`
+
+	From   string `yaml:"from" doc:"The sender's email address, or the Twilio number that calls."`
+	To     Names  `yaml:"to" want:"a list of email addresses, such as [ana@example.org]" doc:"Where email goes."`
+	Server string `yaml:"server" doc:"An address to use in place of Pushover's or Twilio's own."`
 
 	Discovery string `yaml:"discovery" doc:"Home Assistant's discovery prefix, or off."`
 
@@ -42,7 +49,8 @@ func (r *Receiver) setName(name string) { r.Name = name }
 // receiverKind is one kind of receiver, with a Receiver's address for it.
 type receiverKind struct {
 	name, address string
-	schemes       []string
+	// schemes is nil for an address that is no URL.
+	schemes []string
 	// keys are those that it takes, of the ones that not every kind does.
 	keys []string
 	// check, if given, looks at what is particular to it.
@@ -56,6 +64,9 @@ func (r *Receiver) kinds() []receiverKind {
 		{"webhook", r.Webhook, web, []string{"token", "secret", "body", "content_type", "headers"}, r.checkRequest},
 		{"ntfy", r.Ntfy, web, []string{"token"}, r.checkTopic},
 		{"mqtt", r.MQTT, []string{"mqtt", "mqtts"}, []string{"discovery"}, r.checkDiscovery},
+		{"pushover", r.Pushover, nil, []string{"token", "server"}, r.checkPushover},
+		{"twilio", r.Twilio, nil, []string{"from", "server"}, r.checkTwilio},
+		{"email", r.Email, []string{"smtp", "smtps"}, []string{"from", "to"}, r.checkEmail},
 	}
 }
 
@@ -113,6 +124,7 @@ func (r *Receiver) check() (key string, err error) {
 	for key, set := range map[string]bool{
 		"token": r.Token != "", "secret": r.Secret != "", "body": r.Body != "",
 		"content_type": r.ContentType != "", "headers": r.Headers != nil, "discovery": r.Discovery != "",
+		"from": r.From != "", "to": r.To != nil, "server": r.Server != "",
 	} {
 		if set && !slices.Contains(kind.keys, key) {
 			return key, fmt.Errorf("does not go with %s", kind.name)
@@ -125,6 +137,12 @@ func (r *Receiver) check() (key string, err error) {
 		if key, err := kind.check(); err != nil {
 			return key, err
 		}
+	}
+	if r.Server != "" {
+		return "server", checkAddress(r.Server, "https", "http")
+	}
+	if kind.schemes == nil {
+		return "", nil
 	}
 	return kind.name, checkAddress(kind.address, kind.schemes...)
 }

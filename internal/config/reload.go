@@ -28,5 +28,6 @@ func keepFixed(section, running reflect.Value, prefix string) (keys []string) {
 func (c Camera) SameFeed(other Camera) bool {
 	c.Zones, c.Lines, c.Masks = other.Zones, other.Lines, other.Masks
 	c.Model, c.Adapt, c.LearnFrom = other.Model, other.Adapt, other.LearnFrom
+	c.Room = other.Room
 	return reflect.DeepEqual(c, other)
 }

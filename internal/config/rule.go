@@ -39,40 +39,46 @@ func IsTrigger(name string) bool { return slices.Contains(triggers, strings.ToLo
 
 // Rule says what raises an event, and who is told.
 type Rule struct {
-	Name      string    `yaml:"-"`
-	When      string    `yaml:"when" enum:"fall down enter leave loiter cross nobody offline covered frozen dark impaired" doc:"What the rule waits for, unless it has an action."`
-	Action    string    `yaml:"action" doc:"An action to wait for, such as wave."`
-	For       *Duration `yaml:"for" want:"a time with its unit, such as 5s, 10m or 2h" doc:"How long it must last."`
-	Cameras   Names     `yaml:"cameras" want:"a list of names, such as [hall, kitchen]" doc:"The cameras that the rule is for. The default is all."`
-	Zones     Names     `yaml:"zones" want:"a list of names, such as [bed]" doc:"The zones where it counts."`
-	Lines     Names     `yaml:"lines" want:"a list of names, such as [door]" doc:"The lines to cross."`
-	Direction string    `yaml:"direction" enum:"left right up down" doc:"The way across the line, as seen in the picture."`
-	Hours     Hours     `yaml:"hours" want:"from and until on the 24-hour clock, such as 22:00-06:30" doc:"The times of day when it counts."`
-	Days      Days      `yaml:"days" want:"a list of days, such as [sat, sun]" doc:"The days when it counts."`
-	Cooldown  *Duration `yaml:"cooldown" want:"a time with its unit, such as 30s or 10m" doc:"How long the rule stays quiet after an event."`
-	Notify    Names     `yaml:"notify" want:"a list of receivers, such as [phone], or [] for none" doc:"The receivers that are told."`
-	Enabled   *bool     `yaml:"enabled" want:"true or false" doc:"False turns the rule off."`
+	Name         string    `yaml:"-"`
+	When         string    `yaml:"when" enum:"fall down enter leave loiter cross nobody offline covered frozen dark impaired" doc:"What the rule waits for, unless it has an action."`
+	Action       string    `yaml:"action" doc:"An action to wait for, such as wave."`
+	For          *Duration `yaml:"for" want:"a time with its unit, such as 5s, 10m or 2h" doc:"How long it must last."`
+	Cameras      Names     `yaml:"cameras" want:"a list of names, such as [hall, kitchen]" doc:"The cameras that the rule is for. The default is all."`
+	Zones        Names     `yaml:"zones" want:"a list of names, such as [bed]" doc:"The zones where it counts."`
+	Lines        Names     `yaml:"lines" want:"a list of names, such as [door]" doc:"The lines to cross."`
+	Direction    string    `yaml:"direction" enum:"left right up down" doc:"The way across the line, as seen in the picture."`
+	Hours        Hours     `yaml:"hours" want:"from and until on the 24-hour clock, such as 22:00-06:30" doc:"The times of day when it counts."`
+	Days         Days      `yaml:"days" want:"a list of days, such as [sat, sun]" doc:"The days when it counts."`
+	Cooldown     *Duration `yaml:"cooldown" want:"a time with its unit, such as 30s or 10m" doc:"How long the rule stays quiet after an event."`
+	Notify       Names     `yaml:"notify" want:"a list of receivers, such as [phone], or [] for none" doc:"The receivers that are told."`
+	MarkedUrgent *bool     `yaml:"urgent" want:"true or false" doc:"True gives its events the banner, the sound and the chasing of a fall."`
+	Enabled      *bool     `yaml:"enabled" want:"true or false" doc:"False turns the rule off."`
 }
 
 func (r *Rule) setName(name string) { r.Name = name }
 
-// Urgent reports whether the rule is about someone on the floor.
-func (r *Rule) Urgent() bool { return r.When == Fall || r.When == Down }
+// OnFloor reports whether a trigger is about someone on the floor.
+func OnFloor(when string) bool { return when == Fall || when == Down }
+
+// Urgent reports whether the rule's events start an incident.
+func (r *Rule) Urgent() bool { return OnFloor(r.When) || r.MarkedUrgent != nil && *r.MarkedUrgent }
 
 // Always reports whether the rule has neither hours nor days.
 func (r *Rule) Always() bool { return len(r.Hours) == 0 && r.Days == 0 }
 
 // During reports whether a local time is within the rule's hours and days.
-// The part of a span after midnight belongs to the day on which the span began.
-func (r *Rule) During(t time.Time) bool {
+func (r *Rule) During(t time.Time) bool { return during(r.Hours, r.Days, t) }
+
+// during gives the part of a span after midnight to the day on which the span began.
+func during(hours Hours, days Days, t time.Time) bool {
 	minute, day := t.Hour()*60+t.Minute(), t.Weekday()
-	for _, span := range r.Hours {
+	for _, span := range hours {
 		from, until := span[0], span[1]
-		if minute >= from && (minute < until || until < from) && r.Days.has(day) || until < from && minute < until && r.Days.has((day+6)%7) {
+		if minute >= from && (minute < until || until < from) && days.has(day) || until < from && minute < until && days.has((day+6)%7) {
 			return true
 		}
 	}
-	return len(r.Hours) == 0 && r.Days.has(day)
+	return len(hours) == 0 && days.has(day)
 }
 
 func (r *Rule) check() (key string, err error) {
@@ -93,6 +99,8 @@ func (r *Rule) check() (key string, err error) {
 		return "action", CheckName(r.Action)
 	case r.When != "" && !slices.Contains(triggers, r.When):
 		return "when", fmt.Errorf(`%q is not one of %s; for something that a person does, write "action:"`, r.When, strings.Join(triggers, ", "))
+	case OnFloor(r.When) && r.MarkedUrgent != nil && !*r.MarkedUrgent:
+		return "urgent", fmt.Errorf(`%s is always urgent; to tell no receiver, write "notify: []"`, r.When)
 	case r.Zones == nil && (r.When == Enter || r.When == Leave):
 		return "when", fmt.Errorf(`%s needs "zones"`, r.When)
 	case r.Zones != nil && (r.When == Cross || slices.Contains(Faults, r.When)):

@@ -169,6 +169,7 @@ func (p *port) serve(ctx context.Context, routes *web.Server) error {
 	var running sync.WaitGroup
 	running.Go(func() { p.storeLater(ctx) })
 	running.Go(func() { p.tokens.Follow(ctx) })
+	running.Go(func() { routes.FollowTokens(ctx) })
 	running.Go(func() {
 		<-ctx.Done()
 		patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopPatience)

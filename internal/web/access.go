@@ -42,8 +42,10 @@ func (s *Server) guard(routes *router) http.HandlerFunc {
 		switch {
 		case grant == nil:
 			s.refuse(w, r)
-		case grant.Role != access.Admin && pattern != "" && routes.needs[pattern] != anyToken:
-			fail(w, http.StatusForbidden, "this needs an admin token, and yours is view-only")
+		case grant.Role == access.Carer && pattern != "" && routes.needs[pattern] == adminToken:
+			fail(w, http.StatusForbidden, "this needs an admin token, and yours is a carer's")
+		case grant.Role != access.Admin && grant.Role != access.Carer && pattern != "" && routes.needs[pattern] != anyToken:
+			fail(w, http.StatusForbidden, "your token is view-only, and cannot do this")
 		default:
 			ctx, cancel := context.WithCancel(context.WithValue(r.Context(), grantKey{}, grant))
 			defer cancel()

@@ -17,23 +17,23 @@ func (s *Server) alertRoutes(mux *router) {
 	mux.View("GET /api/alerts", func(w http.ResponseWriter, r *http.Request) {
 		reply(w, http.StatusOK, s.alertStatus(r))
 	})
-	mux.Open("POST /acknowledge/{code}", s.acknowledgeByCode)
 	mux.HandleFunc("POST /api/alerts/test", func(w http.ResponseWriter, r *http.Request) {
+		s.record(r, "sent", "a test alert", "")
 		reply(w, http.StatusOK, s.Alerts.Test(r.Context()))
 	})
 	mux.View("GET /api/activity", s.activity)
-	mux.HandleFunc("PUT /api/cameras/{camera}/pause", s.withCamera(func(w http.ResponseWriter, r *http.Request, c *camera.Camera) {
+	mux.Care("PUT /api/cameras/{camera}/pause", s.withCamera(func(w http.ResponseWriter, r *http.Request, c *camera.Camera) {
 		var body struct{ Minutes float64 }
 		switch longest := notify.MaxPause.Minutes(); {
 		case !readJSON(w, r, &body):
 		case body.Minutes <= 0 || body.Minutes > longest:
 			fail(w, http.StatusBadRequest, fmt.Sprintf(`"minutes" must be more than 0, and at most %.0f`, longest))
 		default:
-			s.pause(w, c, time.Duration(body.Minutes*float64(time.Minute)))
+			s.pause(w, r, c, time.Duration(body.Minutes*float64(time.Minute)))
 		}
 	}))
-	mux.HandleFunc("DELETE /api/cameras/{camera}/pause", s.withCamera(func(w http.ResponseWriter, _ *http.Request, c *camera.Camera) {
-		s.pause(w, c, 0)
+	mux.Care("DELETE /api/cameras/{camera}/pause", s.withCamera(func(w http.ResponseWriter, r *http.Request, c *camera.Camera) {
+		s.pause(w, r, c, 0)
 	}))
 	mux.View("GET /api/cameras/{camera}/snapshot", s.withAlerting(func(w http.ResponseWriter, _ *http.Request, alerting *alerts.Camera) {
 		picture, err := alerting.Snapshot()
@@ -47,7 +47,7 @@ func (s *Server) alertRoutes(mux *router) {
 	mux.View("GET /api/cameras/{camera}/zones", s.withAlerting(func(w http.ResponseWriter, _ *http.Request, alerting *alerts.Camera) {
 		reply(w, http.StatusOK, alerting.Layout())
 	}))
-	mux.HandleFunc("PUT /api/cameras/{camera}/zones", s.withAlerting(saveLayout))
+	mux.HandleFunc("PUT /api/cameras/{camera}/zones", s.withAlerting(s.saveLayout))
 }
 
 // withAlerting finds the watch of the route's camera, which a reload may take away at any moment.
@@ -77,8 +77,8 @@ func (s *Server) activity(w http.ResponseWriter, r *http.Request) {
 	replyOr(w, map[string]any{"start": day, "end": day.AddDate(0, 0, 1), "slots": slots}, err)
 }
 
-func (s *Server) pause(w http.ResponseWriter, c *camera.Camera, length time.Duration) {
-	if err := s.Alerts.Pause(c.Name(), length); err != nil {
+func (s *Server) pause(w http.ResponseWriter, r *http.Request, c *camera.Camera, length time.Duration) {
+	if err := s.Alerts.Pause(c.Name(), length, grantOf(r).Name); err != nil {
 		fail(w, http.StatusBadRequest, err.Error())
 		return
 	}
@@ -90,14 +90,14 @@ func (s *Server) pause(w http.ResponseWriter, c *camera.Camera, length time.Dura
 }
 
 // saveLayout leaves as it is any of the three lists that the request leaves out.
-func saveLayout(w http.ResponseWriter, r *http.Request, alerting *alerts.Camera) {
+func (s *Server) saveLayout(w http.ResponseWriter, r *http.Request, alerting *alerts.Camera) {
 	var layout config.Layout
 	if !readJSON(w, r, &layout) {
 		return
 	}
 	current := alerting.Layout()
 	layout = config.Layout{Zones: listOr(layout.Zones, current.Zones), Lines: listOr(layout.Lines, current.Lines), Masks: listOr(layout.Masks, current.Masks)}
-	switch err := alerting.SetLayout(layout); {
+	switch err := s.Alerts.Edit(grantOf(r).Name, func() error { return alerting.SetLayout(layout) }); {
 	case errors.Is(err, config.ErrLayout):
 		fail(w, http.StatusBadRequest, err.Error())
 	case err != nil:
@@ -112,18 +112,4 @@ func listOr[T any](given, otherwise []T) []T {
 		return otherwise
 	}
 	return given
-}
-
-// acknowledgeByCode needs no token: the code, from an alert, is good for this one thing.
-// It is no GET, since chat programs fetch every link that they see.
-func (s *Server) acknowledgeByCode(w http.ResponseWriter, r *http.Request) {
-	err := s.Alerts.AcknowledgeCode(r.PathValue("code"), "a link")
-	switch {
-	case !errors.Is(err, alerts.ErrCode):
-		replyOr(w, map[string]string{"status": "acknowledged"}, err)
-	case s.wrongGuess(w, r):
-		fail(w, http.StatusTooManyRequests, tooManyGuesses)
-	default:
-		fail(w, http.StatusUnauthorized, err.Error())
-	}
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,27 +10,24 @@ import (
 	"strconv"
 	"time"
 
+	"watchd/internal/alerting/alerts"
 	"watchd/internal/alerting/store"
 )
 
-const (
-	// byPage is how an event records that the page or the API acted on it.
-	byPage = "the page"
-	// pingEvery keeps proxies from closing a quiet stream of events.
-	pingEvery = 20 * time.Second
-)
+// pingEvery keeps proxies from closing a quiet stream of events.
+const pingEvery = 20 * time.Second
 
 func (s *Server) eventRoutes(mux *router) {
-	mux.View("GET /api/events", s.withFilter(s.listEvents))
+	mux.View("GET /api/events", s.withFilter(listPage("events", func(f store.Filter) ([]store.Event, error) { return s.Alerts.Events(f) })))
 	mux.View("GET /api/events.csv", s.withFilter(s.exportEvents))
 	mux.View("GET /api/events/live", s.pushEvents)
 	mux.View("GET /api/events/filters", func(w http.ResponseWriter, _ *http.Request) {
 		choices, err := s.Alerts.Choices()
 		replyOr(w, choices, err)
 	})
-	mux.View("GET /api/events/{event}", s.changeEvent(func(int64) error { return nil }))
-	mux.HandleFunc("POST /api/events/{event}/acknowledge", s.changeEvent(func(id int64) error { return s.Alerts.Acknowledge(id, byPage) }))
-	mux.HandleFunc("POST /api/events/{event}/close", s.changeEvent(func(id int64) error { return s.Alerts.CloseEvent(id, byPage) }))
+	mux.View("GET /api/events/{event}", s.changeEvent(func(int64, string) error { return nil }))
+	mux.Care("POST /api/events/{event}/acknowledge", s.changeEvent(func(id int64, by string) error { return s.Alerts.Acknowledge(id, by) }))
+	mux.Care("POST /api/events/{event}/close", s.changeEvent(func(id int64, by string) error { return s.Alerts.CloseEvent(id, by) }))
 	mux.HandleFunc("PUT /api/events/{event}/verdict", func(w http.ResponseWriter, r *http.Request) {
 		var body struct{ Verdict *string }
 		switch {
@@ -37,7 +35,7 @@ func (s *Server) eventRoutes(mux *router) {
 		case body.Verdict == nil || !isVerdict(*body.Verdict):
 			fail(w, http.StatusBadRequest, `"verdict" must be "right", "wrong" or ""`)
 		default:
-			s.changeEvent(func(id int64) error { return s.Alerts.Mark(id, *body.Verdict) })(w, r)
+			s.changeEvent(func(id int64, _ string) error { return s.giveVerdict(r, id, *body.Verdict) })(w, r)
 		}
 	})
 	mux.View("GET /api/events/{event}/snapshot", s.eventFile(store.Snapshot, "image/jpeg"))
@@ -53,14 +51,22 @@ func eventID(r *http.Request) int64 {
 
 // replyOr sends a body, unless getting it from the store has failed.
 func replyOr(w http.ResponseWriter, body any, err error) {
-	switch {
-	case errors.Is(err, store.ErrNoEvent):
-		fail(w, http.StatusNotFound, err.Error())
-	case err != nil:
-		fail(w, http.StatusInternalServerError, "reading the events: "+err.Error())
-	default:
+	if err == nil {
 		reply(w, http.StatusOK, body)
+		return
 	}
+	status, reason := statusOf(err)
+	fail(w, status, reason)
+}
+
+func statusOf(err error) (status int, reason string) {
+	switch {
+	case errors.Is(err, store.ErrNoEvent), errors.Is(err, store.ErrNoIncident):
+		return http.StatusNotFound, err.Error()
+	case errors.As(err, new(alerts.StateError)):
+		return http.StatusConflict, err.Error()
+	}
+	return http.StatusInternalServerError, "reading the events: " + err.Error()
 }
 
 // readJSON reports false once it has refused the request.
@@ -77,10 +83,10 @@ func readJSON(w http.ResponseWriter, r *http.Request, into any) bool {
 }
 
 // changeEvent replies with the event as it is after a change.
-func (s *Server) changeEvent(change func(id int64) error) http.HandlerFunc {
+func (s *Server) changeEvent(change func(id int64, by string) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var event store.Event
-		err := change(eventID(r))
+		err := change(eventID(r), grantOf(r).Name)
 		if err == nil {
 			event, err = s.Alerts.Event(eventID(r))
 		}
@@ -88,17 +94,32 @@ func (s *Server) changeEvent(change func(id int64) error) http.HandlerFunc {
 	}
 }
 
-func (s *Server) listEvents(w http.ResponseWriter, r *http.Request, filter store.Filter) {
-	limit := filter.Limit
-	filter.Limit++ // to learn whether more follow
-	events, err := s.Alerts.Events(filter)
-	if len(events) > limit {
-		events = events[:limit]
-		next := r.URL.Query()
-		next.Set("before", events[limit-1].Cursor().String())
-		w.Header().Set("Link", fmt.Sprintf(`<events?%s>; rel="next"`, next.Encode()))
+// listPage serves one page of a list that lies under /api, with a link to the next.
+func listPage[T any, P interface {
+	*T
+	Cursor() store.Cursor
+}](name string, list func(store.Filter) ([]T, error)) func(http.ResponseWriter, *http.Request, store.Filter) {
+	return func(w http.ResponseWriter, r *http.Request, filter store.Filter) {
+		limit := filter.Limit
+		filter.Limit++ // to learn whether more follow
+		items, err := list(filter)
+		if len(items) > limit {
+			items = items[:limit]
+			next := r.URL.Query()
+			next.Set("before", P(&items[limit-1]).Cursor().String())
+			w.Header().Set("Link", fmt.Sprintf(`<%s?%s>; rel="next"`, name, next.Encode()))
+		}
+		replyOr(w, items, err)
 	}
-	replyOr(w, events, err)
+}
+
+// giveVerdict marks an event, and logs who did. An empty verdict takes the mark back.
+func (s *Server) giveVerdict(r *http.Request, id int64, verdict string) error {
+	err := s.Alerts.Mark(id, verdict)
+	if err == nil {
+		s.record(r, "marked", alerts.EventName(id), cmp.Or(verdict, "mark taken back"))
+	}
+	return err
 }
 
 func (s *Server) eventFile(kind store.Kind, contentType string) http.HandlerFunc {
@@ -111,6 +132,9 @@ func (s *Server) eventFile(kind store.Kind, contentType string) http.HandlerFunc
 		if err != nil || !exists {
 			fail(w, http.StatusNotFound, "there is no such file; old ones are deleted to make room")
 			return
+		}
+		if kind == store.Clip {
+			s.recordDownload(r, "the clip of "+alerts.EventName(eventID(r)))
 		}
 		w.Header().Set("Content-Type", contentType)
 		w.Header().Set("Content-Disposition", fmt.Sprintf(`inline; filename="event-%d%s"`, eventID(r), kind))

@@ -84,7 +84,7 @@ func (a *alerting) call(status int, line, body string) *httptest.ResponseRecorde
 	require.Equal(a.t, status, reply.Code, "%s: %s", line, reply.Body)
 	method, path, _ := strings.Cut(line, " ")
 	path, _, _ = strings.Cut(strings.Replace(path, "hall", "{camera}", 1), "?")
-	responses := a.description.Paths.Value(regexp.MustCompile(`\d+`).ReplaceAllString(path, "{event}")).GetOperation(method).Responses
+	responses := a.description.Paths.Value(regexp.MustCompile(`(event|incident)s/\d+`).ReplaceAllString(path, "${1}s/{$1}")).GetOperation(method).Responses
 	described := responses.Status(status)
 	if described == nil {
 		described = responses.Default()
@@ -133,7 +133,7 @@ func TestAFallIsPushedPlayedAcknowledgedMarkedAndClosed(t *testing.T) {
 	}
 	require.Equal(t, http.StatusPartialContent, a.ask("GET "+event+"/clip", "", bearer[0], bearer[1], "Range", "bytes=4-").Code)
 	require.Equal(t, http.StatusUnauthorized, a.ask(fmt.Sprintf("POST /acknowledge/%d-00", pushed.ID), "").Code)
-	require.Contains(t, a.call(200, "POST "+event+"/acknowledge", "").Body.String(), `"acknowledged_by":"the page"`)
+	require.Contains(t, a.call(200, "POST "+event+"/acknowledge", "").Body.String(), `"acknowledged_by":"admin"`)
 	require.Contains(t, a.call(200, "PUT "+event+"/verdict", `{"verdict": "wrong"}`).Body.String(), `"verdict":"wrong"`)
 	require.Contains(t, a.call(200, "POST "+event+"/close", "").Body.String(), `"open":false`)
 	require.JSONEq(t, "[]", a.call(200, "POST /api/alerts/test", "").Body.String())

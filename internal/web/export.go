@@ -22,23 +22,12 @@ func (s *Server) exportEvents(w http.ResponseWriter, r *http.Request, filter sto
 		replyOr(w, nil, err)
 		return
 	}
-	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-	w.Header().Set("Content-Disposition", `attachment; filename="events.csv"`)
-	_, _ = io.WriteString(w, "\ufeff") // Excel needs the mark to read UTF-8; a failure shows below
-	out := csv.NewWriter(w)
-	_ = out.Write([]string{"id", "time", "camera", "action", "rule", "zone", "direction", "message", "open", "ended", "ended_by", "acknowledged", "acknowledged_by", "verdict"})
+	s.recordDownload(r, "events.csv")
+	out := newSheet(w, "events.csv", "id", "time", "camera", "action", "rule", "zone", "direction", "message", "open", "ended", "ended_by", "acknowledged", "acknowledged_by", "verdict")
 	for {
 		for _, e := range events {
-			row := []string{
-				strconv.FormatInt(e.ID, 10), timeCell(e.Time), e.Camera, e.Action, e.Rule, e.Zone, e.Direction, e.Message,
-				strconv.FormatBool(e.Open), timeCell(e.Ended), e.EndedBy, timeCell(e.Acknowledged), e.AcknowledgedBy, e.Verdict,
-			}
-			for i, cell := range row {
-				if strings.IndexAny(cell, "=+-@\t\r") == 0 { // a spreadsheet would run it
-					row[i] = "'" + cell
-				}
-			}
-			_ = out.Write(row)
+			out.row(strconv.FormatInt(e.ID, 10), timeCell(e.Time), e.Camera, e.Action, e.Rule, e.Zone, e.Direction, e.Message,
+				strconv.FormatBool(e.Open), timeCell(e.Ended), e.EndedBy, timeCell(e.Acknowledged), e.AcknowledgedBy, e.Verdict)
 		}
 		if out.Flush(); out.Error() != nil || !all || len(events) < filter.Limit {
 			return
@@ -48,6 +37,27 @@ func (s *Server) exportEvents(w http.ResponseWriter, r *http.Request, filter sto
 			panic(http.ErrAbortHandler) // the only way left to say that the file is not whole
 		}
 	}
+}
+
+// sheet is a CSV file for a spreadsheet. A failure to write shows in Error.
+type sheet struct{ *csv.Writer }
+
+func newSheet(w http.ResponseWriter, name string, headings ...string) sheet {
+	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
+	w.Header().Set("Content-Disposition", `attachment; filename="`+name+`"`)
+	_, _ = io.WriteString(w, "\ufeff") // Excel needs the mark to read UTF-8
+	out := sheet{csv.NewWriter(w)}
+	out.row(headings...)
+	return out
+}
+
+func (s sheet) row(cells ...string) {
+	for i, cell := range cells {
+		if strings.IndexAny(cell, "=+-@\t\r") == 0 { // a spreadsheet would run it
+			cells[i] = "'" + cell
+		}
+	}
+	_ = s.Write(cells)
 }
 
 func timeCell(t time.Time) string {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,9 +20,15 @@ const (
 
 func isVerdict(text string) bool { return text == "" || text == "right" || text == "wrong" }
 
-func (s *Server) withFilter(serve func(http.ResponseWriter, *http.Request, store.Filter)) http.HandlerFunc {
+// withFilter takes only the keys that it is given, if it is given any.
+func (s *Server) withFilter(serve func(http.ResponseWriter, *http.Request, store.Filter), keys ...string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		filter, err := parseFilter(r.URL.RawQuery, s.Alerts.Location())
+		for key := range r.URL.Query() {
+			if keys != nil && !slices.Contains(keys, key) {
+				err = fmt.Errorf("%s: expected one of %s", key, strings.Join(keys, ", "))
+			}
+		}
 		if err != nil {
 			fail(w, http.StatusBadRequest, err.Error())
 			return

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"mime"
 	"net/http"
+	"path"
 	"strconv"
 
 	"watchd/internal/alerting/store"
@@ -73,6 +74,7 @@ func (s *Server) changeModel(change func(*http.Request, *learning.Camera) error)
 			failLearning(w, err)
 			return
 		}
+		s.record(r, "changed", "the model of "+r.PathValue("camera"), path.Base(r.URL.Path))
 		reply(w, http.StatusOK, c.Status())
 	}
 }
@@ -97,6 +99,7 @@ func (s *Server) exportModel(w http.ResponseWriter, r *http.Request) {
 		failLearning(w, err)
 		return
 	}
+	s.recordDownload(r, "the model of "+r.PathValue("camera"))
 	w.Header().Set("Content-Type", "application/octet-stream")
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": r.PathValue("camera") + ".model"}))
 	_, _ = w.Write(data) // the client has gone
@@ -126,7 +129,11 @@ func (s *Server) teach(r *http.Request) (learning.Lesson, error) {
 	if err != nil {
 		return learning.Lesson{}, err
 	}
-	return c.Teach(r.Context(), body.Action, body.Takes)
+	lesson, err := c.Teach(r.Context(), body.Action, body.Takes)
+	if err == nil {
+		s.record(r, "taught", "the model of "+body.Camera, body.Action)
+	}
+	return lesson, err
 }
 
 func (s *Server) mark(r *http.Request) (learning.Lesson, error) {
@@ -139,7 +146,7 @@ func (s *Server) mark(r *http.Request) (learning.Lesson, error) {
 		verdict = "right"
 	}
 	// The verdict stands even if nothing can be learned from it.
-	if err := s.Alerts.Mark(eventID(r), verdict); err != nil {
+	if err := s.giveVerdict(r, eventID(r), verdict); err != nil {
 		return learning.Lesson{}, err
 	}
 	return s.Learning.Mark(r.Context(), eventID(r), *body.Right)
@@ -152,8 +159,11 @@ func (s *Server) undoLesson(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	undone, err := s.Learning.Undo(r.Context(), id)
+	if err == nil {
+		s.record(r, "undid", "lesson "+r.PathValue("lesson"), "")
+	}
 	if err == nil && undone.Event != 0 {
-		err = s.Alerts.Mark(undone.Event, "")
+		err = s.giveVerdict(r, undone.Event, "")
 	}
 	if err != nil && !errors.Is(err, store.ErrNoEvent) { // a lesson outlives its event
 		failLearning(w, err)

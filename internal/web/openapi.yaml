@@ -6,6 +6,7 @@ info:
     Cameras, events and alerts. Times are RFC 3339, in the box's time zone.
     Every failure under /api is a JSON object with one sentence in "error".
     A view-only token may watch cameras and read events and metrics; elsewhere it gets 403.
+    A carer's may also acknowledge, hand back, note, close and pause.
 servers:
   - url: /
 security:
@@ -47,11 +48,16 @@ paths:
       responses:
         "303": {description: Signed out}
   /acknowledge/{code}:
-    post:
-      summary: Acknowledge a fall with the code from its alert
+    parameters:
+      - {name: code, in: path, required: true, schema: {type: string}}
+    get:
+      summary: Show a button that posts here
       security: []
-      parameters:
-        - {name: code, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {description: HTML}
+    post:
+      summary: Acknowledge an incident or a test with the code from its alert
+      security: []
       responses:
         "200": {description: Acknowledged}
         default: {$ref: "#/components/responses/Error"}
@@ -92,7 +98,7 @@ paths:
         required: true
         content:
           application/json:
-            schema: {type: object, required: [name], properties: {name: {type: string}, role: {type: string, enum: [view, admin], default: view}}}
+            schema: {type: object, required: [name], properties: {name: {type: string}, role: {type: string, enum: [view, carer, admin], default: view}}}
       responses:
         "201":
           description: The token, with the secret that is shown only this once
@@ -229,11 +235,11 @@ paths:
         - {name: rule, in: query, schema: {type: array, items: {type: string}}}
         - {name: zone, in: query, schema: {type: array, items: {type: string}}}
         - {name: verdict, in: query, schema: {type: string, enum: [right, wrong]}}
-        - {name: open, in: query, schema: {type: boolean, enum: [true]}}
-        - {name: since, in: query, description: A day or a time; included, schema: {type: string}}
-        - {name: until, in: query, description: A day or a time; not included, schema: {type: string}}
-        - {name: before, in: query, description: The cursor from a Link header, schema: {type: string}}
-        - {name: limit, in: query, description: By default 100 in JSON and all in CSV, schema: {type: integer, minimum: 1, maximum: 1000}}
+        - &open {name: open, in: query, schema: {type: boolean, enum: [true]}}
+        - &since {name: since, in: query, description: A day or a time; included, schema: {type: string}}
+        - &until {name: until, in: query, description: A day or a time; not included, schema: {type: string}}
+        - &before {name: before, in: query, description: The cursor from a Link header, schema: {type: string}}
+        - &limit {name: limit, in: query, description: By default 100 in JSON and all in CSV, schema: {type: integer, minimum: 1, maximum: 1000}}
       responses:
         "200":
           description: One page
@@ -282,7 +288,7 @@ paths:
   /api/events/{event}/acknowledge:
     parameters: [$ref: "#/components/parameters/Event"]
     post:
-      summary: Stop the repeats of an event's incident, which stays open
+      summary: Take an event's incident, which stays open
       responses: *event
   /api/events/{event}/close:
     parameters: [$ref: "#/components/parameters/Event"]
@@ -338,6 +344,83 @@ paths:
                         width: {type: integer}
                         height: {type: integer}
                         tracks: {type: array, items: {$ref: "#/components/schemas/Track"}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/incidents:
+    get:
+      summary: List incidents, newest first
+      parameters: [*open, *since, *until, *before, *limit]
+      responses:
+        "200":
+          description: One page. A Link header leads to the next
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Incident"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/incidents/{incident}:
+    parameters: &incidentID
+      - {name: incident, in: path, required: true, schema: {type: integer, format: int64}}
+    get:
+      summary: Get one incident
+      responses: &incident
+        "200":
+          description: The incident as it now is
+          content: {application/json: {schema: {$ref: "#/components/schemas/Incident"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/incidents/{incident}/acknowledge:
+    parameters: *incidentID
+    post:
+      summary: Say that you are coming. It changes nothing unless the alarm sounds
+      responses: *incident
+  /api/incidents/{incident}/hand-back:
+    parameters: *incidentID
+    post:
+      summary: Say that whoever took it is not coming. The alarm starts again
+      responses: *incident
+  /api/incidents/{incident}/notes:
+    parameters: *incidentID
+    post:
+      summary: Add a note
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [note], properties: {note: {type: string, maxLength: 2000}}}}}
+      responses: *incident
+  /api/incidents/{incident}/close:
+    parameters: *incidentID
+    post:
+      summary: End it, or give the outcome of one that is over. 409 while a camera sees someone on the floor, unless anyway is true
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [outcome]
+              properties:
+                outcome: &outcome {type: string, enum: [helped, got_up_alone, not_a_fall]}
+                note: {type: string, maxLength: 2000}
+                anyway: {type: boolean}
+      responses: *incident
+  /api/report:
+    get:
+      summary: Sum up a month's incidents, and how well each room was watched
+      parameters: &month
+        - {name: month, in: query, description: Such as 2027-03. The default is this one, schema: {type: string}}
+      responses:
+        "200": {description: The report, content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/report.csv:
+    get:
+      summary: Export a month's incidents, one to a row
+      parameters: *month
+      responses:
+        "200": {description: UTF-8 with a byte order mark, content: {text/csv: {}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/log:
+    get:
+      summary: List who did what, newest first
+      parameters: [*since, *until, *before, *limit]
+      responses:
+        "200":
+          description: One page. A Link header leads to the next
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Entry"}}}}
         default: {$ref: "#/components/responses/Error"}
   /api/activity:
     get:
@@ -527,7 +610,7 @@ components:
       required: [name, role, created]
       properties:
         name: {type: string}
-        role: {type: string, enum: [view, admin]}
+        role: {type: string, enum: [view, carer, admin]}
         created: {type: string, format: date-time}
         yours: {type: boolean, description: In the list; the request came with this token}
         token: {type: string, description: When it is made; the secret}
@@ -645,11 +728,13 @@ components:
         box: {$ref: "#/components/schemas/Box"}
         width: {type: integer}
         height: {type: integer}
-        urgent: {type: boolean, description: Someone is on the floor}
+        room: {type: string, description: For a camera that has one}
+        resident: {type: string}
+        urgent: {type: boolean, description: "Someone is on the floor, or its rule is urgent"}
         open: {type: boolean}
-        incident: {type: integer, format: int64, description: Shared by events that end together}
+        incident: {type: integer, format: int64, description: Shared by the events of one incident or fault}
         ended: {type: string, format: date-time}
-        ended_by: {type: string, description: "up, seen, recovered, configuration, or where it was closed from"}
+        ended_by: {type: string, description: "up, seen, recovered, arrived, configuration, or who closed it"}
         acknowledged: {type: string, format: date-time}
         acknowledged_by: {type: string}
         repeats: {type: integer}
@@ -658,6 +743,70 @@ components:
         snapshot: {type: boolean}
         clip: {type: boolean}
         recording: {type: boolean, description: The clip is being made}
+    Entry:
+      type: object
+      additionalProperties: false
+      required: [time, what, by]
+      properties:
+        time: {type: string, format: date-time}
+        what: {type: string, description: "In an incident: an event's action, acknowledged, handed_back, repeat, reminder, escalated, arrived, up, seen, recovered, configuration, note, closed or ended"}
+        by: {type: string, description: "A token, a receiver, a camera, or watchd"}
+        note: {type: string}
+        about: {type: string, description: In the box's log; what was acted on}
+    Incident:
+      type: object
+      additionalProperties: false
+      required: [id, time, box, camera, room, open, alarm, on_floor, events, log]
+      properties:
+        id: {type: integer, format: int64, description: That of its first event}
+        time: {type: string, format: date-time}
+        box: {type: string, description: The box's name}
+        camera: {type: string}
+        camera_id: {type: string}
+        action: {type: string}
+        message: {type: string}
+        room_id: {type: string}
+        room: {type: string}
+        resident: {type: string}
+        open: {type: boolean}
+        alarm: {type: boolean, description: It needs an answer}
+        on_floor: {type: boolean, description: A camera of the room sees someone on the floor now}
+        events: {type: array, items: {type: integer, format: int64}}
+        log: {type: array, description: Oldest first, items: {$ref: "#/components/schemas/Entry"}}
+        taken_by: {type: string}
+        outcome: *outcome
+        fell: {type: string, format: date-time, description: Absent unless it is about someone on the floor}
+        answered: {type: string, format: date-time}
+        arrived: {type: string, format: date-time}
+        ended: {type: string, format: date-time}
+        answer_seconds: {type: number}
+        help_seconds: {type: number}
+        floor_seconds: {type: number}
+    Report:
+      type: object
+      additionalProperties: false
+      properties:
+        month: {type: string}
+        box: {type: string}
+        falls: {type: integer, description: Without those closed as not a fall}
+        rooms:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            properties:
+              room: {type: string}
+              falls: {type: integer}
+              not_falls: {type: integer}
+              others: {type: integer, description: Incidents of urgent rules}
+              pauses: {type: integer}
+              paused_seconds: {type: number}
+              watched: {type: number, description: The share of the time in which a fall would have been noticed}
+        hours: {type: array, minItems: 24, maxItems: 24, items: {type: integer}}
+        outcomes: {type: object, description: By outcome or unrecorded, additionalProperties: {type: integer}}
+        answer_seconds: &times {type: object, properties: {count: {type: integer}, median: {type: number}, longest: {type: number}}}
+        help_seconds: *times
+        floor_seconds: *times
     Shape:
       type: object
       additionalProperties: false
@@ -731,6 +880,8 @@ components:
               name: {type: string}
               kind: {type: string, description: "The key that holds its address, such as webhook, ntfy or mqtt"}
               waiting: {type: integer}
+              tested: {type: string, format: date-time, description: When it was last sent a test alert}
+              answered: {type: string, format: date-time, description: When it last acknowledged one}
               error: {type: string}
         cameras: {type: array, items: {$ref: "#/components/schemas/CameraState"}}
         storage:

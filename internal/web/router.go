@@ -15,6 +15,7 @@ type need int
 
 const (
 	adminToken need = iota
+	carerToken
 	anyToken
 	nothing
 )
@@ -34,6 +35,9 @@ func (r *router) add(pattern string, n need, handler http.HandlerFunc) {
 func (r *router) HandleFunc(pattern string, handler http.HandlerFunc) {
 	r.add(pattern, adminToken, handler)
 }
+
+// Care adds a route for carers too. It must change no setting.
+func (r *router) Care(pattern string, handler http.HandlerFunc) { r.add(pattern, carerToken, handler) }
 
 // View adds a route for view-only tokens too. It must change nothing, and show no address or secret.
 func (r *router) View(pattern string, handler http.HandlerFunc) { r.add(pattern, anyToken, handler) }

@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -24,10 +25,10 @@ import (
 	"watchd/internal/web/access"
 )
 
-// Who may use a route is decided here, and not read from the router. Any route that is in neither list is for admins.
+// Who may use a route is decided here, and not read from the router. Any route that is in no list is for admins.
 var (
 	open = []string{
-		"GET /healthz", "GET /signin", "POST /signin", "POST /signout", "POST /acknowledge/{code}",
+		"GET /healthz", "GET /signin", "POST /signin", "POST /signout", "GET /acknowledge/{code}", "POST /acknowledge/{code}",
 		"GET /page/base.css", "GET /page/icon.svg", "GET /page/signin.js",
 	}
 
@@ -38,11 +39,19 @@ var (
 		"POST /api/cameras/{camera}/whep", "OPTIONS /api/cameras/{camera}/whep", "PATCH /api/cameras/{camera}/whep/{session}", "DELETE /api/cameras/{camera}/whep/{session}",
 		"GET /api/events", "GET /api/events.csv", "GET /api/events/live", "GET /api/events/filters", "GET /api/events/{event}",
 		"GET /api/events/{event}/snapshot", "GET /api/events/{event}/clip", "GET /api/events/{event}/boxes",
+		"GET /api/incidents", "GET /api/incidents/{incident}", "GET /api/report", "GET /api/report.csv",
+	}
+
+	forCarers = []string{
+		"POST /api/events/{event}/acknowledge", "POST /api/events/{event}/close", "PUT /api/cameras/{camera}/pause", "DELETE /api/cameras/{camera}/pause",
+		"POST /api/incidents/{incident}/acknowledge", "POST /api/incidents/{incident}/hand-back", "POST /api/incidents/{incident}/notes", "POST /api/incidents/{incident}/close",
 	}
 )
 
+var fill = strings.NewReplacer("{$}", "", "{camera}", "hall", "{event}", "1", "{incident}", "1", "{lesson}", "1", "{file}", "app.js", "{token}", "admin", "{", "", "}", "")
+
 // bodies would each change something, if an admin sent them.
-var bodies = []string{`{"minutes":5}`, `{"verdict":"wrong"}`, `{"right":false}`, `{"frozen":true}`, `{"name":"mine","role":"admin"}`, `{"masks":[{"name":"all","points":[[0,0],[1,0],[1,1]]}]}`}
+var bodies = []string{`{"minutes":5}`, `{"outcome":"helped"}`, `{"note":"mine"}`, `{"verdict":"wrong"}`, `{"right":false}`, `{"frozen":true}`, `{"name":"mine","role":"admin"}`, `{"masks":[{"name":"all","points":[[0,0],[1,0],[1,1]]}]}`}
 
 // household is a whole daemon with an open fall, a camera and a receiver that fail, and "canary" in each secret and path.
 type household struct {
@@ -120,7 +129,7 @@ func (h household) send(line, body, token string) (int, string) {
 // state returns all that a request could change.
 func (h household) state() map[string]string {
 	state := map[string]string{}
-	for _, path := range []string{"/api/events/1", "/api/cameras/hall/zones", "/api/learning", "/api/lessons", "/api/tokens"} {
+	for _, path := range []string{"/api/events/1", "/api/incidents", "/api/cameras/hall/zones", "/api/learning", "/api/lessons", "/api/tokens"} {
 		_, state[path] = h.send("GET "+path, "", token)
 	}
 	_, alerts := h.send("GET /api/alerts", "", token)
@@ -142,7 +151,6 @@ func TestNoRouteLeaksOrChangesAnythingWithoutAnAdminToken(t *testing.T) {
 	h := newHousehold(t)
 	before := h.state()
 	require.Subset(t, web.Patterns(), slices.Concat(open, viewable))
-	fill := strings.NewReplacer("{$}", "", "{camera}", "hall", "{event}", "1", "{lesson}", "1", "{file}", "app.js", "{token}", "admin", "{", "", "}", "")
 	for _, pattern := range web.Patterns() {
 		line, isOpen := fill.Replace(pattern), slices.Contains(open, pattern)
 		tries := bodies
@@ -169,4 +177,16 @@ func TestNoRouteLeaksOrChangesAnythingWithoutAnAdminToken(t *testing.T) {
 
 	h.send("PUT /api/cameras/hall/pause", bodies[0], token)
 	require.NotEqual(t, before, h.state(), "a change would have shown")
+
+	_, made := h.send("POST /api/tokens", `{"name":"Ana","role":"carer"}`, token)
+	carer := regexp.MustCompile(`"token":"(\w+)"`).FindStringSubmatch(made)[1]
+	for _, pattern := range slices.DeleteFunc(web.Patterns(), func(p string) bool { return slices.Contains(open, p) }) {
+		status, seen := h.send(fill.Replace(pattern), "", carer)
+		require.Equal(t, !slices.Contains(slices.Concat(viewable, forCarers), pattern), status == http.StatusForbidden, "%s with a carer's token: %d", pattern, status)
+		require.NotContains(t, seen, "canary", pattern)
+	}
+	_, log := h.send("GET /api/log", "", token)
+	for _, entry := range []string{`"what":"made","by":"admin","note":"carer`, `"what":"paused","by":"admin"`, `"what":"resumed","by":"Ana"`, `"what":"closed","by":"Ana"`, `"what":"downloaded","by":"canary8"`} {
+		require.Contains(t, log, entry)
+	}
 }

@@ -1,7 +1,7 @@
 // Package web is watchd's HTTP port: the API, the sign-in and the page.
 //
 // A feature adds its routes in a file of its own, with one line in routes, and to openapi.yaml.
-// A route needs an admin token, unless it is added with View or Open.
+// A route needs an admin token, unless it is added with Care, View or Open.
 package web
 
 import (
@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"sync"
 
 	"go.uber.org/zap"
 
@@ -42,7 +43,9 @@ type Server struct {
 	// Responsive, if given, reports whether alerts can be raised. It waits to find out until its context ends.
 	Responsive func(context.Context) bool
 
-	guesses guesses
+	guesses      guesses
+	tokenChanges sync.Mutex
+	knownTokens  map[string]string // as last logged
 }
 
 func (s *Server) routes() *router {
@@ -53,6 +56,10 @@ func (s *Server) routes() *router {
 	s.cameraRoutes(mux)
 	s.liveRoutes(mux)
 	s.eventRoutes(mux)
+	s.incidentRoutes(mux)
+	s.acknowledgeRoutes(mux)
+	s.reportRoutes(mux)
+	s.auditRoutes(mux)
 	s.alertRoutes(mux)
 	s.learningRoutes(mux)
 	s.metricsRoutes(mux)

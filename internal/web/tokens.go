@@ -27,7 +27,7 @@ func (s *Server) tokenRoutes(mux *router) {
 	})
 	mux.HandleFunc("POST /api/tokens", s.createToken)
 	mux.HandleFunc("DELETE /api/tokens/{token}", func(w http.ResponseWriter, r *http.Request) {
-		if err := s.Tokens.Revoke(r.PathValue("token")); err != nil {
+		if err := s.changeTokens(grantOf(r).Name, func() error { return s.Tokens.Revoke(r.PathValue("token")) }); err != nil {
 			failTokens(w, err)
 			return
 		}
@@ -44,8 +44,14 @@ func (s *Server) createToken(w http.ResponseWriter, r *http.Request) {
 	if !readJSON(w, r, &body) {
 		return
 	}
-	token, secret, err := s.Tokens.Create(body.Name, body.Role)
-	var path string
+	var (
+		token        access.Token
+		secret, path string
+	)
+	err := s.changeTokens(grantOf(r).Name, func() (err error) {
+		token, secret, err = s.Tokens.Create(body.Name, body.Role)
+		return err
+	})
 	if err == nil {
 		path, err = s.Tokens.SignInPath(token.Name)
 	}

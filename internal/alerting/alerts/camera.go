@@ -37,7 +37,8 @@ type Camera struct {
 	pauseEnds  time.Time // zero unless paused
 	size       image.Point
 	labels     []stream.Label
-	remembered string             // what its sight has learned, as last saved
+	remembered string // what its sight has learned, as last saved
+	sightings  sightings
 	counted    time.Time          // activity has been counted up to here
 	activity   map[string]float64 // seconds by action, not yet saved
 }
@@ -106,6 +107,7 @@ func (cam *Camera) Result(r *watch.Result, shown *capture.Frame, labels []stream
 	cam.count(now)
 	cam.size, cam.labels = r.Image.Rect.Size(), labels
 	cam.recorder.See(clips.Sighting{Time: r.Time, Size: cam.size, Labels: labels})
+	cam.sightings.see(r.People, now)
 	cam.hand(cam.engine.Step(r, cam.moment(now)), shown, now)
 }
 
@@ -170,10 +172,8 @@ func (cam *Camera) Layout() config.Layout {
 	return cam.layout
 }
 
-// SetLayout saves new zones, lines and masks in the configuration file, and applies them.
+// SetLayout saves new zones, lines and masks in the configuration file, and applies them. Call it through Hub.Edit.
 func (cam *Camera) SetLayout(layout config.Layout) error {
-	cam.hub.saving.Lock()
-	defer cam.hub.saving.Unlock()
 	cam.mu.Lock()
 	name := cam.name
 	cam.mu.Unlock()

@@ -88,7 +88,7 @@ func (h *Hub) rename(names map[string]string) {
 }
 
 func limitsOf(e config.Events) store.Limits {
-	return store.Limits{Age: e.Keep.Or(30 * 24 * time.Hour), MaxBytes: int64(e.MaxSize), MinFree: int64(e.MinFree)}
+	return store.Limits{Age: e.Keep.Or(30 * 24 * time.Hour), Records: e.KeepRecords.Or(730 * 24 * time.Hour), MaxBytes: int64(e.MaxSize), MinFree: int64(e.MinFree)}
 }
 
 type configuring struct {
@@ -118,6 +118,7 @@ func (h *Hub) configure(cfg *config.Config, running jobs) {
 	defer h.change()()
 	s := h.newSetup(cfg, old)
 	h.setup.Store(s)
+	h.recordConfiguration(cfg)
 	for _, cam := range old.cameras {
 		if s.cameraWithID(cam.id) == nil {
 			cam.mu.Lock()

@@ -57,7 +57,7 @@ func TestAFallOutlivesItsCameraAndAFaultDoesNot(t *testing.T) {
 	b.report("fall", 1)
 	b.online.Store(false)
 	eventually(t, "two events", func() bool { return len(open()) == 2 })
-	require.NoError(t, b.Pause(room, time.Hour))
+	require.NoError(t, b.Pause(room, time.Hour, "Ana"))
 
 	b.edit("cameras: {}")
 	require.Len(t, open(), 1)

@@ -1,25 +1,17 @@
 package alerts
 
 import (
-	"context"
-	"crypto/hmac"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
 	"watchd/internal/alerting/notify"
 	"watchd/internal/alerting/store"
 	"watchd/internal/config"
 )
-
-// ErrCode says that an acknowledgement code is not one of this box's.
-var ErrCode = errors.New("this is no acknowledgement code of this box")
 
 func (h *Hub) newQueue(name string) *notify.Queue {
 	return notify.NewQueue(nil, func(a notify.Alert) {
@@ -62,14 +54,13 @@ func (h *Hub) forget(receiver, id string) {
 	}
 }
 
-// post is part of a change. Of several events, each receiver hears of the first that concerns it.
+// post is part of a change, for events that have no incident. Of several events, each receiver hears of the first that concerns it.
 func (h *Hub) post(kind string, events ...store.Event) {
 	s, told := h.setup.Load(), map[string]bool{}
 	for _, e := range events {
-		alert := h.alert(kind, h.withFiles(e))
+		alert := h.alert(kind, h.withFiles(e), "")
 		for _, name := range s.concerned(alert) {
-			// Repeats do not pile up for a receiver that is down.
-			if !told[name] && (kind != notify.Repeat || !s.queues[name].Holds(e.ID)) {
+			if !told[name] {
 				told[name] = true
 				h.send(name, alert)
 			}
@@ -83,7 +74,7 @@ func (s *setup) concerned(alert notify.Alert) (receivers []string) {
 		receivers = s.Told(alert.Event.Rule)
 	}
 	if alert.Event.Escalated {
-		receivers = append(receivers, s.Escalation.To...)
+		receivers = append(receivers, s.Escalation.Receivers()...)
 	}
 	return receivers
 }
@@ -100,14 +91,12 @@ func (h *Hub) send(receiver string, alert notify.Alert) {
 	})
 }
 
-func (h *Hub) alert(kind string, e store.Event) notify.Alert {
+// alert gives an alert with a claim the code to acknowledge it.
+func (h *Hub) alert(kind string, e store.Event, claim string) notify.Alert {
 	a := notify.Alert{ID: fmt.Sprintf("%s-%d-%s", h.ID(), e.ID, kind), Kind: kind, Box: h.Name(), Event: e}
-	if kind == notify.Repeat {
-		a.ID += strconv.Itoa(e.Repeats)
-	}
 	a.Title, a.Message = word(kind, h.Name(), e)
-	if needsAnswer(e) {
-		a.Code = h.code(e.ID)
+	if claim != "" {
+		a.Code = h.code(claim)
 	}
 	if page := strings.TrimRight(h.setup.Load().PublicURL, "/"); page != "" {
 		if a.URL = page + "/"; kind != notify.Test {
@@ -118,26 +107,6 @@ func (h *Hub) alert(kind string, e store.Event) notify.Alert {
 		}
 	}
 	return a
-}
-
-func (h *Hub) sign(text string) []byte {
-	mac := hmac.New(sha256.New, []byte(h.key))
-	mac.Write([]byte(text))
-	return mac.Sum(nil)
-}
-
-func (h *Hub) code(id int64) string {
-	return fmt.Sprintf("%d-%.16x", id, h.sign(fmt.Sprint("acknowledge ", id)))
-}
-
-// AcknowledgeCode acknowledges the event whose alert carried the code.
-func (h *Hub) AcknowledgeCode(code, by string) error {
-	number, _, _ := strings.Cut(code, "-")
-	id, _ := strconv.ParseInt(number, 10, 64) // anything else fails the comparison
-	if !hmac.Equal([]byte(code), []byte(h.code(id))) {
-		return ErrCode
-	}
-	return h.Acknowledge(id, by)
 }
 
 // Name returns the box's name.
@@ -165,29 +134,16 @@ func (h *Hub) Snapshot(event int64) []byte {
 	return picture
 }
 
-// Outcome is how a test alert fared at one receiver.
-type Outcome struct {
-	Receiver  string `json:"receiver"`
-	Delivered bool   `json:"delivered"`
-	Error     string `json:"error,omitempty"`
+// Remember keeps a receiver's text across restarts. An empty one is forgotten.
+func (h *Hub) Remember(key, text string) {
+	defer h.change()()
+	h.unsaved.Settings["receiver "+key] = text
 }
 
-// Test sends every receiver a test alert, and waits for their first answers. Nothing is stored.
-func (h *Hub) Test(ctx context.Context) []Outcome {
+// Recall returns what Remember has kept.
+func (h *Hub) Recall(key string) string {
 	h.mu.Lock()
-	alert := h.alert(notify.Test, store.Event{ID: h.newID(), Time: h.now(), Action: notify.Test, Message: "This is a test. Alerts reach you"})
-	h.mu.Unlock()
-	s := h.setup.Load()
-	outcomes := make([]Outcome, len(s.Receivers))
-	var sending sync.WaitGroup
-	for i, r := range s.Receivers {
-		sending.Go(func() {
-			outcomes[i] = Outcome{Receiver: r.Name, Delivered: true}
-			if err := s.queues[r.Name].Test(ctx, alert); err != nil {
-				outcomes[i] = Outcome{Receiver: r.Name, Error: h.mask(err.Error())}
-			}
-		})
-	}
-	sending.Wait()
-	return outcomes
+	defer h.mu.Unlock()
+	text, _ := h.setting("receiver " + key) // the store's trouble is reported elsewhere
+	return text
 }

@@ -145,7 +145,7 @@ func TestNtfyTakesWordsWhenItRefusesPicturesAndItsButtonAcknowledges(t *testing.
 	require.Equal(t, server.url+"/mum-ack", buttons[0].URL)
 	require.NotContains(t, r.RequestURI, "tk_1")
 	pressed <- buttons[0].Body
-	require.Contains(t, string(server.nth(1).body), "Acknowledged from phone")
+	require.Contains(t, string(server.nth(1).body), "Acknowledged by phone")
 }
 
 func TestTheHeartbeatStopsWhileTheBoxIsUnwell(t *testing.T) {
@@ -165,7 +165,7 @@ func TestAPauseAndAnOpenFaultOutlastARestart(t *testing.T) {
 	b := start(t, state, settings)
 	b.online.Store(false)
 	eventually(t, "a fault", func() bool { return b.Cameras()[0].Fault })
-	require.NoError(t, b.Pause(room, time.Hour))
+	require.NoError(t, b.Pause(room, time.Hour, "Ana"))
 	b.stop()
 
 	b = start(t, state, settings)
@@ -175,7 +175,7 @@ func TestAPauseAndAnOpenFaultOutlastARestart(t *testing.T) {
 	b.report("fall", 1)
 	eventually(t, "the fault's end", func() bool { return !b.Cameras()[0].Fault })
 	require.Len(t, b.events(store.Filter{}), 1)
-	require.NoError(t, b.Pause(room, time.Millisecond))
+	require.NoError(t, b.Pause(room, time.Millisecond, "Ana"))
 	eventually(t, "the pause's end", func() bool { return b.Cameras()[0].PauseMinutes == 0 })
 	b.report("fall", 2)
 	eventually(t, "a fall", func() bool { return b.Cameras()[0].Fall })

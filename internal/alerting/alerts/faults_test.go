@@ -145,7 +145,7 @@ func TestAnotherProgramsLockHoldsUpNoAlertAndLosesNoEvent(t *testing.T) {
 	last := receiver.nth(falls - 1).Event.ID
 	require.NoError(t, b.Acknowledge(last, "the page"))
 	receiver.await(notify.Acknowledged)
-	require.NoError(t, b.Pause(room, time.Hour))
+	require.NoError(t, b.Pause(room, time.Hour, "Ana"))
 	require.Contains(t, strings.Join(b.Status().Faults, "\n"), "locked")
 
 	require.NoError(t, lock.Rollback())

@@ -48,12 +48,17 @@ type Hub struct {
 	configs   chan configuring
 	films     chan *film
 	troubles  troubles
-	snapshots atomic.Int32 // how many are being written
-	saving    sync.Mutex   // held while the configuration file is rewritten
+	snapshots atomic.Int32           // how many are being written
+	editing   sync.Mutex             // held while the configuration file is rewritten
+	editor    atomic.Pointer[string] // who is doing that
 
 	mu          sync.Mutex
 	lastID      int64
 	open        map[int64]*openEvent
+	incidents   map[int64]*store.Incident  // the open ones
+	coverage    map[string]*store.Coverage // by room, not yet saved
+	ticked      time.Time
+	downloads   map[[2]string]time.Time // the latest, by who and what
 	filming     map[int64]*film
 	unsaved     store.Changes
 	writing     *batch   // nil unless a write is under way
@@ -74,6 +79,7 @@ func Open(cfg config.Config, log *zap.Logger, mask func(string) string) (*Hub, e
 		inbox: make(chan raising, inboxLength), films: make(chan *film, filmQueue),
 		pings: make(chan struct{}), configs: make(chan configuring),
 		open: map[int64]*openEvent{}, filming: map[int64]*film{}, unsaved: noChanges(), subscribers: map[chan store.Event]struct{}{},
+		incidents: map[int64]*store.Incident{}, coverage: map[string]*store.Coverage{}, ticked: time.Now(), downloads: map[[2]string]time.Time{},
 		troubles: troubles{current: map[string]string{}},
 	}
 	h.file.Store(&FileState{NeedsRestart: []string{}})
@@ -97,6 +103,7 @@ func (h *Hub) resume() {
 		h.key = rand.Text()
 		h.unsaved.Settings["key"] = h.key
 	}
+	h.recordConfiguration(h.setup.Load().Config)
 	h.reporter("reading events")(errors.Join(idErr, keyErr, h.resumeDelivery(), h.resumeIncidents(), h.resumePauses(h.setup.Load().cameras), h.resumeSight(h.setup.Load().cameras)))
 }
 
@@ -138,6 +145,7 @@ func (h *Hub) Run(ctx context.Context, well func() bool) {
 		running.stop(name)
 	}
 	h.saveActivity()
+	h.saveCoverage()
 	h.saveSight()
 }
 
@@ -158,7 +166,8 @@ func (h *Hub) tick() {
 	}
 	h.finishFilms(func(f *film) bool { return now.After(f.ends) })
 	defer h.change()()
-	h.escalate(now)
+	h.countCoverage(now)
+	h.chase(now)
 }
 
 func (h *Hub) doChores(ctx context.Context, settings config.Events) {
@@ -166,6 +175,7 @@ func (h *Hub) doChores(ctx context.Context, settings config.Events) {
 	var expired time.Time
 	for ticks := time.Tick(min(choresEvery, settings.Keep.Or(choresEvery))); ; {
 		h.saveActivity()
+		h.saveCoverage()
 		h.saveSight()
 		h.checkDisk()
 		if time.Since(expired) >= min(expireEvery, settings.Keep.Or(expireEvery)) {

@@ -18,8 +18,7 @@ import (
 // openEvent is an event that still goes on.
 type openEvent struct {
 	store.Event
-	key         int64 // the engine's name for the incident
-	began, told time.Time
+	key int64 // the engine's name for it, or 0 for an urgent event that the engine does not follow
 }
 
 // openWhere returns the open events that match, oldest first. The hub must be locked.
@@ -37,7 +36,7 @@ func (h *Hub) take(r raising) {
 	}
 	defer h.change()()
 	for i, raised := range r.events {
-		others := h.openWhere(func(o *openEvent) bool { return o.CameraID == r.camera.id && o.key == raised.Incident })
+		others := h.openWhere(func(o *openEvent) bool { return o.CameraID == r.camera.id && o.key != 0 && o.key == raised.Incident })
 		if raised.Ends {
 			h.end(others, raised.Action)
 			continue
@@ -47,19 +46,28 @@ func (h *Hub) take(r raising) {
 			ID: h.newID(), Time: r.time.In(h.Location()).Truncate(time.Millisecond), Camera: r.camera.name, CameraID: r.camera.id, Privacy: r.privacy,
 			Action: raised.Action, Rule: raised.Rule, Zone: raised.Zone, Direction: raised.Direction, Message: describe(raised),
 			Track: raised.Track, Box: [4]int{round(b.X), round(b.Y), round(b.W), round(b.H)}, Width: r.size.X, Height: r.size.Y,
-			Urgent: raised.Action == config.Fall || raised.Action == config.Down, Open: raised.Incident != 0,
+			Urgent: h.setup.Load().isUrgent(raised.Action, raised.Rule), Open: raised.Incident != 0,
 		}
-		if e.Open {
-			if e.Incident = e.ID; len(others) > 0 {
-				e.Incident = others[0].Incident
-			}
-			h.track(e, raised.Incident, 0)
+		if room := h.setup.Load().roomOf(e.CameraID, e.Camera); room.Key != "" {
+			e.Room, e.Resident = room.Name, room.Resident
+		}
+		if len(others) > 0 {
+			e.Incident, e.Urgent = others[0].Incident, others[0].Urgent
+		} else if e.Open {
+			e.Incident = e.ID
 		}
 		if snapshot != nil {
 			h.saveSnapshot(e.ID, snapshot)
 		}
 		h.startFilm(e, r.takes[i])
-		h.announce(e)
+		if e.Urgent {
+			e = h.join(e, raised.Incident, raised.Held)
+		} else {
+			if e.Open {
+				h.track(e, raised.Incident)
+			}
+			h.announce(e)
+		}
 		if h.Raised != nil {
 			h.Raised(e)
 		}
@@ -75,30 +83,45 @@ func (h *Hub) announce(e store.Event) {
 	h.log.Info(title(e) + ": " + e.Message)
 }
 
-// end is part of a change. Each receiver hears once of an incident's end.
-func (h *Hub) end(incident []*openEvent, by string) {
-	var ended []store.Event
-	for _, o := range incident {
+// end is part of a change. It ends events that were open together. Each receiver hears once of the end of a fault, or of an incident.
+func (h *Hub) end(events []*openEvent, by string) {
+	if len(events) == 0 {
+		return
+	}
+	ended := h.markEnded(events, by)
+	i := h.incidents[ended[0].Incident]
+	if i == nil {
+		h.post(notify.Ended, ended...)
+		return
+	}
+	h.note(i, by, ended[0].Camera, "")
+	h.keep(i)
+	h.observe(i, time.Now())
+}
+
+func (h *Hub) markEnded(events []*openEvent, by string) (ended []store.Event) {
+	for _, o := range events {
 		e := o.Event
 		e.Open, e.Ended, e.EndedBy = false, h.now(), by
 		h.put(e)
 		ended = append(ended, e)
 	}
-	h.post(notify.Ended, ended...)
+	return ended
 }
 
-// resumeIncidents tells the rules of what was open when the last run ended.
-func (h *Hub) resumeIncidents() error {
-	events, err := h.store.Events(store.Filter{OnlyOpen: true})
-	for _, e := range slices.Backward(events) {
-		h.restore(h.track(e, e.Incident, time.Since(e.Time)))
-	}
-	return err
+// track is part of a change.
+func (h *Hub) track(e store.Event, key int64) *openEvent {
+	h.open[e.ID] = &openEvent{Event: e, key: key}
+	return h.open[e.ID]
 }
 
 // restore is part of a change. It hands an open event to its camera's new engine.
 // A fall stays open even if its camera is gone: only a person can say that it is over.
 func (h *Hub) restore(o *openEvent) {
+	if !lasts(o.Action) {
+		o.key = 0
+		return
+	}
 	o.key = o.Incident
 	box := detect.Box{X: float64(o.Box[0]), Y: float64(o.Box[1]), W: float64(o.Box[2]), H: float64(o.Box[3])}
 	if cam := h.setup.Load().cameraWithID(o.CameraID); cam != nil {
@@ -108,71 +131,20 @@ func (h *Hub) restore(o *openEvent) {
 			return
 		}
 	}
-	if o.Urgent {
+	if config.OnFloor(o.Action) {
 		h.log.Warn(title(o.Event) + ": the camera is no longer configured, so this stays open until it is closed by hand")
 	} else {
 		h.end([]*openEvent{o}, rules.Configuration)
 	}
 }
 
-// Acknowledge records that someone has seen to an event and to the rest of its incident, which stops their repeats.
-func (h *Hub) Acknowledge(id int64, by string) error {
-	defer h.change()()
-	e, err := h.event(id)
-	if err == nil {
-		h.acknowledge(e, by)
-	}
-	return err
-}
-
-func (h *Hub) acknowledge(e store.Event, by string) {
-	events := []store.Event{e}
-	for _, o := range h.openWhere(func(o *openEvent) bool { return o.Incident == e.Incident && o.ID != e.ID }) {
-		events = append(events, o.Event)
-	}
-	var urgent []store.Event
-	for _, e := range events {
-		if e.Acknowledged.IsZero() {
-			e.Acknowledged, e.AcknowledgedBy = h.now(), by
-			if h.put(e); e.Open && e.Urgent {
-				urgent = append(urgent, e)
-			}
+// dismiss tells the rules that someone has closed events by hand.
+func (h *Hub) dismiss(events []*openEvent) {
+	for _, o := range events {
+		if cam := h.setup.Load().cameraWithID(o.CameraID); cam != nil && o.key != 0 {
+			cam.mu.Lock()
+			cam.engine.Closed(o.key)
+			cam.mu.Unlock()
 		}
 	}
-	h.post(notify.Acknowledged, urgent...)
 }
-
-// CloseEvent ends an event and the rest of its incident, on someone's word.
-func (h *Hub) CloseEvent(id int64, by string) error {
-	defer h.change()()
-	e, err := h.event(id)
-	if err == nil {
-		h.closeIncident(e, by)
-	}
-	return err
-}
-
-func (h *Hub) closeIncident(e store.Event, by string) {
-	incident := h.openWhere(func(o *openEvent) bool { return o.Incident == e.Incident })
-	if cam := h.setup.Load().cameraWithID(e.CameraID); cam != nil && len(incident) > 0 {
-		cam.mu.Lock()
-		cam.engine.Closed(incident[0].key)
-		cam.mu.Unlock()
-	}
-	h.end(incident, by)
-}
-
-// eachFall makes a change of each of a camera's open falls.
-func (h *Hub) eachFall(camera, by string, do func(store.Event, string)) {
-	defer h.change()()
-	cam := h.Camera(camera)
-	for _, o := range h.openWhere(func(o *openEvent) bool { return cam != nil && o.CameraID == cam.id && o.Urgent }) {
-		do(o.Event, by)
-	}
-}
-
-// AcknowledgeAll acknowledges a camera's open falls.
-func (h *Hub) AcknowledgeAll(camera, by string) { h.eachFall(camera, by, h.acknowledge) }
-
-// CloseAll closes a camera's open falls.
-func (h *Hub) CloseAll(camera, by string) { h.eachFall(camera, by, h.closeIncident) }

@@ -10,7 +10,7 @@ import (
 func pauseKey(cameraID string) string { return "pause " + cameraID }
 
 // Pause stops a camera's events and recording for a time, even across a restart. A length of 0 resumes them.
-func (h *Hub) Pause(camera string, length time.Duration) error {
+func (h *Hub) Pause(camera string, length time.Duration, by string) error {
 	cam := h.Camera(camera)
 	switch {
 	case cam == nil:
@@ -27,6 +27,12 @@ func (h *Hub) Pause(camera string, length time.Duration) error {
 	h.unsaved.Settings[pauseKey(cam.id)] = setting
 	cam.mu.Lock()
 	defer cam.mu.Unlock()
+	if length > 0 {
+		h.coverageOf(h.setup.Load().roomOf(cam.id, camera)).Pauses++
+		h.record("paused", by, "the camera "+camera, "for "+spoken(length))
+	} else if !cam.pauseEnds.IsZero() {
+		h.record("resumed", by, "the camera "+camera, "")
+	}
 	cam.pauseUntil(ends)
 	return nil
 }

@@ -21,7 +21,7 @@ const (
 var errStalled = errors.New("the disk is slow to answer")
 
 func noChanges() store.Changes {
-	return store.Changes{Events: map[int64]store.Event{}, Settings: map[string]string{}}
+	return store.Changes{Events: map[int64]store.Event{}, Incidents: map[int64]store.Incident{}, Settings: map[string]string{}}
 }
 
 // change locks the hub. The function that it returns saves what has changed, tells of it, and unlocks.
@@ -38,7 +38,7 @@ func (h *Hub) change() (finish func()) {
 	}
 }
 
-// batch is changes on their way to the disk. Their events and settings stay among the unsaved ones until they are there.
+// batch is changes on their way to the disk. Their events, incidents and settings stay among the unsaved ones until they are there.
 type batch struct {
 	store.Changes
 	done chan struct{}
@@ -51,7 +51,7 @@ func (h *Hub) save() {
 		return
 	}
 	w := &batch{Changes: h.unsaved, done: make(chan struct{})}
-	h.writing, h.unsaved = w, store.Changes{Events: maps.Clone(w.Events), Settings: maps.Clone(w.Settings)}
+	h.writing, h.unsaved = w, store.Changes{Events: maps.Clone(w.Events), Incidents: maps.Clone(w.Incidents), Settings: maps.Clone(w.Settings)}
 	go func() {
 		defer close(w.done)
 		w.err = h.store.Save(w.Changes)
@@ -73,6 +73,7 @@ func (h *Hub) awaitWrite(patience time.Duration) {
 	h.writing = nil
 	if h.noteSaving(w.err); w.err == nil {
 		maps.DeleteFunc(u.Events, func(id int64, e store.Event) bool { return reflect.DeepEqual(e, w.Events[id]) })
+		maps.DeleteFunc(u.Incidents, func(id int64, i store.Incident) bool { return reflect.DeepEqual(i, w.Incidents[id]) })
 		maps.DeleteFunc(u.Settings, func(key, value string) bool {
 			saved, was := w.Settings[key]
 			return was && saved == value
@@ -84,8 +85,13 @@ func (h *Hub) awaitWrite(patience time.Duration) {
 	for _, l := range delivered {
 		h.forget(l.Receiver, l.ID)
 	}
-	u.Activity = slices.Concat(w.Activity, u.Activity)
-	u.Activity = u.Activity[max(len(u.Activity)-maxUnsaved, 0):]
+	u.Activity, u.Coverage, u.Log = latest(w.Activity, u.Activity), latest(w.Coverage, u.Coverage), latest(w.Log, u.Log)
+}
+
+// latest joins what a write has failed to save and what has come since, up to the limit.
+func latest[T any](failed, since []T) []T {
+	all := slices.Concat(failed, since)
+	return all[max(len(all)-maxUnsaved, 0):]
 }
 
 func (h *Hub) noteSaving(err error) {

@@ -56,6 +56,11 @@ func Warnings(cfg *config.Config) (warnings []string) {
 	if len(cfg.Receivers) == 0 {
 		return []string{`alerts reach nobody: events show only on the page until you add a phone or Home Assistant under "receivers" in the configuration`}
 	}
+	for _, room := range cfg.Rooms {
+		if !slices.ContainsFunc(cfg.Cameras, func(c config.Camera) bool { return strings.EqualFold(c.Room, room.Key) }) {
+			warnings = append(warnings, fmt.Sprintf(`no camera watches %s; give one "room: %[1]s"`, room.Key))
+		}
+	}
 	for _, camera := range cfg.Cameras {
 		told := slices.DeleteFunc(cfg.RulesFor(&camera), func(r config.Rule) bool { return r.When != config.Fall || len(cfg.Told(r.Name)) == 0 })
 		switch {
@@ -105,6 +110,7 @@ type ReceiverStatus struct {
 	Kind    string `json:"kind"`
 	Waiting int    `json:"waiting"`
 	Error   string `json:"error,omitempty"`
+	Rehearsal
 
 	Delivery *notify.Delivery `json:"-"`
 }
@@ -135,7 +141,10 @@ func (h *Hub) Status() Status {
 		if cfg.queues[r.Name].NeedsConnection() {
 			trouble = cmp.Or(current[r.Name+" connection"], trouble)
 		}
-		s.Receivers = append(s.Receivers, ReceiverStatus{r.Name, kind, cfg.queues[r.Name].Len(), trouble, &cfg.queues[r.Name].Delivery})
+		h.mu.Lock()
+		rehearsal := h.rehearsal(r.Name)
+		h.mu.Unlock()
+		s.Receivers = append(s.Receivers, ReceiverStatus{r.Name, kind, cfg.queues[r.Name].Len(), trouble, rehearsal, &cfg.queues[r.Name].Delivery})
 		if trouble == "" {
 			working = append(working, r.Name)
 		}
@@ -175,7 +184,7 @@ func (h *Hub) Cameras() []notify.Camera {
 		}
 		cam.mu.Unlock()
 		for _, o := range h.open {
-			c.Fall = c.Fall || o.CameraID == c.ID && o.Urgent
+			c.Fall = c.Fall || o.CameraID == c.ID && config.OnFloor(o.Action)
 			c.Fault = c.Fault || o.CameraID == c.ID && slices.Contains(config.Faults, o.Action)
 		}
 		cameras[i] = c

@@ -72,7 +72,13 @@ func title(e store.Event) string {
 	if e.Camera == "" {
 		return e.Action
 	}
-	return e.Camera + ": " + cmp.Or(e.Rule, e.Action)
+	place := e.Camera
+	if e.Urgent && e.Room != "" {
+		if place = e.Room; e.Resident != "" {
+			place += " (" + e.Resident + ")"
+		}
+	}
+	return place + ": " + cmp.Or(e.Rule, e.Action)
 }
 
 // word returns an alert's title and message. The message gives the time, since it may arrive late.
@@ -82,12 +88,35 @@ func word(kind, box string, e store.Event) (heading, message string) {
 	what := fmt.Sprintf("%s (%s).", e.Message, e.Time.Format(layout))
 	switch kind {
 	case notify.Repeat, notify.Escalated:
-		return heading + ", unanswered", what + " Nobody has acknowledged it yet."
+		return heading + ", unanswered", what
+	case notify.Reminder:
+		return heading + ", still waiting", what
 	case notify.Acknowledged:
-		return heading + ", acknowledged", fmt.Sprintf("Acknowledged from %s (%s). The alert was: %s", e.AcknowledgedBy, e.Acknowledged.Format(layout), what)
+		return heading + ", acknowledged", fmt.Sprintf("Acknowledged by %s (%s). The alert was: %s", e.AcknowledgedBy, e.Acknowledged.Format(layout), what)
 	case notify.Ended:
-		how := map[string]string{rules.Up: "They are up again", rules.Seen: "Someone has been seen", rules.Recovered: "The camera works again", rules.Configuration: "Its rule or camera was removed"}
-		return heading + ", over", fmt.Sprintf("%s (%s). The alert was: %s", cmp.Or(how[e.EndedBy], "Closed from "+e.EndedBy), e.Ended.Format(layout), what)
+		how := map[string]string{rules.Up: "They are up again", didArrive: "Someone has come", rules.Seen: "Someone has been seen", rules.Recovered: "The camera works again", rules.Configuration: "Its rule or camera was removed"}
+		return heading + ", over", fmt.Sprintf("%s (%s). The alert was: %s", cmp.Or(how[e.EndedBy], "Closed by "+e.EndedBy), e.Ended.Format(layout), what)
 	}
 	return heading, what
+}
+
+// stillWaiting explains a reminder.
+func stillWaiting(i *store.Incident, now time.Time) string {
+	what := "it is still open " + spoken(now.Sub(i.Time)) + " after the alarm"
+	if i.IsFall() {
+		what = "the person has not been seen up for " + spoken(now.Sub(i.Fell))
+	}
+	return fmt.Sprintf("%s took it, but %s.", i.TakenBy, what)
+}
+
+// closingWords is what the logs say of a close.
+func closingWords(i *store.Incident, c Closing) string {
+	outcome := map[string]string{store.Helped: "Helped", store.GotUpAlone: "Got up alone", store.NotAFall: "Not a fall"}[c.Outcome]
+	if !i.IsFall() && c.Outcome == store.NotAFall {
+		outcome = "False alarm"
+	}
+	if outcome != "" && c.Note != "" {
+		return outcome + ": " + c.Note
+	}
+	return outcome + c.Note
 }

@@ -1,10 +1,14 @@
 package notify
 
 import (
+	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"watchd/internal/config"
 )
@@ -40,6 +44,42 @@ func drain(body io.ReadCloser, err error) error {
 	defer body.Close()
 	_, _ = io.CopyN(io.Discard, body, enough) // the alert has been taken
 	return nil
+}
+
+// exchange sends a form, or without one a GET, and reads the JSON reply. With a user name, it signs in.
+func exchange(ctx context.Context, address string, form url.Values, username, password string, reply any) error {
+	const largest = 4 << 20
+	method := http.MethodGet
+	if form != nil {
+		method = http.MethodPost
+	}
+	request, err := http.NewRequestWithContext(ctx, method, address, strings.NewReader(form.Encode()))
+	if err != nil {
+		return errors.New("the server has given a malformed ID")
+	}
+	if form != nil {
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	}
+	if username != "" {
+		request.SetBasicAuth(username, password)
+	}
+	body, err := open(request)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	if err := json.NewDecoder(io.LimitReader(body, largest)).Decode(reply); err != nil {
+		return fmt.Errorf("reading the server's reply: %w", err)
+	}
+	return nil
+}
+
+// shortened cuts a text to a number of characters.
+func shortened(text string, most int) string {
+	if letters := []rune(text); len(letters) > most {
+		return string(letters[:most-1]) + "…"
+	}
+	return text
 }
 
 func authorize(request *http.Request, settings *config.Receiver) {

@@ -219,7 +219,7 @@ func (m *mqtt) command(_ paho.Client, message paho.Message) {
 	case "pause/set":
 		minutes, err := strconv.ParseFloat(strings.TrimSpace(string(message.Payload())), 64)
 		if err == nil && minutes >= 0 && minutes <= MaxPause.Minutes() {
-			_ = m.box.Pause(camera, time.Duration(minutes*float64(time.Minute))) // the state shows whether it did
+			_ = m.box.Pause(camera, time.Duration(minutes*float64(time.Minute)), m.settings.Name) // the state shows whether it did
 		}
 	}
 	m.publishStates()

@@ -15,6 +15,7 @@ import (
 const (
 	Raised       = "raised"
 	Repeat       = "repeat"
+	Reminder     = "reminder"
 	Escalated    = "escalated"
 	Acknowledged = "acknowledged"
 	Ended        = "ended"
@@ -32,14 +33,27 @@ type Alert struct {
 	Event   store.Event `json:"event"`
 	// URL opens the page, if it has a public address.
 	URL string `json:"url,omitempty"`
-	// Code lets its holder acknowledge the event and nothing else. A POST to AcknowledgeURL uses it.
+	// Code lets its holder acknowledge the incident, or the test, and nothing else. A POST to AcknowledgeURL uses it.
 	Code           string `json:"acknowledge_code,omitempty"`
 	AcknowledgeURL string `json:"acknowledge_url,omitempty"`
 }
 
+// lateTest is the age from which a test that had failed arrives without a sound, since it may be night by then.
+const lateTest = time.Minute
+
+func (a *Alert) isLateTest() bool { return a.Kind == Test && time.Since(a.Event.Time) > lateTest }
+
+// picture returns the snapshot for a receiver that takes one with its first word of an event, or nil.
+func (a *Alert) picture(settings *config.Receiver, box Box) []byte {
+	if settings.SendsSnapshots() && (a.Kind == Raised || a.Kind == Escalated) {
+		return box.Snapshot(a.Event.ID)
+	}
+	return nil
+}
+
 func (a *Alert) rank() rank {
 	switch {
-	case a.Kind == Test, a.Event.Urgent && (a.Kind == Raised || a.Kind == Escalated):
+	case a.Kind == Test, a.Event.Urgent && (a.Kind == Raised || a.Kind == Escalated || a.Kind == Reminder):
 		return vital
 	case a.Event.Urgent, a.Event.Action == config.Nobody, slices.Contains(config.Faults, a.Event.Action):
 		return important
@@ -72,10 +86,15 @@ type Box interface {
 	// Snapshot returns an event's picture as JPEG, or nil.
 	Snapshot(event int64) []byte
 	AcknowledgeCode(code, by string) error
-	// AcknowledgeAll and CloseAll act on a camera's open falls.
+	// Awaits reports whether an alarm or a test still waits for the answer with a code.
+	Awaits(code string) bool
+	// Remember keeps a text across restarts, for Recall.
+	Remember(key, text string)
+	Recall(key string) string
+	// AcknowledgeAll and CloseAll act on a camera's open incidents.
 	AcknowledgeAll(camera, by string)
 	CloseAll(camera, by string)
-	Pause(camera string, length time.Duration) error
+	Pause(camera string, length time.Duration, by string) error
 }
 
 // Camera is one camera's state.
@@ -108,6 +127,12 @@ func New(settings config.Receiver, box Box, trouble func(error)) Receiver {
 	switch kind, _ := settings.Kind(); kind {
 	case "ntfy":
 		return &ntfy{settings: settings, box: box, trouble: trouble, allowance: newAllowance()}
+	case "pushover":
+		return newPushover(settings, box, trouble)
+	case "twilio":
+		return newTwilio(settings, box, trouble)
+	case "email":
+		return &email{settings, box}
 	case "mqtt":
 		return newMQTT(settings, box, trouble)
 	}

@@ -23,8 +23,6 @@ const (
 	ntfySilence = 2 * time.Minute
 	// ntfyRetry is gentle on the server's request limit, which alerts share.
 	ntfyRetry = 30 * time.Second
-	// lateTest is the age from which a test that had failed arrives without a sound, since it may be night by then.
-	lateTest = time.Minute
 	// ntfyBandwidth is the code of the one 429 that is only about attachments.
 	ntfyBandwidth = 42905
 )
@@ -71,25 +69,21 @@ func (n *ntfy) Send(ctx context.Context, a Alert) error {
 			"action": "http", "label": "Acknowledge", "method": http.MethodPost, "url": n.topic("-ack"), "body": a.Code, "clear": true,
 		}})
 		query.Set("actions", string(button))
-		query.Set("priority", "max")
+		if query.Set("priority", "max"); a.isLateTest() {
+			query.Set("priority", "low")
+		}
 		query.Set("tags", "rotating_light")
-	case a.Kind == Test && time.Since(a.Event.Time) > lateTest:
-		query.Set("priority", "low")
-	case a.Kind == Test:
-		query.Set("priority", "max") // so that the user hears what a fall will sound like
 	case a.Kind == Raised:
 		query.Set("priority", "high")
 	}
 	if a.URL != "" {
 		query.Set("click", a.URL)
 	}
-	if n.settings.SendsSnapshots() && (a.Kind == Raised || a.Kind == Escalated) {
-		if picture := n.box.Snapshot(a.Event.ID); picture != nil {
-			err := n.publish(ctx, query.Encode()+"&"+url.Values{"filename": {"snapshot.jpg"}, "message": {a.Message}}.Encode(), picture)
-			// A server may take no attachments, or no more today. The words must still get there.
-			if reply, ok := errors.AsType[*statusError](err); !ok || reply.status == http.StatusTooManyRequests && reply.code != ntfyBandwidth && reply.code != 0 {
-				return err
-			}
+	if picture := a.picture(&n.settings, n.box); picture != nil {
+		err := n.publish(ctx, query.Encode()+"&"+url.Values{"filename": {"snapshot.jpg"}, "message": {a.Message}}.Encode(), picture)
+		// A server may take no attachments, or no more today. The words must still get there.
+		if reply, ok := errors.AsType[*statusError](err); !ok || reply.status == http.StatusTooManyRequests && reply.code != ntfyBandwidth && reply.code != 0 {
+			return err
 		}
 	}
 	return n.publish(ctx, query.Encode(), []byte(a.Message))

@@ -59,10 +59,11 @@ func explanation(body []byte) (words string, code int) {
 	if strings.HasPrefix(words, "{") {
 		var fields struct {
 			Error, Message, Description string
+			Errors                      []string
 			Code                        int
 		}
 		_ = json.Unmarshal(body, &fields) // a field of another type stays empty
-		words, code = cmp.Or(fields.Error, fields.Message, fields.Description), fields.Code
+		words, code = cmp.Or(fields.Error, fields.Message, fields.Description, strings.Join(fields.Errors, "; ")), fields.Code
 	}
 	return strings.Join(strings.FieldsFunc(words, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " "), code
 }

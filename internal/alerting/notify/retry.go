@@ -28,11 +28,19 @@ type heldError struct{ wait time.Duration }
 
 func (heldError) Error() string { return "held back to leave room for urgent alerts" }
 
+// gentleError is a failure at a service that bans those who try again at once. After a 4xx reply it is treated as after 429.
+type gentleError struct{ error }
+
+func (g gentleError) Unwrap() error { return g.error }
+
+// refusedError is a refusal of one alert, in a protocol other than HTTP.
+type refusedError struct{ error }
+
 // refused reports whether an error may be about one alert, so that others could still get through.
 func refused(err error) bool {
 	_, ok := hasStatus(err, http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge,
 		http.StatusUnsupportedMediaType, http.StatusUnprocessableEntity, http.StatusInternalServerError)
-	return ok
+	return ok || errors.As(err, new(refusedError))
 }
 
 // backoff spaces the tries at a receiver that fails.
@@ -41,8 +49,11 @@ type backoff struct{ retry, throttle time.Duration }
 // after returns the wait that follows a failure, and whether the server has asked to be left alone.
 func (b *backoff) after(err error, urgent bool) (wait time.Duration, throttled bool) {
 	reply, throttled := hasStatus(err, http.StatusTooManyRequests)
-	if !throttled {
-		b.retry = min(max(2*b.retry, firstRetry), lastRetry)
+	_, gentle := errors.AsType[gentleError](err)
+	if throttled = throttled || gentle && reply != nil && reply.status/100 == 4; !throttled {
+		if b.retry = min(max(2*b.retry, firstRetry), lastRetry); gentle {
+			return max(b.retry, firstBackoff), true
+		}
 		return b.retry, false
 	}
 	b.throttle = min(max(3*b.throttle, firstBackoff), lastBackoff)

@@ -16,17 +16,21 @@ type Letter struct {
 type Changes struct {
 	// Events are added, or replace those with their ids.
 	Events map[int64]Event
+	// Incidents are too.
+	Incidents map[int64]Incident
 	// Posted letters join the outbox, and then Delivered ones leave it.
 	Posted, Delivered []Letter
 	// Settings are small values to remember. An empty one is forgotten.
 	Settings map[string]string
-	// Activity is added to what is stored.
+	// Activity, Coverage and Log are added to what is stored.
 	Activity []Activity
+	Coverage []Coverage
+	Log      []Entry
 }
 
 // Empty reports whether there is nothing to save.
 func (c *Changes) Empty() bool {
-	return len(c.Events)+len(c.Posted)+len(c.Delivered)+len(c.Settings)+len(c.Activity) == 0
+	return len(c.Events)+len(c.Incidents)+len(c.Coverage)+len(c.Log)+len(c.Posted)+len(c.Delivered)+len(c.Settings)+len(c.Activity) == 0
 }
 
 // Save makes changes last. On a full disk it gives up old clips to do so, and it replaces a damaged database.
@@ -37,6 +41,9 @@ func (s *Store) Save(c Changes) error {
 		if e.Urgent {
 			s.media.protect(e.ID)
 		}
+	}
+	for _, i := range c.Incidents {
+		s.media.confirm(i.confirmed(), i.Events...)
 	}
 	if s.Trouble() != nil && time.Since(s.triedAt) >= retryEvery {
 		_ = s.connect(nil) // the write says how it went
@@ -68,6 +75,17 @@ func (c *Changes) apply(tx *sql.Tx) (err error) {
 		if err := putEvent(tx, e); err != nil {
 			return err
 		}
+	}
+	for _, i := range c.Incidents {
+		exec("INSERT OR REPLACE INTO incidents VALUES (?, ?, ?, ?, ?)", i.ID, i.Time.UnixMilli(), i.Open, i.confirmed(), asJSON(i))
+	}
+	for _, e := range c.Log {
+		exec("INSERT INTO log (time, json) VALUES (?, ?)", e.Time.UnixMilli(), asJSON(e))
+	}
+	for _, r := range c.Coverage {
+		exec(`INSERT INTO coverage VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET name = excluded.name, until = excluded.until,
+			watched = watched + excluded.watched, paused = paused + excluded.paused, pauses = pauses + excluded.pauses`,
+			r.Until.Format(time.DateOnly), r.RoomID, r.Room, r.Since.UnixMilli(), r.Until.UnixMilli(), r.Watched, r.Paused, r.Pauses)
 	}
 	for _, l := range c.Posted {
 		exec("INSERT OR IGNORE INTO outbox VALUES (?, ?, ?)", l.Receiver, l.ID, string(l.JSON))

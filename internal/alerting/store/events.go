@@ -25,9 +25,13 @@ type Event struct {
 	Width  int    `json:"width,omitempty"`
 	Height int    `json:"height,omitempty"`
 
-	// Urgent marks someone on the floor.
+	// Room and Resident are given for a camera that has a room.
+	Room     string `json:"room,omitempty"`
+	Resident string `json:"resident,omitempty"`
+
+	// Urgent marks someone on the floor, or an event of an urgent rule. It belongs to an Incident.
 	Urgent bool `json:"urgent"`
-	// Open marks what still goes on. Events that end together share an Incident, the ID of the first.
+	// Open marks what still goes on. The events of one mishap or fault share an Incident, the ID of the first.
 	Open           bool      `json:"open"`
 	Incident       int64     `json:"incident,omitempty"`
 	Ended          time.Time `json:"ended,omitzero"`
@@ -69,11 +73,7 @@ func (s *Store) LastID() (id int64, err error) {
 }
 
 func (s *Store) scanEvent(rows *sql.Rows, e *Event) error {
-	var text sql.RawBytes
-	if err := rows.Scan(&text); err != nil {
-		return err
-	}
-	err := json.Unmarshal(text, e)
+	err := scanJSON(rows, e)
 	*e = s.Named(*e)
 	return err
 }

@@ -48,9 +48,8 @@ func (s *Store) Events(f Filter) ([]Event, error) {
 	return collect(s.db.Load().read, s.scanEvent, query, args...)
 }
 
-// query names its index, since SQLite has no statistics to choose by. With by_kind and
-// by_verdict it reads each matching kind from its newest event, and stops at the limit.
-func (f Filter) query(cameras *names) (string, []any) {
+// span returns the condition on a table's time and id, with its arguments.
+func (f Filter) span() (string, []any) {
 	since, before := int64(math.MinInt64), Cursor{math.MaxInt64, math.MaxInt64}
 	if !f.Since.IsZero() {
 		since = f.Since.UnixMilli()
@@ -61,9 +60,16 @@ func (f Filter) query(cameras *names) (string, []any) {
 	if !f.Until.IsZero() && f.Until.UnixMilli() <= before.time {
 		before = Cursor{f.Until.UnixMilli(), math.MinInt64}
 	}
-	index, where := "by_time", "time BETWEEN ? AND ? AND (time < ? OR id < ?)"
-	args := []any{since, before.time, before.time, before.id}
+	return "time BETWEEN ? AND ? AND (time < ? OR id < ?)", []any{since, before.time, before.time, before.id}
+}
 
+func (f Filter) limit() int { return cmp.Or(f.Limit, -1) }
+
+// query names its index, since SQLite has no statistics to choose by. With by_kind and
+// by_verdict it reads each matching kind from its newest event, and stops at the limit.
+func (f Filter) query(cameras *names) (string, []any) {
+	index := "by_time"
+	where, args := f.span()
 	kinds := ""
 	if len(f.Cameras) > 0 {
 		kinds, args = among("camera_id", cameras.ids(f.Cameras...), args)
@@ -84,12 +90,9 @@ func (f Filter) query(cameras *names) (string, []any) {
 	if f.OnlyOpen {
 		index, where = "by_open", where+" AND open"
 	}
-	if f.Limit == 0 {
-		f.Limit = -1
-	}
 	const order = " ORDER BY time DESC, id DESC"
 	return "SELECT json FROM events WHERE id IN (SELECT id FROM events INDEXED BY " + index + " WHERE " + where + order + " LIMIT ?)" + order,
-		append(args, f.Limit)
+		append(args, f.limit())
 }
 
 // Choices are the values that stored events have, to filter by.

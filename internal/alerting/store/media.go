@@ -40,7 +40,7 @@ type media struct {
 	mu      sync.Mutex
 	sizes   map[fileKey]int64
 	ids     map[Kind][]int64 // oldest first
-	urgent  map[int64]bool   // the events whose files go last
+	worth   map[int64]worth  // by event
 	total   int64
 	lastLow time.Time // when the disk was last found short of room
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"watchd/internal/datafile"
@@ -108,17 +109,23 @@ func (s *Store) standInFor(trouble error) *db {
 	return &db{write: s.standIn.write, read: s.standIn.read, trouble: trouble}
 }
 
-// salvage copies what it can read of a file in any format: open falls, pauses, the alerts that wait, and the latest events.
+// salvage copies what it can read of a file in any format: incidents, the log, pauses, the alerts that wait, and the latest events.
 func (s *Store) salvage(path string, into *db) {
 	file, _ := peek(path)
 	defer file.Close()
-	c := Changes{Events: map[int64]Event{}, Settings: map[string]string{}}
+	c := Changes{Events: map[int64]Event{}, Incidents: map[int64]Incident{}, Settings: map[string]string{}}
 	for _, choice := range []string{"WHERE open", fmt.Sprint("ORDER BY id DESC LIMIT ", salvaged)} {
 		events, _ := collect(file, s.scanEvent, "SELECT json FROM events "+choice)
 		for _, e := range events {
 			c.Events[e.ID] = e
 		}
+		incidents, _ := collect(file, scanJSON[Incident], "SELECT json FROM incidents "+choice)
+		for _, i := range incidents {
+			c.Incidents[i.ID] = i
+		}
 	}
+	c.Log, _ = collect(file, scanJSON[Entry], "SELECT json FROM log ORDER BY id DESC LIMIT ?", salvaged)
+	slices.Reverse(c.Log)
 	c.Posted, _ = outbox(file)
 	settings, _ := collect(file, func(rows *sql.Rows, s *[2]string) error { return rows.Scan(&s[0], &s[1]) }, "SELECT key, value FROM settings")
 	for _, setting := range settings {

@@ -31,7 +31,8 @@ var clockSet = time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // Limits say how much is kept.
 type Limits struct {
-	Age time.Duration
+	// Age is for events. Records, if it is longer, is for incidents, the events of confirmed falls, the log and coverage.
+	Age, Records time.Duration
 	// MaxBytes is the most for events' files, and MinFree what they must leave of the disk.
 	MaxBytes, MinFree int64
 }
@@ -95,16 +96,25 @@ func (m *media) rescue() {
 	m.drop(rescueBytes)
 }
 
+// worth says in which order events lose their files.
+type worth int
+
+const (
+	routine worth = iota
+	urgent
+	confirmed
+)
+
 // drop frees some bytes, oldest first: routine events' clips, then their snapshots, and only then
-// those of urgent events. The newest clip and snapshot of each sort stay, since someone may be about to look at them.
+// those of urgent events, with confirmed falls last. The newest clip and snapshot of each sort stay, since someone may be about to look at them.
 func (m *media) drop(bytes int64) {
 	goal := m.total - max(bytes, 0)
-	for _, urgent := range []bool{false, true} {
+	for sort := routine; sort <= confirmed; sort++ {
 		for _, kind := range []Kind{Clip, Snapshot} {
 			if m.total <= goal {
 				return
 			}
-			ids := slices.DeleteFunc(slices.Clone(m.ids[kind]), func(id int64) bool { return m.urgent[id] != urgent })
+			ids := slices.DeleteFunc(slices.Clone(m.ids[kind]), func(id int64) bool { return m.worth[id] != sort })
 			for ; m.total > goal && len(ids) > 1; ids = ids[1:] {
 				if m.remove(ids[0], kind); kind == Clip {
 					m.remove(ids[0], Boxes)
@@ -119,7 +129,18 @@ func (m *media) protect(ids ...int64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, id := range ids {
-		m.urgent[id] = true
+		m.worth[id] = max(m.worth[id], urgent)
+	}
+}
+
+// confirm says whether urgent events belong to a confirmed fall.
+func (m *media) confirm(is bool, ids ...int64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, id := range ids {
+		if m.worth[id] = urgent; is {
+			m.worth[id] = confirmed
+		}
 	}
 }
 
@@ -129,6 +150,8 @@ const urgentKinds = "(SELECT kind FROM kinds WHERE (SELECT json ->> 'urgent' FRO
 func (s *Store) noteUrgent(from *sql.DB) {
 	ids, _ := collect(from, scanValue[int64], "SELECT id FROM events WHERE kind IN "+urgentKinds) // what cannot be read cannot be shown either
 	s.media.protect(ids...)
+	ids, _ = collect(from, scanValue[int64], "SELECT * FROM "+confirmedEvents)
+	s.media.confirm(true, ids...)
 }
 
 // Expire deletes some of the events that are too old or too many, with their files, and reports
@@ -140,11 +163,14 @@ func (s *Store) Expire(now time.Time) (more bool, err error) {
 		return false, nil
 	}
 	oldest := now.Add(-s.media.limits.Age).UnixMilli()
+	if err := s.expireRecords(now.Add(-max(s.media.limits.Age, s.media.limits.Records))); err != nil {
+		return false, err
+	}
 	var surplus int64
 	if err := s.db.Load().read.QueryRow("SELECT count(*) - ? FROM events", maxEvents).Scan(&surplus); err != nil {
 		return false, err
 	}
-	choice, args := "INDEXED BY by_time WHERE time < ?1 AND (time > ?2 OR id < ?1) AND NOT open LIMIT ?3", []any{oldest, clockSet.UnixMilli(), expireBatch}
+	choice, args := "INDEXED BY by_time WHERE time < ?1 AND (time > ?2 OR id < ?1) AND NOT open AND id NOT IN "+confirmedEvents+" LIMIT ?3", []any{oldest, clockSet.UnixMilli(), expireBatch}
 	if surplus > 0 {
 		choice, args = "WHERE NOT open AND kind NOT IN "+urgentKinds+" ORDER BY id LIMIT ?", []any{expireBatch}
 	}
@@ -158,13 +184,27 @@ func (s *Store) Expire(now time.Time) (more bool, err error) {
 		for _, kind := range kinds {
 			s.media.remove(id, kind)
 		}
-		delete(s.media.urgent, id)
+		delete(s.media.worth, id)
 		s.media.mu.Unlock()
 	}
 	if more = len(ids) == expireBatch; !more {
 		s.expireStrays(oldest)
 	}
 	return more, err
+}
+
+// expireRecords keeps what a clock that was not set has written, since its age is unknown.
+func (s *Store) expireRecords(oldest time.Time) (err error) {
+	for _, query := range []string{
+		"DELETE FROM incidents WHERE time BETWEEN ? AND ? AND NOT open",
+		"DELETE FROM log WHERE time BETWEEN ? AND ?",
+		"DELETE FROM coverage WHERE until BETWEEN ? AND ?",
+	} {
+		if err == nil {
+			_, err = s.db.Load().write.Exec(query, clockSet.UnixMilli(), oldest.UnixMilli())
+		}
+	}
+	return err
 }
 
 // expireStrays deletes old files that have no event, as a power cut or a restore can leave.

@@ -44,7 +44,7 @@ func Open(dir string, limits Limits) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{path: path, media: &media{dir: filepath.Join(dir, mediaFolder), limits: limits, urgent: map[int64]bool{}}}
+	s := &Store{path: path, media: &media{dir: filepath.Join(dir, mediaFolder), limits: limits, worth: map[int64]worth{}}}
 	s.SetNames(nil)
 	s.media.scan()
 	if err := s.connect(nil); errors.Is(err, datafile.ErrNewer) {

@@ -32,8 +32,8 @@ func (t *Tokens) Create(name string, role Role) (token Token, secret string, err
 	token, secret = Token{name, role, time.Now().Truncate(time.Second)}, rand.Text()
 	return token, secret, t.change(func(records []record) ([]record, error) {
 		switch {
-		case role != Admin && role != View:
-			return nil, fmt.Errorf("%w: the role is %q or %q", ErrInvalid, View, Admin)
+		case role != Admin && role != Carer && role != View:
+			return nil, fmt.Errorf("%w: the role is %q, %q or %q", ErrInvalid, View, Carer, Admin)
 		case strings.EqualFold(name, AdminName) || slices.ContainsFunc(records, named(name)):
 			return nil, fmt.Errorf("%w: there is already one named %q", ErrInvalid, name)
 		case len(records) >= maxTokens:

@@ -40,6 +40,8 @@ type Role string
 // The roles.
 const (
 	Admin Role = "admin"
+	// Carer may watch, answer incidents and pause cameras, and changes no setting.
+	Carer Role = "carer"
 	View  Role = "view"
 )
 

@@ -1,29 +1,29 @@
-/** What shows above every view: falls that nobody has acknowledged, and the notices that a camera cannot see, that alerts reach nobody or that an edit is not in force. */
+/** What shows above every view: open incidents, and the notices that a camera cannot see, that alerts reach nobody or that an edit is not in force. */
 
-import { change, read } from "./api.js";
-import { button } from "./controls.js";
+import { answer, placeOf } from "./answer.js";
+import { read } from "./api.js";
+import { button, cautiousButton } from "./controls.js";
 import { element, part, redraw } from "./dom.js";
 import { forever, onAlerts, onEvent } from "./house.js";
-import { isAdmin } from "./session.js";
+import { isCarer } from "./session.js";
 import { offerSound, soundAlarm } from "./sound.js";
-import { capitalised, clock, sentence } from "./words.js";
+import { capitalised, moment, sentence } from "./words.js";
 
-/** @typedef {import("./types.js").Event} Event */
+/** @typedef {import("./types.js").Incident} Incident */
 
-const TITLE_MARK = "⚠ Fall · ";
+let titleMark = "";
 let asked = 0;
 let answered = 0;
 
 export function showBanners() {
   offerSound();
-  onEvent(forever, (event) => (!event || event.urgent) && refreshFalls());
+  onEvent(forever, (event) => (!event || event.urgent) && refreshIncidents());
   onAlerts(forever, (alerts) => {
     part("#nobody").hidden = !alerts.reaches_nobody;
     part("#nobody span").textContent = whyNobody(alerts);
     showSight(alerts);
     showConfiguration(alerts);
-    // The banner does not depend on the stream of events alone.
-    if (alerts.cameras.some((camera) => camera.fall) || part("#falls").hasChildNodes()) refreshFalls();
+    refreshIncidents(); // the banner does not depend on the stream of events alone
   });
 }
 
@@ -54,34 +54,42 @@ function showConfiguration({ configuration: { error, needs_restart: keys }, came
   redraw(part("#configuration"), notices, () => notices.map(([gist, rest]) => element("p", {}, element("strong", {}, gist), ` ${rest}`)));
 }
 
-/** @param {string} [title] The view's. */
-export function setTitle(title = document.title.replace(TITLE_MARK, "")) {
-  document.title = part("#falls").hasChildNodes() ? TITLE_MARK + title : title;
+/** @param {string} title The view's. */
+export function setTitle(title) {
+  document.title = titleMark + title;
 }
 
-async function refreshFalls() {
+async function refreshIncidents() {
   const turn = ++asked;
-  /** @type {Event[] | undefined} */
-  const open = await read("api/events?open=true&limit=1000").catch(() => undefined);
+  /** @type {Incident[] | undefined} */
+  const open = await read("api/incidents?open=true&limit=1000").catch(() => undefined);
   if (!open || turn < answered) return; // without an answer, the banner stays
   answered = turn;
-  const waiting = open.filter((event) => event.urgent && !event.acknowledged);
-  const falls = waiting.filter((event) => event === waiting.find((newer) => newer.incident === event.incident));
-  const ids = falls.map((event) => event.id);
-  redraw(part("#falls"), ids, () => falls.map(banner));
-  soundAlarm(falls.length > 0);
-  setTitle();
+  open.reverse(); // oldest first, so that a banner keeps its place under the pointer
+  const states = open.map(({ id, alarm, taken_by, arrived }) => [id, alarm, taken_by, arrived]);
+  redraw(part("#falls"), states, () => open.map(banner));
+  const alarms = open.filter((incident) => incident.alarm);
+  soundAlarm(alarms.length > 0);
+  const title = document.title.slice(titleMark.length);
+  titleMark = alarms.length === 0 ? "" : `⚠ ${alarms.some((incident) => incident.fell) ? "Fall" : "Urgent"} · `;
+  setTitle(title);
 }
 
-/** @param {Event} event */
-function banner(event) {
-  const acknowledge = () => change("POST", `api/events/${event.id}/acknowledge`).then(refreshFalls);
+/** @param {Incident} incident */
+function banner(incident) {
+  const { id, alarm, taken_by: taker, arrived, time } = incident;
+  /** @param {"acknowledge" | "hand-back"} what */
+  const send = (what) => () => answer(incident, what).then(refreshIncidents);
+  const state = alarm ? `${taker} took this, and it is not over.` : `Taken by ${taker}.${arrived ? " A second person has come." : ""}`;
+  // It asks first, since it comes to lie where Acknowledge was, and a double click must not undo that.
+  const handBack = Object.assign(cautiousButton("Hand back", "Not coming?", send("hand-back")), { id: `hand-back-${id}` });
   return element(
     "div",
-    { className: "banner fall", role: "alert" },
-    element("p", {}, `${event.camera}: ${event.message} `, element("time", { dateTime: event.time }, clock(event.time))),
-    element("a", { href: `#live/${encodeURIComponent(event.camera)}` }, "Watch live"),
-    element("a", { href: `#events/${event.id}` }, "Clip"),
-    isAdmin ? button("Acknowledge", acknowledge, { id: `acknowledge-${event.incident}` }) : "",
+    { className: `banner fall ${alarm ? "" : "taken"}`, role: alarm ? "alert" : "status" },
+    element("p", {}, `${placeOf(incident)}: ${incident.message} `, element("time", { dateTime: time }, moment(time)), taker ? element("span", {}, state) : ""),
+    element("a", { href: `#live/${encodeURIComponent(incident.camera)}` }, "Watch live"),
+    element("a", { href: `#report/${id}` }, isCarer && taker ? "Details and close" : "Details"),
+    isCarer && alarm ? button(taker ? "I am coming" : "Acknowledge", send("acknowledge"), { id: `acknowledge-${id}`, title: "Tells the others that you are coming" }) : "",
+    isCarer && !alarm ? handBack : "",
   );
 }

@@ -135,3 +135,14 @@ export const facts = (pairs) =>
     { className: "facts" },
     ...pairs.flatMap(([name, value]) => (value ? [element("div", {}, element("dt", {}, name), element("dd", {}, value))] : [])),
   );
+
+/**
+ * @param {string[]} headings
+ * @param {(Node | string)[][]} rows
+ * @returns {HTMLElement} A table that scrolls sideways by itself where it is too wide.
+ */
+export function table(headings, rows) {
+  const head = element("thead", {}, element("tr", {}, ...headings.map((heading) => element("th", { scope: "col" }, heading))));
+  const body = element("tbody", {}, ...rows.map((cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell)))));
+  return element("div", { className: "table", tabIndex: 0 }, element("table", {}, head, body));
+}

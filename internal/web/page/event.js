@@ -5,13 +5,13 @@ import { badge, button, facts, hint, panel, row, say } from "./controls.js";
 import { element, place, redraw } from "./dom.js";
 import { onEvent } from "./house.js";
 import { Overlay, TICKS_PER_SECOND } from "./overlay.js";
-import { isAdmin } from "./session.js";
+import { isAdmin, isCarer } from "./session.js";
 import { exactMoment } from "./words.js";
 
 /** @typedef {import("./types.js").Event} Event */
 
 /** @type {Record<string, string>} */
-const ENDINGS = { up: "they got up", seen: "someone was seen", recovered: "the camera works again", configuration: "its rule or camera was removed" };
+const ENDINGS = { up: "they got up", seen: "someone was seen", arrived: "someone came", recovered: "the camera works again", configuration: "its rule or camera was removed" };
 
 /**
  * @param {Event} event
@@ -112,7 +112,7 @@ function player(event, overlay) {
 function about(event, show) {
   /** @type {(label: string, id: string) => HTMLElement} */
   const act = (label, id) => button(label, async () => show(await change("POST", `api/events/${event.id}/${id}`)), { id });
-  const ending = ENDINGS[event.ended_by ?? ""] ?? `closed from ${event.ended_by}`;
+  const ending = ENDINGS[event.ended_by ?? ""] ?? `closed by ${event.ended_by}`;
   const made = panel(
     event.message,
     row(...badges(event)),
@@ -121,11 +121,12 @@ function about(event, show) {
       ["Camera", event.camera],
       ["Rule", event.rule],
       ["Zone", event.zone],
-      ["Acknowledged", event.acknowledged && `${exactMoment(event.acknowledged)}, from ${event.acknowledged_by}`],
+      ["Acknowledged", event.acknowledged && `${exactMoment(event.acknowledged)}, by ${event.acknowledged_by}`],
       ["Ended", event.ended && `${exactMoment(event.ended)}: ${ending}`],
     ]),
   );
-  if (isAdmin && event.open) made.append(row(...(event.acknowledged ? [] : [act("Acknowledge", "acknowledge")]), act("Close: it is over", "close")));
+  if (event.urgent) made.append(row(element("a", { className: "button", id: "incident", href: `#report/${event.incident ?? event.id}` }, "Open the incident")));
+  else if (isCarer && event.open) made.append(row(...(event.acknowledged ? [] : [act("Acknowledge", "acknowledge")]), act("Close: it is over", "close")));
   return made;
 }
 

@@ -135,11 +135,15 @@ class EventList {
   /** @param {Event[]} events */
   #add(events) {
     for (const event of events) this.#events.set(event.id, event);
-    const sorted = [...this.#events.values()].sort((a, b) => Date.parse(b.time) - Date.parse(a.time) || b.id - a.id);
+    const all = [...this.#events.values()].sort((a, b) => Date.parse(b.time) - Date.parse(a.time) || b.id - a.id);
+    // An incident has one card, which is that of its first event in the list.
+    /** @param {Event} event */
+    const together = (event) => (event.urgent && event.incident ? all.filter((other) => other.incident === event.incident) : [event]);
+    const sorted = all.filter((event) => together(event).at(-1) === event);
     const days = sorted.map((event) => event.time.slice(0, 10));
-    const cards = sorted.map((event) => this.#card(event));
+    const cards = sorted.map((event) => this.#card(event, together(event)));
     const empty = this.#query.size > 0 ? "No event matches these filters." : "No events yet. Falls, camera faults and whatever your rules raise appear here.";
-    redraw(this.#grid, [String(this.#query), sorted], () =>
+    redraw(this.#grid, [String(this.#query), all], () =>
       sorted.length > 0
         ? sorted.flatMap((event, i) => [days[i] !== days[i - 1] && element("h2", {}, longDay(event.time)), cards[i]])
         : [element("div", { className: "empty" }, hint(empty))],
@@ -147,13 +151,17 @@ class EventList {
     this.#more.hidden = this.#next === "";
   }
 
-  /** @param {Event} event */
-  #card(event) {
-    const href = `#events/${event.id}?${this.#query}`;
+  /**
+   * @param {Event} event
+   * @param {Event[]} together Those of its incident, newest first.
+   */
+  #card(event, together) {
+    const href = event.urgent ? `#report/${event.incident ?? event.id}` : `#events/${event.id}?${this.#query}`;
     const card = this.#cards.get(event.id) ?? element("a", { className: "card event", id: `event-${event.id}`, href }, thumbnail(event), element("div"));
     this.#cards.set(event.id, card);
-    const where = [clock(event.time), event.camera, event.rule].filter(Boolean).join(" · ");
-    card.lastElementChild?.replaceChildren(element("strong", {}, event.message), hint(where), row(...badges(event)));
+    const where = [clock(event.time), ...new Set(together.map(({ camera }) => camera).reverse()), event.rule].filter(Boolean).join(" · ");
+    const state = { ...event, open: together.some(({ open }) => open) };
+    card.lastElementChild?.replaceChildren(element("strong", {}, event.message), hint(where), row(...badges(state)));
     return card;
   }
 }

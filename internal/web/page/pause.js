@@ -4,14 +4,14 @@ import { cameraPath, change } from "./api.js";
 import { button } from "./controls.js";
 import { element, redraw } from "./dom.js";
 import { refreshAlerts } from "./house.js";
-import { isAdmin } from "./session.js";
+import { isCarer } from "./session.js";
 import { clock } from "./words.js";
 
 const MINUTES = { "15 min": 15, "1 hour": 60, "4 hours": 240, "12 hours": 720 };
 
 export class PauseControl {
   /** Offers the lengths, or ends a pause. */
-  button = button("Pause", () => (this.#ends ? this.#set(0) : this.#offer(!this.#offering)), { className: "small", hidden: !isAdmin });
+  button = button("Pause", () => (this.#ends ? this.#set(0) : this.#offer(!this.#offering)), { className: "small", hidden: !isCarer });
   root = element("div", { className: "pause row", hidden: true });
   #camera;
   #offering = false;

@@ -2,7 +2,12 @@
 
 import { part } from "./dom.js";
 
+// Safari would otherwise treat the alarm as a web page's sound, which an iPhone or iPad on silent does not play.
+if ("audioSession" in navigator) Object.assign(/** @type {object} */ (navigator.audioSession), { type: "playback" });
+
 const audio = new AudioContext();
+/** @type {Promise<WakeLockSentinel | undefined> | undefined} */
+let wakeLock;
 /** @type {AudioBufferSourceNode | undefined} */
 let alarm;
 
@@ -40,8 +45,22 @@ export function soundAlarm(on) {
 /** @param {number} pitch In hertz. */
 export const beep = (pitch) => play([pitch], false);
 
+/** Keeps the screen on, since a tablet that sleeps runs no page. The browser lets go whenever the page is hidden, and may refuse. */
+function stayAwake() {
+  if (document.hidden || wakeLock || !navigator.wakeLock) return;
+  const lost = () => (wakeLock = undefined);
+  wakeLock = navigator.wakeLock.request("screen").then((lock) => Object.assign(lock, { onrelease: lost }), lost);
+}
+
 export function offerSound() {
   audio.onstatechange = () => (part("#sound").hidden = audio.state === "running");
   part("#sound").hidden = audio.state === "running";
-  for (const gesture of ["click", "keydown"]) addEventListener(gesture, () => audio.resume());
+  // Coming back into view also ends an interruption, such as a phone call's.
+  for (const moment of ["click", "keydown", "visibilitychange"]) {
+    document.addEventListener(moment, () => {
+      audio.resume();
+      stayAwake();
+    });
+  }
+  stayAwake();
 }

@@ -4,11 +4,12 @@ import { change, poll } from "./api.js";
 import { badge, button, facts, hint, panel, row, say } from "./controls.js";
 import { element, redraw } from "./dom.js";
 import { cameraNames, onAlerts } from "./house.js";
+import { logPanel } from "./log.js";
 import { ModelPanel } from "./model.js";
 import { linePlot, meter } from "./plots.js";
 import { advice, troubleOf } from "./sight.js";
 import { tokensPanel } from "./tokens.js";
-import { capitalised, count, duration, percent, sentence, size } from "./words.js";
+import { capitalised, count, duration, moment, percent, sentence, size } from "./words.js";
 
 /** @typedef {import("./types.js").Alerts} Alerts */
 /** @typedef {import("./types.js").Camera} Camera */
@@ -26,7 +27,7 @@ export function showSystem(root, _, signal) {
   const cards = [...cameras].map(([name, { health, model }]) =>
     element("section", { className: "card camera", ariaLabel: name }, health.root, model.root),
   );
-  root.append(element("div", { className: "split" }, alertsPanel(signal), storagePanel(signal)), ...cards, tokensPanel());
+  root.append(element("div", { className: "split" }, alertsPanel(signal), storagePanel(signal)), ...cards, tokensPanel(), logPanel());
   poll("api/cameras", HEALTH_EVERY_MS, signal, (/** @type {Camera[]} */ all) => {
     for (const camera of all) cameras.get(camera.name)?.health.add(camera);
   });
@@ -51,11 +52,11 @@ function alertsPanel(signal) {
   onAlerts(signal, ({ receivers, warnings }) => {
     test.disabled = receivers.length === 0;
     redraw(list, [receivers, warnings], () => [
-      ...receivers.map(({ name, kind, waiting, error }) =>
+      ...receivers.map(({ name, kind, waiting, error, tested, answered }) =>
         element(
           "li",
           {},
-          element("div", {}, element("strong", {}, name), hint(waiting > 0 ? `${kind} · ${count(waiting, "alert")} waiting` : kind)),
+          element("div", {}, element("strong", {}, name), hint(waiting > 0 ? `${kind} · ${count(waiting, "alert")} waiting` : kind), hint(rehearsed(tested, answered))),
           error ? badge("Failing", "bad") : badge("No failure", "good"),
         ),
       ),
@@ -63,6 +64,17 @@ function alertsPanel(signal) {
     ]);
   });
   return panel("Alerts", list, row(test));
+}
+
+/**
+ * @param {string} [tested] When the last test was sent.
+ * @param {string} [answered] When one was last acknowledged.
+ */
+function rehearsed(tested, answered) {
+  if (!tested) return "Never tested";
+  if (!answered) return `Has never answered a test. The last was sent ${moment(tested)}`;
+  const missed = Date.parse(answered) < Date.parse(tested) ? `, but not the one of ${moment(tested)}` : "";
+  return `Last answered a test ${moment(answered)}${missed}`;
 }
 
 /** @param {AbortSignal} signal */

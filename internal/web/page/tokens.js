@@ -5,7 +5,7 @@ import { badge, button, cautiousButton, complain, field, hint, panel, row, say, 
 import { element, redraw } from "./dom.js";
 import { moment } from "./words.js";
 
-/** @typedef {{name: string, role: "admin" | "view", created: string, yours: boolean}} Token */
+/** @typedef {{name: string, role: "admin" | "carer" | "view", created: string, yours: boolean}} Token */
 
 /** @returns {HTMLElement} */
 export function tokensPanel() {
@@ -25,7 +25,7 @@ export function tokensPanel() {
   };
 
   const name = element("input", { id: "token-name", maxLength: 64, placeholder: "Hall screen", autocomplete: "off" });
-  const role = select([["view", "Only watch"], ["admin", "Change things too"]], "view");
+  const role = select([["view", "Only watch"], ["carer", "Answer alarms and pause"], ["admin", "Change things too"]], "view");
   const create = async () => {
     made.replaceChildren(...secret(await change("POST", "api/tokens", { name: name.value.trim(), role: role.value })));
     name.value = "";
@@ -47,7 +47,7 @@ function item({ name, role, created, yours }, revoke) {
   const words = element("div", {}, element("strong", {}, name), hint(`Made ${moment(created)}${yours ? " · this browser uses it" : ""}`));
   const end = cautiousButton("Revoke", yours ? "Sign yourself out?" : "Shut it out?", () => revoke(name));
   end.classList.add("small");
-  return element("li", {}, words, role === "admin" ? badge("Admin", "warn") : badge("View only"), end);
+  return element("li", {}, words, role === "admin" ? badge("Admin", "warn") : badge(role === "carer" ? "Carer" : "View only"), end);
 }
 
 /** @param {{name: string, token: string, link: string}} made */

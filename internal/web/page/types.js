@@ -49,6 +49,46 @@
  * @property {boolean} recording
  */
 
+/** @typedef {{time: string, what: string, by: string, note?: string, about?: string}} Entry Who did what. */
+
+/**
+ * @typedef {object} Incident
+ * @property {number} id
+ * @property {string} time
+ * @property {string} box
+ * @property {string} camera
+ * @property {string} room
+ * @property {string} [resident]
+ * @property {string} message
+ * @property {boolean} open
+ * @property {boolean} alarm It needs an answer.
+ * @property {boolean} on_floor
+ * @property {number[]} events
+ * @property {Entry[]} log
+ * @property {string} [taken_by]
+ * @property {string} [outcome]
+ * @property {string} [fell] Only for someone on the floor.
+ * @property {string} [arrived]
+ * @property {number} [answer_seconds]
+ * @property {number} [help_seconds]
+ * @property {number} [floor_seconds]
+ */
+
+/** @typedef {{count: number, median: number, longest: number}} Times */
+
+/**
+ * @typedef {object} Report
+ * @property {string} month
+ * @property {string} box
+ * @property {number} falls
+ * @property {{room: string, falls: number, not_falls: number, others: number, pauses: number, paused_seconds: number, watched?: number}[]} rooms
+ * @property {number[]} hours
+ * @property {Record<string, number>} outcomes
+ * @property {Times} answer_seconds
+ * @property {Times} help_seconds
+ * @property {Times} floor_seconds
+ */
+
 /**
  * @typedef {object} Alerts
  * @property {string} box
@@ -57,7 +97,7 @@
  * @property {string[]} unreached
  * @property {{error?: string, needs_restart: string[], no_file?: boolean}} configuration
  * @property {string[]} warnings
- * @property {{name: string, kind: string, waiting: number, error?: string}[]} receivers
+ * @property {{name: string, kind: string, waiting: number, error?: string, tested?: string, answered?: string}[]} receivers
  * @property {{name: string, fall: boolean, fault: boolean, pause_ends?: string, sight: Sight}[]} cameras
  * @property {{bytes: number, max_bytes: number, free_bytes: number, low: boolean}} storage
  */

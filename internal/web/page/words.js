@@ -20,6 +20,9 @@ const format = (time, options) =>
 export const clock = (time) => format(time, { timeStyle: "short" });
 
 /** @param {string} time */
+export const exactClock = (time) => format(time, { timeStyle: "medium" });
+
+/** @param {string} time */
 export const longDay = (time) => format(time, { dateStyle: "full" });
 
 /** @param {string} time */
@@ -43,6 +46,13 @@ export function daysAfter(day, days) {
 export function duration(seconds) {
   if (seconds < 90) return `${Math.round(seconds)} s`;
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+/** @param {number} seconds */
+export function exactDuration(seconds) {
+  const whole = Math.round(seconds);
+  if (whole < 60) return `${whole} s`;
+  return whole < 3600 ? `${Math.floor(whole / 60)} min ${whole % 60} s` : `${Math.floor(whole / 3600)} h ${Math.floor(whole / 60) % 60} min`;
 }
 
 /** @param {number} share */
