@@ -18,7 +18,7 @@ const (
 
 // auditRoutes has no route that writes: the log is changed only by doing what it records.
 func (s *Server) auditRoutes(mux *router) {
-	list := func(f store.Filter) ([]store.Entry, error) { return s.Alerts.Log(f) }
+	list := func(f store.Filter) ([]store.Entry, error) { return s.Alerts.Entries(f) }
 	mux.HandleFunc("GET /api/log", s.withFilter(listPage("log", list), "since", "until", "before", "limit"))
 }
 

@@ -42,8 +42,8 @@ func (h *Hub) Record(what, by, about, note string) {
 	h.record(what, by, about, note)
 }
 
-// Log returns the box's log, newest first.
-func (h *Hub) Log(f store.Filter) ([]store.Entry, error) { return h.store.Log(f) }
+// Entries returns the box's log, newest first.
+func (h *Hub) Entries(f store.Filter) ([]store.Entry, error) { return h.store.Log(f) }
 
 // differences is part of a change. It returns the keys whose values differ from those last given under a name,
 // in this run or an earlier one. The first values differ from nothing. Only signatures of them are stored.

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -46,7 +47,10 @@ type box struct {
 const room = "Mum's room"
 
 func start(t testing.TB, state, settings string) *box {
-	cfg, err := config.Parse("c.yaml", []byte("name: flat 2\ncameras: {"+room+": {source: a.mp4}}\n"+settings))
+	if !strings.HasPrefix(settings, "cameras:") {
+		settings = withRoom + settings
+	}
+	cfg, err := config.Parse("c.yaml", []byte("name: flat 2\n"+settings))
 	require.NoError(t, err)
 	cfg.StateDir, cfg.Events.ClipAfter = state, new(config.Duration(0))
 	hub, err := alerts.Open(cfg, zap.NewNop(), func(text string) string { return text })

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"testing"
 	"time"
 
@@ -98,4 +99,30 @@ func TestEventsFromAfterALongStopExpireOnTime(t *testing.T) {
 	save(t, c.store, Event{ID: c.wall.UnixMilli(), Time: c.wall.Add(time.Hour)})
 	require.Equal(t, 1, c.run(30))
 	require.Zero(t, c.run(1))
+}
+
+func TestAConfirmedFallKeepsItsClipLongestAndItsRecordOutlastsOtherEvents(t *testing.T) {
+	dir, limits := t.TempDir(), Limits{Age: 30 * day, Records: 365 * day, MaxBytes: 2500}
+	s := open(t, dir, limits)
+	fall := func(id int64, outcome string) {
+		i := Incident{ID: id, Time: noon, Fell: noon, Events: []int64{id}, Outcome: outcome}
+		require.NoError(t, s.Save(Changes{Events: map[int64]Event{id: {ID: id, Time: noon, Urgent: true}}, Incidents: map[int64]Incident{id: i}, Log: []Entry{{Time: noon}}}))
+		require.NoError(t, s.Put(id, Clip, make([]byte, 1000)))
+	}
+	fall(1, Helped)
+	fall(2, NotAFall)
+	require.NoError(t, s.Close())
+	s = open(t, dir, limits)
+	fall(3, "")
+	require.ElementsMatch(t, []int64{1, 3}, s.having(Clip))
+	left := func(after time.Duration) []int {
+		_, err := s.Expire(noon.Add(after))
+		events, eventsErr := s.Events(Filter{})
+		incidents, incidentsErr := s.Incidents(Filter{})
+		log, logErr := s.Log(Filter{})
+		require.NoError(t, errors.Join(err, eventsErr, incidentsErr, logErr))
+		return []int{len(events), len(s.having(Clip)), len(incidents), len(log)}
+	}
+	require.Equal(t, []int{1, 1, 3, 3}, left(31*day))
+	require.Equal(t, []int{0, 0, 0, 0}, left(366*day))
 }

@@ -165,14 +165,16 @@ func (v *visit) acknowledge() {
 	run(v.browser, chromedp.Reload())
 	v.await("alarms === 1")
 	// On a slow machine the film has looped, and she has fallen again.
-	for banners := evaluate[int](v.browser, one("#falls")+".children.length"); banners > 0; banners-- {
-		v.tabTo("#falls button")
+	const sounding = `document.querySelectorAll("#falls [role=alert]").length`
+	for banners := evaluate[int](v.browser, sounding); banners > 0; banners-- {
+		v.tabTo("#falls [role=alert] button")
 		v.await(`alarms === 1 && audio.state === "running" && ` + one("#sound") + ".hidden")
 		v.press(kb.Enter)
-		v.await(fmt.Sprint(one("#falls"), ".children.length < ", banners))
+		v.await(fmt.Sprint(sounding, " < ", banners))
 	}
 	v.await(`alarms === 0 && !document.title.includes("Fall")`)
-	require.Equal(v, "the page", v.oldest("action=fall").AcknowledgedBy)
+	v.awaitText("#falls", "Taken by admin")
+	require.Equal(v, "admin", v.oldest("action=fall").AcknowledgedBy)
 	v.awaitState("Paused")
 	v.look("paused")
 }
@@ -274,8 +276,17 @@ func (v *visit) reviewAnEvent() {
 	v.activate("#wrong")
 	v.awaitText("#news", "Marked wrong, and learned")
 	v.look("event")
-	v.activate("#close")
-	v.awaitText(".facts", "closed from the page")
+	v.activate("#incident")
+	v.closeAs("not_a_fall")
+	v.awaitText(".facts", "Not a fall")
+}
+
+// closeAs closes the incident that is shown, whether or not someone is on the floor.
+func (v *visit) closeAs(outcome string) {
+	v.Helper()
+	for _, control := range []string{"#" + outcome, "#anyway", "#close"} {
+		v.activate(control)
+	}
 }
 
 func (v *visit) teach() {

@@ -53,7 +53,7 @@ cameras:
 
 // inbox is a webhook that keeps what it is sent.
 type inbox struct {
-	config string
+	config, url string
 
 	mu     sync.Mutex
 	alerts []notify.Alert
@@ -72,6 +72,7 @@ func newInbox(t testing.TB) *inbox {
 		in.alerts = append(in.alerts, alert)
 	}))
 	t.Cleanup(server.Close)
+	in.url = server.URL
 	in.config = fmt.Sprintf("receivers: {phone: {webhook: %q}}\n", server.URL)
 	return in
 }
