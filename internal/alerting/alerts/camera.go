@@ -107,7 +107,7 @@ func (cam *Camera) Result(r *watch.Result, shown *capture.Frame, labels []stream
 	cam.count(now)
 	cam.size, cam.labels = r.Image.Rect.Size(), labels
 	cam.recorder.See(clips.Sighting{Time: r.Time, Size: cam.size, Labels: labels})
-	cam.sightings.see(r.People, now)
+	cam.sightings.see(r, now)
 	cam.hand(cam.engine.Step(r, cam.moment(now)), shown, now)
 }
 

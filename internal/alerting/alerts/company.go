@@ -23,12 +23,17 @@ type sightings struct {
 	companyFrom, companyUntil time.Time
 }
 
-func (s *sightings) see(people []watch.Person, now time.Time) {
-	count, standing := 0, false
-	for i := range people {
-		if p := &people[i]; !p.Lifeless {
+func (s *sightings) see(r *watch.Result, now time.Time) {
+	count, standing, risen := 0, false, 0
+	for _, e := range r.Events {
+		if e.Action == rules.Up { // the earlier sightings were probably of them
+			s.onFloor, risen = time.Time{}, e.Track
+		}
+	}
+	for i := range r.People {
+		if p := &r.People[i]; !p.Lifeless {
 			count, standing = count+1, standing || slices.Contains([]string{"stand", "walk", "run", "bend"}, p.Action)
-			if p.Action == "lie" {
+			if p.Action == "lie" && p.ID != risen {
 				s.onFloor = now
 			}
 		}

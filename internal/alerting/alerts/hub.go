@@ -103,6 +103,7 @@ func (h *Hub) resume() {
 		h.key = rand.Text()
 		h.unsaved.Settings["key"] = h.key
 	}
+	h.countCoverage(time.Now()) // so that the first save has every room
 	h.recordConfiguration(h.setup.Load().Config)
 	h.reporter("reading events")(errors.Join(idErr, keyErr, h.resumeDelivery(), h.resumeIncidents(), h.resumePauses(h.setup.Load().cameras), h.resumeSight(h.setup.Load().cameras)))
 }

@@ -56,6 +56,9 @@ func Warnings(cfg *config.Config) (warnings []string) {
 	if len(cfg.Receivers) == 0 {
 		return []string{`alerts reach nobody: events show only on the page until you add a phone or Home Assistant under "receivers" in the configuration`}
 	}
+	if !slices.ContainsFunc(cfg.Receivers, func(r config.Receiver) bool { return r.Twilio == "" && slices.Contains(cfg.Told(""), r.Name) }) {
+		warnings = append(warnings, "a camera's fault would reach nobody, since only alarms are phoned; add a receiver of another kind")
+	}
 	for _, room := range cfg.Rooms {
 		if !slices.ContainsFunc(cfg.Cameras, func(c config.Camera) bool { return strings.EqualFold(c.Room, room.Key) }) {
 			warnings = append(warnings, fmt.Sprintf(`no camera watches %s; give one "room: %[1]s"`, room.Key))

@@ -17,6 +17,7 @@ const pollEvery = 5 * time.Second
 type ring struct {
 	// Ref is the service's name for it.
 	Ref, Code string
+	Test      bool
 	// Until is when it is given up.
 	Until time.Time
 }

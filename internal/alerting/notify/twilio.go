@@ -5,7 +5,6 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -81,31 +80,29 @@ func (t *twilio) findFlow(ctx context.Context) (string, error) {
 
 func (t *twilio) Send(ctx context.Context, a Alert) error {
 	defer t.review()
-	// A test that had failed is not rung later, but still shows whether the account works.
-	if a.Kind != Test && (!t.box.Awaits(a.Code) || t.has(a.Code)) {
-		return nil
-	}
+	// An alert that makes no call still checks the account, so that its delivery does not hide a failure.
 	flow, err := t.findFlow(ctx)
-	if err != nil || a.isLateTest() {
+	if err != nil || a.isLateTest() || !t.box.Awaits(a.Code) || t.has(a.Code) {
 		return err
 	}
 	parameters, _ := json.Marshal(map[string]string{"words": unspoken.Replace(a.Title + ". " + a.Message)}) // plain values
 	var execution struct{ SID string }
 	executions := "/" + url.PathEscape(flow) + "/Executions"
 	err = t.call(ctx, executions, url.Values{"To": {t.settings.Twilio}, "From": {t.settings.From}, "Parameters": {string(parameters)}}, &execution)
-	switch refusal, _ := errors.AsType[*statusError](err); {
-	case err == nil:
-		t.add(ring{Ref: executions + "/" + url.PathEscape(execution.SID), Code: a.Code, Until: time.Now().Add(longestCall)})
-	case refusal == nil:
-	case refusal.status == http.StatusNotFound: // someone has deleted the flow
-		t.flow.Store(nil)
-	case refusal.status != http.StatusConflict:
-	case len(t.current()) > 0 && a.Kind != Test: // the phone is on a call about another incident
-		return heldError{pollEvery}
-	case len(t.current()) == 0: // an execution that was left active would block every later call
-		if sid := executionID.FindString(refusal.words); sid != "" {
-			err = cmp.Or(t.silence(ctx, executions+"/"+sid), err)
+	if err == nil {
+		t.add(ring{Ref: executions + "/" + url.PathEscape(execution.SID), Code: a.Code, Test: a.Kind == Test, Until: time.Now().Add(longestCall)})
+		return nil
+	}
+	busy, conflict := hasStatus(err, http.StatusConflict)
+	switch {
+	case !conflict:
+		t.flow.Store(nil) // someone may have deleted it
+	case slices.ContainsFunc(t.current(), func(r ring) bool { return !r.Test }): // the phone is on a call about another alarm
+		if a.Kind != Test {
+			return heldError{pollEvery}
 		}
+	case executionID.MatchString(busy.words): // a test, or an execution that was left active, must not block the next try
+		err = cmp.Or(t.silence(ctx, executions+"/"+executionID.FindString(busy.words)), err)
 	}
 	return err
 }

@@ -90,7 +90,7 @@ function about(incident) {
 
 /** @param {import("./types.js").Entry} entry */
 function step({ time, what, by, note }) {
-  const words = Object.hasOwn(STEPS, what) ? [STEPS[what], note].filter(Boolean).join(what === "escalated" ? " " : ": ") : note;
+  const words = Object.hasOwn(STEPS, what) ? [STEPS[what], note].filter(Boolean).join(what === "escalated" ? " " : what === "closed" ? ". " : ": ") : note;
   return [element("time", { dateTime: time, title: exactMoment(time) }, exactClock(time)), words ?? capitalised(what), by];
 }
 

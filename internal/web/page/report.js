@@ -84,7 +84,7 @@ function hours(report) {
       hour % 3 === 0 ? String(hour) : "",
     ),
   );
-  return panel("Falls by hour", element("ol", { className: "hours" }, ...columns));
+  return panel("Falls by hour", element("ol", { className: "by-hour" }, ...columns));
 }
 
 /** @param {Incident[]} incidents */
