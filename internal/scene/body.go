@@ -156,3 +156,17 @@ func (b *body) flesh(parts []part, s *skeleton) []part {
 	}
 	return parts
 }
+
+// stateOf says what carries a posed body.
+func stateOf(posture detect.Posture, onFurniture bool, s *skeleton) detect.State {
+	const kneeling = 0.14 // metres from the floor to a knee that rests on it
+	switch {
+	case onFurniture && posture == detect.Lying:
+		return detect.Resting
+	case onFurniture:
+		return detect.Seated
+	case posture == detect.Lying, posture == detect.Sitting, min(s.knee[0].Y, s.knee[1].Y) < kneeling:
+		return detect.OnFloor
+	}
+	return detect.OnFeet
+}

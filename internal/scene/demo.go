@@ -1,6 +1,10 @@
 package scene
 
-import "gonum.org/v1/gonum/spatial/r3"
+import (
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"watchd/detect"
+)
 
 // cast is who Add brings on, in turn.
 var cast = [...]body{
@@ -23,10 +27,10 @@ func New() *Scene {
 	centre := facing(vec(0, 0, -1.1), 0)
 	back, left := facing(vec(0, 0, 3.4), 180), facing(vec(-4.5, 0, 0), 90)
 	white, oak := rgb(0xf4f2ec), rgb(0x7a5536)
-	for _, piece := range [][]block{
+	for _, blocks := range [][]block{
 		room(centre, 9, 9, paint{rgb(0xc4a278), planks, 0.18, 0.07}, paint{colour: rgb(0xe2ddd0)}),
 		{facing(vec(0, 0, 0.7), 0).box(3.6, 0.01, 2.4, paint{rgb(0xb4b8b8), mottled, 0.07, 0.05})},
-		upholstered(back.move(0.4, 0, 0.6), 2, 0.43, 0.7, rgb(0x8496a6)),
+		piece(detect.Sofa, upholstered(back.move(0.4, 0, 0.6), 2, 0.43, 0.7, rgb(0x8496a6))),
 		table(back.move(-1.3, 0, 0.45), 0.55, 0.55, 0.55, paint{colour: oak}),
 		shelves(back.move(3, 0, 0), 1.4, 1.9, oak),
 		framed(back.move(0.4, 1.25, 0), 1.3, 0.8, oak, paint{rgb(0xd09a58), mottled, 0.25, 0.4}),
@@ -34,7 +38,7 @@ func New() *Scene {
 		framed(left.move(-1.4, 0.95, 0), 1.8, 1.3, white, paint{rgb(0xc8e4fa), tiles, 0.57, 0.15}),
 		{left.move(1, 0, 0.25).box(1.6, 0.8, 0.5, paint{oak, tiles, 0.8, 0.2})},
 	} {
-		s.blocks = append(s.blocks, piece...)
+		s.blocks = append(s.blocks, blocks...)
 	}
 	return s
 }

@@ -4,6 +4,8 @@ import (
 	"image"
 	"math"
 
+	"watchd/detect"
+
 	"gonum.org/v1/gonum/spatial/r3"
 )
 
@@ -30,10 +32,14 @@ func (v *View) drawRoom() {
 			}
 		}
 	}
+	v.surfaces = make([]detect.Surface, len(nearest))
 	colours := make([]colour, len(nearest))
 	for at, b := range nearest {
 		if b != nil {
-			colours[at] = v.scene.shade(b, v.roomPoint(at%width, at/width))
+			place := v.roomPoint(at%width, at/width)
+			if colours[at], v.surfaces[at] = v.scene.shade(b, place), b.surface; place.Y < floorLevel {
+				v.surfaces[at] = detect.Floor
+			}
 		}
 	}
 	// A slight blur stands in for the optics, and hides the steps along edges.

@@ -18,6 +18,9 @@ type Figure struct {
 	rest  pose    // how this person stands
 	now   stance  // where the script ends
 	moves []move
+
+	blankets []covering
+	pet      bool
 }
 
 // A stance is a pose at a place on the floor.

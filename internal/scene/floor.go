@@ -123,6 +123,11 @@ var (
 	onTheFloor   = pose{lean: 5}.legs(115, 65).both(ankleL, 20).arms(-25, 20, 0, 10)
 )
 
+// sinkTo goes down to a pose on the floor, in some seconds.
+func (f *Figure) sinkTo(p pose, seconds float64) *Figure {
+	return f.play("lie_down", key{seconds: seconds, ease: smooth, pose: p, slip: 0.3})
+}
+
 // lieOnFloor lies down with care, by way of the knees or the seat.
 func (f *Figure) lieOnFloor() *Figure {
 	d := f.dice

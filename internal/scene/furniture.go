@@ -1,17 +1,30 @@
 package scene
 
-import "gonum.org/v1/gonum/spatial/r3"
+import (
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"watchd/detect"
+)
 
 // A block is an upright box. Everything but the figures is made of them.
 type block struct {
-	centre axes
-	half   r3.Vec
-	paint  paint
+	centre  axes
+	half    r3.Vec
+	paint   paint
+	surface detect.Surface
+}
+
+// piece marks blocks as one kind of furniture.
+func piece(surface detect.Surface, blocks []block) []block {
+	for i := range blocks {
+		blocks[i].surface = surface
+	}
+	return blocks
 }
 
 // box returns a block whose base is centred on the axes.
 func (a axes) box(width, height, depth float64, p paint) block {
-	return block{a.move(0, height/2, 0), vec(width/2, height/2, depth/2), p}
+	return block{a.move(0, height/2, 0), vec(width/2, height/2, depth/2), p, detect.Other}
 }
 
 // room returns a floor, a ceiling and four walls with skirting boards.
@@ -47,10 +60,10 @@ func table(at axes, width, height, depth float64, p paint) []block {
 func chair(d dice, at axes, height float64) []block {
 	wood := paint{colour: d.wood()}
 	back := at.move(0, height, -0.21)
-	return append(table(at, 0.46, height, 0.46, wood),
+	return piece(detect.Chair, append(table(at, 0.46, height, 0.46, wood),
 		back.move(0, 0.2, 0).box(0.46, d.in(0.15, 0.3), 0.04, wood),
 		back.move(-0.2, 0, 0).box(0.04, 0.2, 0.04, wood),
-		back.move(0.2, 0, 0).box(0.04, 0.2, 0.04, wood))
+		back.move(0.2, 0, 0).box(0.04, 0.2, 0.04, wood)))
 }
 
 func upholstered(at axes, width, height, depth float64, cloth colour) []block {
@@ -65,22 +78,22 @@ func upholstered(at axes, width, height, depth float64, cloth colour) []block {
 }
 
 func armchair(d dice, at axes, height float64) []block {
-	return upholstered(at, 0.62, height, 0.55, d.colour(40, 190, 35))
+	return piece(detect.Chair, upholstered(at, 0.62, height, 0.55, d.colour(40, 190, 35)))
 }
 
 func sofa(d dice, at axes, height float64) []block {
-	return upholstered(at.move(0, 0, -0.12), 2, height, 0.75, d.colour(40, 190, 35))
+	return piece(detect.Sofa, upholstered(at.move(0, 0, -0.12), 2, height, 0.75, d.colour(40, 190, 35)))
 }
 
 func bed(d dice, at axes, height float64) []block {
 	depth, wood := d.in(0.95, 1.5), paint{colour: d.wood()}
 	at = at.move(0, 0, 0.25-depth/2)
-	return []block{
+	return piece(detect.Bed, []block{
 		at.box(2, height-0.2, depth-0.05, wood),
 		at.move(0, height-0.2, 0).box(2.05, 0.2, depth, d.paint(d.colour(90, 235, 30))),
 		at.move(0.8, height, 0).box(0.35, 0.06, depth*0.7, paint{colour: rgb(0xeeeeea)}),
 		at.move(1.05, 0, 0).box(0.06, height+0.45, depth, wood),
-	}
+	})
 }
 
 // shelves stand with their back on the axes.

@@ -9,14 +9,21 @@ import (
 // Random returns one of an endless, seeded series of scenes, each with its own room, one camera
 // and one figure, and about 10 to 14 seconds long. Consecutive indexes tell different stories.
 func Random(seed uint64, index int) *Scene {
-	d := newDice(seed, uint64(index))
+	return random(newDice(seed, uint64(index)), stories[index%len(stories)])
+}
+
+// RandomRest is like Random, with stories about where people come to rest: in bed, on seats and on the floor.
+func RandomRest(seed uint64, index int) *Scene {
+	return random(newDice(seed, uint64(index)), restStories[index%len(restStories)])
+}
+
+func random(d dice, story story) *Scene {
 	s := &Scene{
 		Noise: d.in(0, 1.7) * d.in(0.5, 2), dice: d,
 		light: r3.Unit(vec(d.about(0.9), 1, d.about(0.9))), shadows: d.in(0.05, 0.4),
 	}
 	f := s.Add(0, 0, d.in(0, 360))
 	f.vary()
-	story := stories[index%len(stories)]
 	focus := story.tell(f)
 	camera := f.camera(focus, story)
 	for s.blocked(camera.Position, focus) && !d.chance(0.05) {

@@ -40,6 +40,7 @@ type Truth struct {
 	Posture detect.Posture
 	// OnFurniture says that a chair, sofa or bed carries the figure.
 	OnFurniture bool
+	State       detect.State
 }
 
 // Add puts a standing figure into the scene, and returns it for scripting.

@@ -19,6 +19,11 @@ var stories = [...]story{
 	{tell: runAbout, far: true}, {tell: bendDown}, {tell: fallWalking}, {tell: sitAndRise, leaves: true},
 }
 
+var restStories = [...]story{
+	{tell: sleepInBed}, {tell: fallFromBed}, {tell: restOnBed}, {tell: stayOnFloor}, {tell: keepPet},
+	{tell: fallSeated}, {tell: sitAndRise}, {tell: fallWalking}, {tell: bendDown}, {tell: fallFromBed},
+}
+
 // stroll walks for about a time, from a shuffle to a brisk pace, and returns the speed.
 func (f *Figure) stroll(seconds float64) float64 {
 	speed := f.dice.in(0.3, 1.6)
@@ -100,6 +105,20 @@ func sitAndRise(f *Figure) r3.Vec {
 
 func restOnBed(f *Figure) r3.Vec {
 	return f.takeSeat(oneOf(f.dice, bed, sofa)).Stay(f.dice.in(0.4, 1)).recline().stir(f.dice.in(2, 3.5)).now.place
+}
+
+func sleepInBed(f *Figure) r3.Vec { return f.takeSeat(bed).recline().sleep(7).now.place }
+
+func stayOnFloor(f *Figure) r3.Vec {
+	return f.arrive().sinkTo(oneOf(f.dice, onTheFloor, onTheFloor, onAllFours), 1.5).Stay(8).now.place
+}
+
+func keepPet(f *Figure) r3.Vec {
+	d, place := f.dice, f.arrive().Stay(8).now.place
+	near := func() r3.Vec { return facing(place, d.in(0, 360)).point(0, 0, d.in(0.6, 1.2)) }
+	start := near()
+	f.scene.addPet(start.X, start.Z, 0).walk(near(), 0.4).Stay(4).walk(near(), 0.4)
+	return place
 }
 
 func lieDownOnFloor(f *Figure) r3.Vec { return f.arrive().lieOnFloor().stir(f.dice.in(2, 3)).now.place }

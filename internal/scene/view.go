@@ -4,6 +4,8 @@ import (
 	"image"
 	"math"
 
+	"watchd/detect"
+
 	"gonum.org/v1/gonum/spatial/r3"
 )
 
@@ -15,6 +17,7 @@ type View struct {
 
 	room      *image.YCbCr // without figures
 	roomDepth []float32
+	surfaces  []detect.Surface
 	grain     []int8
 
 	frame *image.YCbCr
@@ -66,21 +69,28 @@ func (v *View) Frame(t float64) (*image.YCbCr, []Truth) {
 		s := f.body.settle(at)
 		posture := f.body.posture(at.pose, &s)
 		carried := at.pose[seat] > 0 && s.pelvis.at.Y-at.pose[seat] < 0.25
-		v.poses = append(v.poses, posed{truth: Truth{ID: f.id, Action: action, Posture: posture, OnFurniture: carried}, skeleton: s})
-		v.drawShadow(&s)
+		v.poses = append(v.poses, posed{truth: Truth{ID: f.id, Action: action, Posture: posture, OnFurniture: carried, State: stateOf(posture, carried, &s)}, skeleton: s})
+		if !f.pet {
+			v.drawShadow(&s)
+		}
 	}
 	for i, f := range v.scene.figures {
-		v.parts = f.body.flesh(v.parts[:0], &v.poses[i].skeleton)
+		v.parts = f.flesh(v.parts[:0], &v.poses[i].skeleton, t)
 		v.poses[i].area = v.drawParts(v.parts, uint8(f.id))
 	}
 	var truths []Truth
 	for i := range v.poses {
-		if p := &v.poses[i]; v.measure(p) {
+		if p := &v.poses[i]; !v.scene.figures[i].pet && v.measure(p) {
 			truths = append(truths, p.truth)
 		}
 	}
 	v.addGrain(t)
 	return v.frame, truths
+}
+
+// Surface returns what a pixel shows of the empty room, and whether a figure hid it in the last frame.
+func (v *View) Surface(x, y int) (surface detect.Surface, hidden bool) {
+	return v.surfaces[y*v.frame.YStride+x], v.owner[y*v.frame.YStride+x] != 0
 }
 
 // measure fills in a figure's box and visible share, and says whether any of it shows.

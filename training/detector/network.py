@@ -34,14 +34,13 @@ class Layer(nn.Module):
 
 
 class Network(nn.Module):
-    """Maps picture and foreground to one prediction for each cell."""
+    """Gives one prediction for each cell, from layers at full detail and at half of it. Output 0 is a score."""
 
-    def __init__(self) -> None:
+    def __init__(self, fine: list[Layer], coarse: list[Layer], width: int, outputs: int) -> None:
         super().__init__()
-        self.fine = nn.Sequential(Layer(2, 16, 2), Layer(16, 32, 2), Layer(32, 48, 2), Layer(48, 48))
-        self.coarse = nn.Sequential(Layer(48, 80, 2), Layer(80, 80), Layer(80, 80), Layer(80, 48, side=1))
-        self.merge = Layer(48, 48)
-        self.head = nn.Linear(48, OUTPUTS)
+        self.fine, self.coarse = nn.Sequential(*fine), nn.Sequential(*coarse)
+        self.merge = Layer(width, width)
+        self.head = nn.Linear(width, outputs)
         nn.init.normal_(self.head.weight, std=0.01)
         nn.init.zeros_(self.head.bias)
         self.head.bias.data[0] = -4
@@ -67,3 +66,9 @@ class Network(nn.Module):
                 file.write(struct.pack("<4i", inputs, len(bias), side, stride))
                 for values in bias, weight.reshape(-1, 16, weight.shape[1]).transpose(1, 2):
                     file.write(values.detach().numpy().astype("<f4").tobytes())
+
+
+def person_detector() -> Network:
+    """Return the quick look, which reads the picture and its foreground."""
+    fine = [Layer(2, 16, 2), Layer(16, 32, 2), Layer(32, 48, 2), Layer(48, 48)]
+    return Network(fine, [Layer(48, 80, 2), Layer(80, 80), Layer(80, 80), Layer(80, 48, side=1)], 48, OUTPUTS)

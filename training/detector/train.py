@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import torch
 from loss import losses, targets
-from network import Network
+from network import Network, person_detector
 from sampler import Sampler
 from stills import read_stills
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
@@ -44,7 +44,7 @@ def main() -> None:
     cv2.setNumThreads(1)
     torch.manual_seed(1)
 
-    network = Network()
+    network = person_detector()
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
     matrices = [p for name, p in network.named_parameters() if p.ndim == 2 and not name.startswith("head")]
     others = [p for p in network.parameters() if all(p is not m for m in matrices)]

@@ -29,8 +29,13 @@ func main() {
 	seed := flag.Uint64("seed", 1, "the series of scenes; the same seed gives the same clips")
 	clips := flag.Int("clips", 240, "how many clips to write")
 	out := flag.String("out", "", "the folder to write to")
+	stills := flag.Bool("pictures", false, "write a few labelled pictures of each scene, for the second look, and no clips")
 	flag.Parse()
-	if err := generate(*out, *seed, *clips); err != nil {
+	write := generate
+	if *stills {
+		write = generatePictures
+	}
+	if err := write(*out, *seed, *clips); err != nil {
 		fmt.Fprintln(os.Stderr, "generate:", err)
 		os.Exit(1)
 	}
