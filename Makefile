@@ -14,14 +14,18 @@ FOR_ARM64 := GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc CXX=aarch64-lin
 	PKG_CONFIG_SYSROOT_DIR="$(ARM64)" PKG_CONFIG_LIBDIR="$(ARM64)/usr/lib/aarch64-linux-gnu/pkgconfig"
 LINK_ARM64 := -ldflags "-extldflags '--sysroot=$(ARM64)'"
 
-.PHONY: build run test soak speed lint clean install uninstall deb build-arm64 test-arm64 deb-arm64 check-package check-ffmpeg
+.PHONY: backbone test-second-look week build run test soak speed lint clean install uninstall deb build-arm64 test-arm64 deb-arm64 check-package check-ffmpeg
 .PHONY: setup-build setup-run setup-test setup-install setup-deb setup-arm64 setup-check
 .DELETE_ON_ERROR:
 # Two package managers must not run at once.
 .NOTPARALLEL:
 
-build: setup-build
+build: setup-build backbone
 	env go build -buildvcs=auto -o bin/watchd ./cmd/watchd
+
+# Without the published model all else still builds and works, so a failure here only warns.
+backbone: setup-build
+	@scripts/fetch-backbone || true
 
 # Run these two as yourself: they call sudo if the destination needs it.
 install: setup-install build
@@ -42,7 +46,7 @@ build-arm64: setup-arm64
 # arm64 rounds differently, and has none of the x86 assembly.
 test-arm64: setup-arm64
 	$(FOR_ARM64) QEMU_LD_PREFIX="$(ARM64)" go test $(LINK_ARM64) -exec qemu-aarch64 \
-		./flow ./recognize ./adapt ./viewbridge ./internal/native/av ./internal/native/conv ./internal/falls ./watch ./internal/alerting/rules
+		./flow ./recognize ./adapt ./viewbridge ./internal/native/av ./internal/native/conv ./internal/people ./watch ./internal/alerting/rules
 
 deb-arm64: setup-deb build build-arm64
 	packaging/build bin/watchd-arm64 "$(ARM64)"
@@ -56,8 +60,17 @@ check-ffmpeg: setup-build
 run: setup-run build $(DEMO)/street.mp4 $(DEMO)/front.mp4 $(DEMO)/config.yaml
 	bin/watchd run --config $(DEMO)/config.yaml --state $(DEMO)/state $(ARGS)
 
+# The tests of the second look name its folder themselves, and are skipped if it is not there.
 test: setup-test
-	env go test -race ./...
+	WATCHD_SECOND_LOOK=off go test -race ./...
+
+# These are too slow under the race detector.
+test-second-look: backbone
+	env go test ./watch ./internal/native/vit
+
+# Seven generated days in a bedroom and in a living room.
+week: backbone
+	env go test ./watch -run GeneratedDays -v -count 1 -timeout 0 -days 7
 
 # An hour of eight cameras, dropped connections, viewers and reloads. make soak SOAK=12m is shorter.
 SOAK := 1h
@@ -78,7 +91,7 @@ lint: setup-build $(LINT)/ruff $(NODE)/eslint
 	$(LINTERS) shellcheck training/rebuild scripts/* .ci/run .ci/footage packaging/build packaging/check* packaging/install packaging/layout packaging/debian/post*
 
 clean:
-	rm -rf bin dist .tools .ci/lint/node_modules
+	rm -rf bin dist share .tools .ci/lint/node_modules
 
 setup-build setup-run setup-test setup-install setup-deb setup-arm64 setup-check:
 	@scripts/setup $(@:setup-%=%)

@@ -24,7 +24,8 @@ type background struct {
 	level      int        // halvings of the frame
 	foreground image.Gray // grey levels by which each pixel differs, beyond its noise
 
-	current, previous, held, mean, noise []byte // with the foreground's stride
+	current, previous, held, mean, noise []byte      // with the foreground's stride
+	earlier                              *image.Gray // the mean to start from
 
 	cells         []uint64
 	columns, rows int
@@ -51,12 +52,18 @@ func (b *background) update(pic *Picture, people, unknown []Box) (relearnt bool)
 	}
 	small := pic.level(level)
 	fresh := level != b.level || small.Rect != b.foreground.Rect
+	earlier := b.earlier
 	if fresh {
 		b.allocate(level, small.Rect)
 	}
 	b.current, b.previous = b.previous, b.current
 	for y := range small.Rect.Dy() {
 		copy(b.current[y*b.foreground.Stride:], small.Pix[y*small.Stride:][:small.Rect.Dx()])
+	}
+	if earlier != nil && earlier.Rect == small.Rect && len(earlier.Pix) == len(b.mean) {
+		copy(b.mean, earlier.Pix)
+		copy(b.previous, b.current)
+		fresh = false
 	}
 	b.hold(people)
 	if !fresh {

@@ -1,6 +1,9 @@
 package detect
 
-import "math"
+import (
+	"image"
+	"math"
+)
 
 // Box is a rectangle in source pixels: left, top, width and height.
 type Box struct{ X, Y, W, H float64 }
@@ -42,8 +45,8 @@ func (b Box) Distance(o Box) float64 {
 	return math.Hypot(x-ox, y-oy) / max(b.Size(), o.Size())
 }
 
-// grown returns the box with a margin on every side.
-func (b Box) grown(margin float64) Box {
+// Grown returns the box with a margin on every side.
+func (b Box) Grown(margin float64) Box {
 	return Box{b.X - margin, b.Y - margin, b.W + 2*margin, b.H + 2*margin}
 }
 
@@ -52,8 +55,8 @@ func (b Box) toward(o Box, share float64) Box {
 	return Box{b.X + share*(o.X-b.X), b.Y + share*(o.Y-b.Y), b.W + share*(o.W-b.W), b.H + share*(o.H-b.H)}
 }
 
-// within returns the share of the box that another covers.
-func (b Box) within(o Box) float64 {
+// Within returns the share of the box that another covers.
+func (b Box) Within(o Box) float64 {
 	if b.Area() == 0 {
 		return 0
 	}
@@ -61,4 +64,16 @@ func (b Box) within(o Box) float64 {
 }
 
 // touches reports whether the box is at an edge of the frame, which may cut it.
-func (b Box) touches(frame Box) bool { return b.grown(0.03*b.Size()).within(frame) < 0.999 }
+func (b Box) touches(frame Box) bool { return b.Grown(0.03*b.Size()).Within(frame) < 0.999 }
+
+// Down returns, for a box in fractions of the picture, the point on its upright middle line a share of the
+// way down. It is kept off the picture's edge, where a zone drawn by hand stops short.
+func (b Box) Down(share float64) Point { return Point{b.X + b.W/2, min(b.Y+share*b.H, 0.99)} }
+
+// Cells returns the cells of a grid that a box in fractions of the picture covers: at least one, if it is inside.
+func (b Box) Cells(columns, rows int) image.Rectangle {
+	b = b.Stretched(float64(columns), float64(rows))
+	first := image.Pt(int(b.X+min(b.W/2, 0.5)), int(b.Y+min(b.H/2, 0.5)))
+	last := image.Pt(max(int(b.X+b.W+0.5), first.X+1), max(int(b.Y+b.H+0.5), first.Y+1))
+	return image.Rectangle{first, last}.Intersect(image.Rect(0, 0, columns, rows))
+}

@@ -1,5 +1,7 @@
 package detect
 
+import "slices"
+
 // A candidate gathers evidence: each look adds its score, less what a look at nobody may reach.
 const (
 	birthScore = 0.55 // a detection that no track claims starts a candidate from here
@@ -22,11 +24,29 @@ func (t *Tracker) admit() {
 	for i := range t.detections {
 		d := &t.detections[i]
 		if !d.taken && d.score >= birthScore && d.box.Size() >= smallestPerson && len(t.people) < MaxTracks && !t.doubles(d.box, nil) {
-			t.people = append(t.people, newPerson(d, t.frame, t.now))
-			if d.foreground < absorbedShare && !t.unknownUnder(d.box) {
-				t.unknown = append(t.unknown, withFringe(d.box))
-			}
+			t.add(d)
 		}
+	}
+}
+
+func (t *Tracker) add(d *detection) *person {
+	t.people = append(t.people, newPerson(d, t.frame, t.now))
+	if d.foreground < absorbedShare && !t.unknownUnder(d.box) {
+		t.unknown = append(t.unknown, withFringe(d.box))
+	}
+	return &t.people[len(t.people)-1]
+}
+
+// Expect says that someone is surely at a box in the last picture, as the second look can tell.
+// They get a track as soon as the detector sees them at all.
+func (t *Tracker) Expect(pic *Picture, box Box) {
+	const vouched = enough + 0.35 // outlasts one look with a middling score
+	if i := slices.IndexFunc(t.people, func(p person) bool { return p.motion.box.IoU(box) > samePerson }); i >= 0 {
+		t.people[i].evidence = max(t.people[i].evidence, vouched)
+	} else if len(t.people) < MaxTracks && box.Size() >= smallestPerson {
+		d := detection{box: box, score: sureScore, posture: postureOf(box), looks: appearanceOf(pic, &t.background, box)}
+		d.foreground, _ = t.background.activity(box)
+		t.add(&d).evidence = vouched
 	}
 }
 
@@ -42,6 +62,8 @@ func (p *person) doubt(frame Box) float64 {
 		oddity += smallOddity
 	}
 	switch {
+	case p.Custom: // its scores are not fooled by what fools the embedded network
+		return movingDoubt
 	case p.stirring:
 		return movingDoubt + (oddDoubt-movingDoubt)*min(oddity, 1)
 	case box.Size() < largeEnough:

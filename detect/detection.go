@@ -11,17 +11,18 @@ type detection struct {
 	score   float64
 	posture [Postures]float32
 
+	custom bool // from a Detector of the user's
+
 	// The tracker fills these in.
 	looks      appearance
 	foreground float64
 	taken      bool // a track has claimed it
 }
 
-// detector finds people.
-type detector interface {
+// searcher finds people for a Tracker.
+type searcher interface {
 	// detect appends the people in the views. It may find others besides.
 	detect(dst []detection, pic *Picture, back *background, views []view) []detection
-	close()
 }
 
 const (

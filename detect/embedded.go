@@ -50,14 +50,12 @@ type workspace struct {
 // spareWorkspaces are shared by all cameras, of which only one for each core can be at work.
 var spareWorkspaces = make(chan *workspace, runtime.GOMAXPROCS(0))
 
-func (embedded) close() {}
-
 func (embedded) detect(dst []detection, pic *Picture, back *background, views []view) []detection {
 	var e *workspace
 	select {
 	case e = <-spareWorkspaces:
 	default:
-		e = &workspace{}
+		e = &workspace{network: network{layers: layers(), fine: 4, coarse: 4}}
 	}
 	for _, v := range views {
 		if e.load(pic, back, v) {
@@ -127,7 +125,8 @@ func (e *workspace) read(dst []detection, out *tensor, v view, frame Box) []dete
 			w, h := nominalSize*math.Exp(float64(cell[3])), nominalSize*math.Exp(float64(cell[4]))
 			box := BoxAround(v.area.X+cx*step, v.area.Y+cy*step, w*step, h*step).Intersect(frame)
 			if box.Intersect(v.area).Area() > whole*box.Area() {
-				e.cells = append(e.cells, detection{box: box, score: sigmoid(cell[0]), posture: softmax([Postures]float32(cell[5:]))})
+				softmax(cell[5:][:Postures])
+				e.cells = append(e.cells, detection{box: box, score: sigmoid(cell[0]), posture: [Postures]float32(cell[5:])})
 			}
 		}
 	}
@@ -136,9 +135,9 @@ func (e *workspace) read(dst []detection, out *tensor, v view, frame Box) []dete
 
 func sigmoid(x float32) float64 { return 1 / (1 + math.Exp(-float64(x))) }
 
-func softmax(values [Postures]float32) [Postures]float32 {
+func softmax(values []float32) {
 	var sum float32
-	top := slices.Max(values[:])
+	top := slices.Max(values)
 	for i, value := range values {
 		values[i] = float32(math.Exp(float64(value - top)))
 		sum += values[i]
@@ -146,5 +145,4 @@ func softmax(values [Postures]float32) [Postures]float32 {
 	for i := range values {
 		values[i] /= sum
 	}
-	return values
 }

@@ -2,18 +2,23 @@ package detect_test
 
 import (
 	"fmt"
+	"image"
 	"time"
 
 	"watchd/detect"
-	"watchd/internal/scene"
 )
 
-func ExampleTracker() {
-	room := scene.New()
-	room.Add(-1, 0, 90).WalkTo(1, 0)
-	view := room.View(0, 320, 180)
+// walker stands in for a network of your own. It finds someone a little farther on in each picture.
+type walker struct{ x float64 }
 
-	tracker, err := detect.NewTracker(detect.Options{})
+func (w *walker) Detect(dst []detect.Detection, _ *detect.Picture) []detect.Detection {
+	w.x += 4
+	return append(dst, detect.Detection{Box: detect.Box{X: w.x, Y: 40, W: 40, H: 110}, Score: 0.9})
+}
+
+// Without Custom, the tracker uses the embedded detector.
+func ExampleTracker() {
+	tracker, err := detect.NewTracker(detect.Options{Custom: &walker{x: 50}})
 	if err != nil {
 		panic(err)
 	}
@@ -21,8 +26,7 @@ func ExampleTracker() {
 	var picture detect.Picture
 	var tracks []detect.Track
 	for at := time.Duration(0); at < time.Second; at += 80 * time.Millisecond {
-		frame, _ := view.Frame(at.Seconds())
-		picture.Set(frame)
+		picture.Set(image.NewYCbCr(image.Rect(0, 0, 320, 180), image.YCbCrSubsampleRatio420))
 		tracks = tracker.Step(&picture, at)
 	}
 	fmt.Println(len(tracks), "person, with ID", tracks[0].ID)

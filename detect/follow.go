@@ -14,7 +14,7 @@ func (t *Tracker) followForeground(p *person, dt float64) {
 	if !p.justLost() || p.walkingOut(t.frame) {
 		return
 	}
-	around := p.motion.box.grown(followReach * p.motion.box.Size())
+	around := p.motion.box.Grown(followReach * p.motion.box.Size())
 	around.H += followReach * p.motion.box.Size() * float64(p.Posture[Upright]) // a fall toward the camera ends below the feet
 	if !t.aloneIn(around, p) {
 		return
@@ -38,7 +38,7 @@ func (p *person) walkingOut(frame Box) bool {
 
 func (t *Tracker) aloneIn(area Box, p *person) bool {
 	for i := range t.people {
-		if other := &t.people[i]; other != p && other.shown && (other.Travelled || other.Score > stillDoubt) && other.motion.box.within(area) > intruding {
+		if other := &t.people[i]; other != p && other.shown && (other.Travelled || other.Score > stillDoubt) && other.motion.box.Within(area) > intruding {
 			return false
 		}
 	}

@@ -9,8 +9,6 @@ import (
 // multitude is a detector that is sure of 300 people.
 type multitude struct{}
 
-func (multitude) close() {}
-
 func (multitude) detect(dst []detection, _ *Picture, _ *background, _ []view) []detection {
 	for n := range 300 {
 		dst = append(dst, detection{box: Box{X: float64(n%30*42 + 8), Y: float64(n/30*70 + 8), W: 24, H: 60}, score: 0.99})
@@ -19,7 +17,7 @@ func (multitude) detect(dst []detection, _ *Picture, _ *background, _ []view) []
 }
 
 func TestATrackerStopsAtItsLimitAndSaysSo(t *testing.T) {
-	tracker := Tracker{detector: multitude{}}
+	tracker := Tracker{searcher: multitude{}}
 	var picture Picture
 	picture.Set(image.NewYCbCr(image.Rect(0, 0, 1280, 720), image.YCbCrSubsampleRatio420))
 	if tracker.Full() {

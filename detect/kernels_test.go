@@ -111,7 +111,7 @@ func direct(l *layer, src *tensor, x, y, output int) float64 {
 
 func TestEachLayerMatchesADirectConvolution(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
-	var n network
+	n := network{layers: layers(), fine: 4, coarse: 4}
 	var src, dst tensor
 	for i, l := range layers() {
 		src.reshape(2+2*r.IntN(3), 2+2*r.IntN(2), l.inputs)
@@ -137,7 +137,7 @@ func TestASweepShowsEveryPersonWhole(t *testing.T) {
 			person := Box{(frame.W - h/3) * r.Float64(), (frame.H - h) * r.Float64(), h / 3, h}
 			if !slices.ContainsFunc(tiles, func(v view) bool {
 				size := h * float64(v.w) / v.area.W
-				return size >= smallestSize && size <= largestSize && person.within(v.area) > 0.85
+				return size >= smallestSize && size <= largestSize && person.Within(v.area) > 0.85
 			}) {
 				t.Fatalf("no tile of %v shows %v", frame, person)
 			}

@@ -50,7 +50,7 @@ func (t *Tracker) match(dt float64) {
 // fit says how well a detection continues a track, and whether it can at all.
 func (p *person) fit(d *detection) (float64, bool) {
 	doubt := p.motion.doubt() / 2
-	overlap := p.motion.box.grown(doubt).IoU(d.box.grown(doubt))
+	overlap := p.motion.box.Grown(doubt).IoU(d.box.Grown(doubt))
 	if overlap < leastOverlap || d.score < sureScore && (overlap < faintOverlap || p.Covered > faintCover || !p.shown && p.ID != 0) {
 		return 0, false
 	}
@@ -72,6 +72,9 @@ func (p *person) fit(d *detection) (float64, bool) {
 // likeness reports whether a detection is more likely a shape in the background, which would lead the track
 // astray. Someone who walked in is foreground, and most shapes that fool the detector seem to lie.
 func (p *person) likeness(d *detection, overlap float64) bool {
+	if d.custom {
+		return false
+	}
 	if p.absorbed {
 		return d.foreground < absorbedShare && d.score < sureScore && overlap < 0.7
 	}

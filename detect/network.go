@@ -15,17 +15,15 @@ import (
 //go:embed person.weights
 var weights []byte
 
-// The layers come in this order: those at full detail, those at half of it, and those after their sum.
-const fineLayers, coarseLayers = 4, 4
-
 type layer struct {
 	inputs, outputs, side, stride int
 	bias, weights                 []float32
 }
 
 // layers are read once, and shared by all cameras.
-var layers = sync.OnceValue(func() (all []layer) {
-	rest := weights
+var layers = sync.OnceValue(func() []layer { return readLayers(weights) })
+
+func readLayers(rest []byte) (all []layer) {
 	read := func(dst any) {
 		n, err := binary.Decode(rest, binary.LittleEndian, dst)
 		if err != nil {
@@ -43,7 +41,7 @@ var layers = sync.OnceValue(func() (all []layer) {
 		all = append(all, l)
 	}
 	return all
-})
+}
 
 // tensor holds values by row, column and channel, within a border of zeros one pixel wide.
 type tensor struct {
@@ -66,8 +64,12 @@ func (t *tensor) offset(x, y int) int { return ((y+1)*(t.w+2) + x + 1) * t.chann
 
 func (t *tensor) at(x, y int) []float32 { return t.values[t.offset(x, y):][:t.channels] }
 
-// network runs the embedded layers on an input whose sides are multiples of 16.
+// network runs embedded layers on an input whose sides are multiples of their whole stride.
 type network struct {
+	// The layers come in this order: those at full detail, those at half of it, and those after their sum.
+	layers       []layer
+	fine, coarse int
+
 	input   tensor
 	outputs []tensor // one for each layer
 	work    conv.Layer
@@ -75,15 +77,15 @@ type network struct {
 
 // forward returns the last layer's output, which is valid until the next call.
 func (n *network) forward() *tensor {
-	all := layers()
+	all := n.layers
 	if n.outputs == nil {
 		n.outputs = make([]tensor, len(all))
 	}
 	src := &n.input
 	for i := range all {
-		if i == fineLayers+coarseLayers {
-			addDoubled(&n.outputs[fineLayers-1], src)
-			src = &n.outputs[fineLayers-1]
+		if i == n.fine+n.coarse {
+			addDoubled(&n.outputs[n.fine-1], src)
+			src = &n.outputs[n.fine-1]
 		}
 		n.work.Floor = 0
 		if i == len(all)-1 {

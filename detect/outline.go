@@ -27,7 +27,7 @@ func OutlineArea(box Box) Box {
 func (t *Tracker) Outline(box Box) (o Outline) {
 	var counts [OutlineCells][OutlineCells]int
 	b, area := &t.background, OutlineArea(box)
-	near := b.pixels(box.grown(outlineMargin * box.Size()))
+	near := b.pixels(box.Grown(outlineMargin * box.Size()))
 	pixel := func(origin float64, sample int) int {
 		return int(origin+(float64(sample)+0.5)*area.W/(OutlineCells*outlineSamples)) >> b.level
 	}

@@ -16,7 +16,7 @@ const (
 func (t *Tracker) doubles(box Box, self *person) bool {
 	for i := range t.people {
 		p := &t.people[i]
-		if p != self && p.doubted == 0 && (p.ID != 0 || self == nil) && box.within(p.motion.box) > mostlyWithin {
+		if p != self && p.doubted == 0 && (p.ID != 0 || self == nil) && box.Within(p.motion.box) > mostlyWithin {
 			return true
 		}
 	}
@@ -44,7 +44,7 @@ func (t *Tracker) joinParts(dt float64) {
 // partOf reports whether a track seems to be on the same body as a larger one: on its upper part, or lying where it lies.
 func (p *person) partOf(whole *person) bool {
 	a, b := p.motion.box, whole.motion.box
-	if !p.shown || !whole.shown || a.Area() >= b.Area() || a.within(b) < wellWithin {
+	if !p.shown || !whole.shown || a.Area() >= b.Area() || a.Within(b) < wellWithin {
 		return false
 	}
 	upper := whole.doubted == 0 && a.Area() < upperArea*b.Area() && a.Y+a.H < b.Y+upperReach*b.H
@@ -59,7 +59,7 @@ func (t *Tracker) findCover() {
 		for j := range t.people {
 			other, box := &t.people[j], t.people[j].motion.box
 			if j != i && other.shown && other.doubted == 0 && (p.doubted > 0 || box.Y+box.H > p.motion.box.Y+p.motion.box.H) {
-				p.Covered = max(p.Covered, p.motion.box.within(box))
+				p.Covered = max(p.Covered, p.motion.box.Within(box))
 			}
 		}
 	}

@@ -58,7 +58,7 @@ type person struct {
 
 func newPerson(d *detection, frame Box, at time.Duration) person {
 	p := person{
-		Track:  Track{Box: d.box, Score: d.score, Posture: d.posture},
+		Track:  Track{Box: d.box, Score: d.score, Posture: d.posture, Custom: d.custom},
 		motion: motionAt(d.box), looks: d.looks, origin: d.box, foreground: d.foreground,
 		absorbed: d.foreground < presentShare, lookedAt: at, movedAt: at, visits: 1, stirring: d.foreground > presentShare, moving: true, matched: true,
 	}
@@ -100,7 +100,7 @@ func (p *person) view() view {
 		x, y := box.Centre()
 		box = BoxAround(x, y, box.Size(), box.Size())
 	}
-	v := viewOf(box.grown(viewMargin*step+min(p.motion.doubt(), mostDrift*step)/2), step)
+	v := viewOf(box.Grown(viewMargin*step+min(p.motion.doubt(), mostDrift*step)/2), step)
 	v.mirrored = varied && p.visits%2 == 1
 	return v
 }

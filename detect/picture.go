@@ -29,6 +29,9 @@ func (p *Picture) Set(frame *image.YCbCr) {
 // a new frame's noise, so the background learns nothing from it.
 func (p *Picture) Repeat() { p.repeated = true }
 
+// Frame returns the current picture, which must not be written to.
+func (p *Picture) Frame() *image.YCbCr { return p.frame }
+
 // Bounds returns the whole frame as a box.
 func (p *Picture) Bounds() Box {
 	return Box{W: float64(p.frame.Rect.Dx()), H: float64(p.frame.Rect.Dy())}

@@ -82,5 +82,5 @@ func (t *Tracker) gone(p person) bool {
 	if p.Travelled && !p.AtEdge && p.Posture[Upright] < restingUpright {
 		memory = restingMemory
 	}
-	return !p.shown && (p.doubted > memory || p.fixture()) || p.motion.box.within(t.frame) < leastInFrame
+	return !p.shown && (p.doubted > memory || p.fixture()) || p.motion.box.Within(t.frame) < leastInFrame
 }

@@ -62,7 +62,7 @@ func (s *search) views(dst []view, frame Box, back *background) []view {
 func (s *search) blobView(blob Box, n int) view {
 	size := min(blob.Size()*blobScales[n%len(blobScales)], s.frame.Size()*0.8)
 	step := max(size, smallestPerson*1.2) / nominalSize
-	area := blob.grown(viewMargin*step + max(nominalSize*step-blob.Size(), 0)/2)
+	area := blob.Grown(viewMargin*step + max(nominalSize*step-blob.Size(), 0)/2)
 	if size > blob.Size() {
 		x, y := blob.Centre()
 		area = BoxAround(x, y, 80*step, 96*step)
@@ -82,7 +82,7 @@ func scatter(n, axis int) float64 {
 func tilesOf(frame Box) (tiles []view) {
 	const scaleStep, margin = 1.6, 6
 	for step := min(frame.W, frame.H) / (nominalSize + 6); ; step /= scaleStep {
-		area := frame.grown(margin * step)
+		area := frame.Grown(margin * step)
 		across := max(math.Ceil((area.W/step-tileSide)/tileStep), 0) + 1
 		down := max(math.Ceil((area.H/step-tileSide)/tileStep), 0) + 1
 		overlap := (tileSide - tileStep) * step

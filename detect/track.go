@@ -29,6 +29,8 @@ type Track struct {
 	Lifeless bool
 	// AtEdge says that the box meets an edge of the frame, which may cut it.
 	AtEdge bool
+	// Custom says that a Detector of the user's found them.
+	Custom bool
 	// Posture holds the probability of each posture. Boxes that come from a file have zeros.
 	Posture [Postures]float32
 }

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"image"
 	"slices"
 	"time"
 )
@@ -12,11 +13,16 @@ const MaxTracks = 128
 type Options struct {
 	// Detector names a YOLO-family ONNX file to use in place of the embedded detector.
 	Detector string
+	// Custom, if given, is used in place of either. It stays the caller's to close.
+	Custom Detector
+	// SecondLook is the folder for OpenSecondLook. A Tracker does not read it, but package watch does.
+	SecondLook string
 }
 
 // Tracker finds the people in one camera's frames and follows them. It is not safe for concurrent use.
 type Tracker struct {
-	detector   detector
+	searcher   searcher
+	close      func()
 	background background
 	search     search
 	people     []person
@@ -35,18 +41,25 @@ type Tracker struct {
 
 // NewTracker returns a Tracker, which the caller closes.
 func NewTracker(options Options) (*Tracker, error) {
+	if options.Custom != nil {
+		return &Tracker{searcher: &custom{Detector: options.Custom}}, nil
+	}
 	if options.Detector == "" {
-		return &Tracker{detector: &embedded{}}, nil
+		return &Tracker{searcher: embedded{}}, nil
 	}
 	yolo, err := openYOLO(options.Detector)
 	if err != nil {
 		return nil, err
 	}
-	return &Tracker{detector: yolo}, nil
+	return &Tracker{searcher: &custom{Detector: yolo}, close: yolo.net.Close}, nil
 }
 
 // Close frees the detector.
-func (t *Tracker) Close() { t.detector.close() }
+func (t *Tracker) Close() {
+	if t.close != nil {
+		t.close()
+	}
+}
 
 // Step takes the next frame and its time on the video's clock. It returns the people in it,
 // in order of ID, in a slice that is valid until the next call.
@@ -66,7 +79,7 @@ func (t *Tracker) Step(pic *Picture, at time.Duration) []Track {
 		}
 	}
 	t.views = t.search.views(t.views, t.frame, &t.background)
-	t.detections = merge(t.detector.detect(t.detections[:0], pic, &t.background, t.views))
+	t.detections = merge(t.searcher.detect(t.detections[:0], pic, &t.background, t.views))
 	for i := range t.detections {
 		d := &t.detections[i]
 		d.looks = appearanceOf(pic, &t.background, d.box)
@@ -105,7 +118,7 @@ func (t *Tracker) learnBackground(pic *Picture) {
 		}
 	}
 	t.unknown = slices.DeleteFunc(t.unknown, func(place Box) bool {
-		return !slices.ContainsFunc(t.held, func(box Box) bool { return box.within(place) > 0.1 })
+		return !slices.ContainsFunc(t.held, func(box Box) bool { return box.Within(place) > 0.1 })
 	})
 	for i := range t.people {
 		if p := &t.people[i]; p.foreground > presentShare && !t.unknownUnder(p.motion.box) {
@@ -115,10 +128,10 @@ func (t *Tracker) learnBackground(pic *Picture) {
 }
 
 // withFringe returns the area that a person takes up in the background: limbs and blur reach past their box.
-func withFringe(box Box) Box { return box.grown(0.08 * box.Size()) }
+func withFringe(box Box) Box { return box.Grown(0.08 * box.Size()) }
 
 func (t *Tracker) unknownUnder(box Box) bool {
-	return slices.ContainsFunc(t.unknown, func(place Box) bool { return box.within(place) > 0.3 })
+	return slices.ContainsFunc(t.unknown, func(place Box) bool { return box.Within(place) > 0.3 })
 }
 
 // resize keeps people in place when the resolution changes.
@@ -160,3 +173,16 @@ func (t *Tracker) Full() bool { return len(t.people) >= MaxTracks }
 func (t *Tracker) Stirring() bool {
 	return slices.ContainsFunc(t.people, func(p person) bool { return p.stirring && (p.shown || p.ID == 0) || p.moving && p.shown })
 }
+
+// Background returns a copy of what the view looks like without people, or nil while that is not known.
+func (t *Tracker) Background() *image.Gray {
+	b := &t.background
+	if b.mean == nil || len(t.unknown) > 0 {
+		return nil
+	}
+	return &image.Gray{Pix: slices.Clone(b.mean), Stride: b.foreground.Stride, Rect: b.foreground.Rect}
+}
+
+// SetBackground comes before the first frame, with an earlier Tracker's Background. If the view is
+// still the same, someone who is already there stands out from it.
+func (t *Tracker) SetBackground(earlier *image.Gray) { t.background.earlier = earlier }

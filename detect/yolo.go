@@ -16,15 +16,11 @@ const (
 	yoloV8               // RGB from 0 to 1; a column for each cell: centre and size in pixels, classes
 )
 
-// yolo is a user's own detector. It looks at the whole frame whenever the tracker wants to look anywhere.
+// yolo is a Detector in a user's ONNX file.
 type yolo struct {
 	net    *onnx.Net
 	layout layout
 	cells  [][3]float64 // column, row and stride of each
-
-	// YOLO knows no postures, and actions need them.
-	postures embedded
-	seen     []detection
 }
 
 func openYOLO(path string) (*yolo, error) {
@@ -52,12 +48,7 @@ func openYOLO(path string) (*yolo, error) {
 	return y, nil
 }
 
-func (y *yolo) close() { y.net.Close() }
-
-func (y *yolo) detect(dst []detection, pic *Picture, back *background, views []view) []detection {
-	if len(views) == 0 {
-		return dst
-	}
+func (y *yolo) Detect(dst []Detection, pic *Picture) []Detection {
 	frame := pic.Bounds()
 	step := max(frame.W/float64(y.net.Width), frame.H/float64(y.net.Height))
 	y.load(pic, step)
@@ -67,28 +58,10 @@ func (y *yolo) detect(dst []detection, pic *Picture, back *background, views []v
 	}
 	for i := range len(y.cells) * [...]int{yoloX: 1, yoloV5: 3, yoloV8: 1}[y.layout] {
 		if box, score := y.read(out, i); score >= faintestScore {
-			if box = (Box{box.X * step, box.Y * step, box.W * step, box.H * step}).Intersect(frame); box.Area() >= 1 {
-				// General detectors score lower than the embedded one, on whose scale the tracker works.
-				dst = append(dst, detection{box: box, score: math.Pow(min(score, 1), 0.7)})
-			}
+			dst = append(dst, Detection{box.Scaled(step), score})
 		}
-	}
-	dst = merge(dst)
-	for i := range dst[:min(len(dst), MaxTracks)] {
-		y.addPosture(&dst[i], pic, back)
 	}
 	return dst
-}
-
-func (y *yolo) addPosture(d *detection, pic *Picture, back *background) {
-	step := d.box.Size() / nominalSize
-	y.seen = y.postures.detect(y.seen[:0], pic, back, []view{viewOf(d.box.grown(viewMargin*step), step)})
-	best := 0.0
-	for _, other := range y.seen {
-		if fit := other.score * other.box.IoU(d.box); fit > best {
-			best, d.posture = fit, other.posture
-		}
-	}
 }
 
 // load fills the input with the frame at its top left, and the grey that YOLO is trained with around it.

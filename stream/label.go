@@ -12,6 +12,7 @@ import (
 type Label struct {
 	ID         int
 	Box        detect.Box
+	State      detect.State
 	Action     string
 	Confidence float64
 }
@@ -24,7 +25,8 @@ func (l Label) MarshalJSON() ([]byte, error) {
 		Box        [4]int  `json:"box"`
 		Action     string  `json:"action"`
 		Confidence float64 `json:"confidence"`
-	}{l.ID, [4]int{r.Min.X, r.Min.Y, r.Dx(), r.Dy()}, l.Action, math.Round(100*l.Confidence) / 100})
+		State      string  `json:"state"`
+	}{l.ID, [4]int{r.Min.X, r.Min.Y, r.Dx(), r.Dy()}, l.Action, math.Round(100*l.Confidence) / 100, l.State.String()})
 }
 
 // caption is the text above the box. The page words it in the same way.

@@ -1,6 +1,8 @@
 package watch
 
 import (
+	"errors"
+
 	"watchd/capture"
 	"watchd/detect"
 )
@@ -12,16 +14,23 @@ type Finder interface {
 	Close()
 }
 
-// Detector returns a finder that detects and tracks people.
+// Detector returns a finder that detects and tracks people, with the second look if its model is installed.
 func Detector(options detect.Options) (Finder, error) {
+	look, err := detect.OpenSecondLook(options.SecondLook)
+	if err != nil && !errors.Is(err, detect.ErrNoSecondLook) {
+		return nil, err
+	}
 	tracker, err := detect.NewTracker(options)
 	if err != nil {
 		return nil, err
 	}
-	return detector{tracker}, nil
+	return detector{tracker, look}, nil
 }
 
-type detector struct{ *detect.Tracker }
+type detector struct {
+	*detect.Tracker
+	look *detect.SecondLook
+}
 
 func (d detector) Find(pic *detect.Picture, frame *capture.Frame) []detect.Track {
 	return d.Step(pic, frame.Time)

@@ -1,5 +1,3 @@
-// Package pipeline is the one path from a decoded frame to each person's window and action.
-// Live cameras and every command use it, so what is measured on files is what runs live.
 package watch
 
 import (
@@ -9,43 +7,17 @@ import (
 	"watchd/capture"
 	"watchd/detect"
 	"watchd/flow"
-	"watchd/internal/falls"
+	"watchd/internal/people"
 	"watchd/recognize"
 )
 
 // forgetAfter is how long a track's window outlives its last sighting, in case it returns.
 const forgetAfter = 5 * time.Second
 
-// Person is one track in one analysed frame.
-type Person struct {
-	detect.Track
-	// Action is smoothed over time, and is recognize.Unknown where the model does not know.
-	Action     string
-	Confidence float64
-	// Window is nil in a track's first frames. Fresh of its rows are new in this frame.
-	Window *flow.Window
-	Fresh  int
-	// Scores is this window's own, and Smoothed their running mean, by the classes of
-	// Result.Model. Both are empty without a window or a model.
-	Scores, Smoothed recognize.Scores
-}
-
-// Event is something that happened to a track, raised once.
-type Event = falls.Event
-
-// Result is what one frame showed. The next Step overwrites it and all that it points to.
-type Result struct {
-	*capture.Frame
-	People []Person
-	Events []Event
-	// Model gave the scores.
-	Model *recognize.Model
-	// Turned is how many degrees the picture must be turned clockwise to stand upright: 90, 180 or 270.
-	// It is 0 for an upright picture, and while that is not known.
-	Turned int
-}
-
-// Pipeline analyses one video or camera. Only Model, SetModel and SetMasks may be called from other goroutines.
+// Pipeline is the one path from a decoded frame to people, their actions and their events, for one
+// video or camera. The daemon and every command use it, so what is measured on files is what runs live.
+//
+// Model, SetModel, SetMasks, SetPlaces, Resume, Dismiss and Memory may be called from any goroutine.
 type Pipeline struct {
 	// Stages counts the work. A live camera adds its own stages.
 	Stages Stages
@@ -59,9 +31,14 @@ type Pipeline struct {
 	picture     detect.Picture
 	describer   flow.Describer
 	tracks      map[int]*history
-	monitor     falls.Monitor
+	monitor     people.Monitor
+	look        secondLook
+	memory      atomic.Pointer[Memory]
+	rememberAt  time.Duration
+	tracked     []Person
+	known       []people.Person
 	alertScores recognize.Scores
-	sightings   []falls.Sighting
+	sightings   []people.Sighting
 	result      Result
 }
 
@@ -77,11 +54,16 @@ type history struct {
 func New(finder Finder, model *recognize.Model) *Pipeline {
 	p := &Pipeline{finder: finder, tracks: map[int]*history{}}
 	p.model.Store(model)
+	d, detects := finder.(detector)
+	p.look.SecondLook, p.monitor.SecondLook, p.monitor.GivenIDs = d.look, d.look != nil, !detects
 	return p
 }
 
 // Close frees the finder.
-func (p *Pipeline) Close() { p.finder.Close() }
+func (p *Pipeline) Close() {
+	p.remember()
+	p.finder.Close()
+}
 
 // Model returns the model in use.
 func (p *Pipeline) Model() *recognize.Model { return p.model.Load() }
@@ -114,10 +96,15 @@ func (p *Pipeline) Step(frame *capture.Frame) *Result {
 	}
 	tracks := p.finder.Find(&p.picture, frame)
 	p.Stages.Detect.Since(began)
+	p.tracked = p.tracked[:0]
 	for _, track := range tracks {
-		r.People = append(r.People, p.recognize(track, frame.Time, r.Model))
+		p.tracked = append(p.tracked, p.recognize(track, frame.Time, r.Model))
 	}
-	p.watchForFalls(r)
+	p.followPeople(r)
+	if frame.Time >= p.rememberAt {
+		p.rememberAt = frame.Time + rememberEvery
+		p.remember()
+	}
 	return r
 }
 

@@ -6,7 +6,6 @@ import "watchd/detect"
 func (p *Pipeline) resize(frame detect.Box) {
 	if p.frame != frame && p.frame.Area() > 0 {
 		x, y := frame.W/p.frame.W, frame.H/p.frame.H
-		p.monitor.Stretch(x, y)
 		for _, h := range p.tracks {
 			h.ring.Stretch(x, y)
 		}

@@ -27,5 +27,6 @@ type Stages struct {
 	Receive, Decode     Stage // a run is a packet
 	Detect              Stage // an analysed frame
 	Describe, Recognize Stage // a person in such a frame
+	Look                Stage // a second look, with its wait behind other cameras
 	Rules               Stage // an analysed frame
 }

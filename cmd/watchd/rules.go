@@ -49,5 +49,6 @@ func (f *ruleFlags) load(files *fileFlags) (*analyze.Rules, error) {
 		}
 	}
 	files.model, files.detect.Detector = cmp.Or(files.model, rules.Camera.Model, cfg.Model), cmp.Or(files.detect.Detector, rules.Camera.Detector)
+	files.detect.SecondLook = cfg.SecondLook
 	return rules, nil
 }

@@ -32,11 +32,12 @@ const (
 
 // Config is the whole configuration. Its paths are ready to open.
 type Config struct {
-	Listen   string        `yaml:"listen" doc:"The address and port of the page and the API (TCP), and of WebRTC (UDP)."`
-	StateDir string        `yaml:"state_dir" doc:"The folder for watchd's own data."`
-	Model    string        `yaml:"model" live:"true" doc:"An action model from watchd train, in place of the one built in."`
-	LogLevel zapcore.Level `yaml:"log_level" want:"debug, info, warn or error" live:"true" enum:"debug info warn error" doc:"How much is logged."`
-	Cameras  []Camera      `yaml:"cameras" live:"true" doc:"Each camera, under its name."`
+	Listen     string        `yaml:"listen" doc:"The address and port of the page and the API (TCP), and of WebRTC (UDP)."`
+	StateDir   string        `yaml:"state_dir" doc:"The folder for watchd's own data."`
+	Model      string        `yaml:"model" live:"true" doc:"An action model from watchd train, in place of the one built in."`
+	SecondLook string        `yaml:"second_look" doc:"The folder of the second look's model, if it is not where set-up put it, or off."`
+	LogLevel   zapcore.Level `yaml:"log_level" want:"debug, info, warn or error" live:"true" enum:"debug info warn error" doc:"How much is logged."`
+	Cameras    []Camera      `yaml:"cameras" live:"true" doc:"Each camera, under its name."`
 
 	Name       string     `yaml:"name" live:"true" doc:"The box's name in alerts. The default is the host's."`
 	TimeZone   string     `yaml:"time_zone" live:"true" doc:"The time zone of hours and alerts, such as Europe/London. The default is the system's."`
@@ -124,6 +125,9 @@ func ParseLacking(path string, text []byte, mayLack func(key string) bool) (Conf
 	}
 	c.Cameras = slices.DeleteFunc(c.Cameras, func(camera Camera) bool { return camera.Source == "" })
 	c.StateDir, c.Model = beside(path, c.StateDir), beside(path, c.Model)
+	if c.SecondLook != "off" {
+		c.SecondLook = beside(path, c.SecondLook)
+	}
 	c.TLS.Certificate, c.TLS.Key = beside(path, c.TLS.Certificate), beside(path, c.TLS.Key)
 	for i, camera := range c.Cameras {
 		c.Cameras[i].Detector, c.Cameras[i].Model = beside(path, camera.Detector), beside(path, camera.Model)

@@ -100,3 +100,13 @@ func (l Layout) Hidden() (areas []detect.Polygon) {
 func (c *Camera) hasZone(name string) bool {
 	return slices.ContainsFunc(c.Zones, func(z Zone) bool { return z.Name == name })
 }
+
+// Rest returns the outlines of the zones in which to lie is to rest.
+func (l Layout) Rest() (zones []detect.Polygon) {
+	for _, z := range l.Zones {
+		if z.Rest {
+			zones = append(zones, z.Points)
+		}
+	}
+	return zones
+}

@@ -17,7 +17,8 @@ import (
 type feed struct {
 	*camera.Camera
 	settings config.Camera
-	setModel func(*recognize.Model)
+	pipeline *watch.Pipeline
+	saved    savedRoom
 	learner  *learning.Camera
 	cancel   context.CancelFunc // nil until it runs
 	running  sync.WaitGroup
@@ -56,6 +57,7 @@ func stopCameras(feeds []*feed) {
 	for _, f := range feeds {
 		f.running.Wait()
 		f.Close()
+		_ = f.saveRoom(true) // the next start draws the map again
 	}
 }
 
@@ -72,12 +74,12 @@ func (d *Daemon) openCamera(settings config.Camera, model *recognize.Model) (*fe
 			return nil, err
 		}
 	}
-	finder, err := watch.Detector(detect.Options{Detector: settings.Detector})
+	finder, err := watch.Detector(detect.Options{Detector: settings.Detector, SecondLook: d.secondLook})
 	if err != nil {
 		return nil, err
 	}
 	p := watch.New(finder, model)
-	f := &feed{settings: settings, setModel: p.SetModel}
+	f := &feed{settings: settings, pipeline: p}
 	f.Camera = camera.New(camera.Options{
 		Name: settings.Name, Source: source, Substream: substream, Pipeline: p, Privacy: settings.Privacy, Decoder: capture.Hardware(settings.Decoder), Log: d.log, Mask: d.secrets.Line,
 		Share: &d.share, Learn: func(r *watch.Result) { f.learner.Observe(r) },

@@ -26,6 +26,9 @@ func Check(ctx context.Context, cfg config.Config, connect bool) error {
 		return err
 	}
 	d := Daemon{log: zap.NewNop()}
+	if err := d.openSecondLook(cfg.SecondLook); err != nil {
+		return err
+	}
 	p, err := d.prepare(&cfg)
 	if err != nil {
 		return err

@@ -30,19 +30,21 @@ type Daemon struct {
 	// Hangups, if it is set before Run, has the configuration file applied at once.
 	Hangups <-chan os.Signal
 
-	reloads  chan chan error
-	level    zap.AtomicLevel
-	cfg      atomic.Pointer[config.Config]
-	log      *zap.Logger
-	logged   *logging.Queue
-	secrets  logging.Secrets
-	state    io.Closer // the claim on the state folder
-	ids      *identity.Registry
-	port     *port
-	cameras  atomic.Pointer[[]*feed] // replaced, and never changed
-	share    camera.Share
-	alerts   *alerts.Hub
-	learning *learning.Learning
+	reloads         chan chan error
+	level           zap.AtomicLevel
+	cfg             atomic.Pointer[config.Config]
+	log             *zap.Logger
+	logged          *logging.Queue
+	secrets         logging.Secrets
+	state           io.Closer // the claim on the state folder
+	ids             *identity.Registry
+	port            *port
+	cameras         atomic.Pointer[[]*feed] // replaced, and never changed
+	share           camera.Share
+	secondLookFault error
+	secondLook      string // the folder of its model, or off
+	alerts          *alerts.Hub
+	learning        *learning.Learning
 }
 
 // New opens all that the configuration names, short of the cameras' sources, and so
@@ -71,9 +73,11 @@ func newDaemon(cfg config.Config, logTo io.Writer, sockets net.ListenConfig) (_ 
 	}
 	sweepState(cfg.StateDir)
 	d.secrets.Add("", d.port.tokens.AdminSecret())
+	d.secondLookFault = d.openSecondLook(cfg.SecondLook)
 	if err := d.open(cfg); err != nil {
 		return nil, errors.Join(err, d.port.Close(), d.state.Close())
 	}
+	d.alerts.SecondLook = d.secondLook != "off"
 	return d, nil
 }
 

@@ -52,7 +52,7 @@ func (d *Daemon) plan(p *plan, settings config.Camera, model *recognize.Model) e
 		if err != nil {
 			return err
 		}
-		p.all, p.fresh, learns.Use = append(p.all, f), append(p.fresh, f), f.setModel
+		p.all, p.fresh, learns.Use = append(p.all, f), append(p.fresh, f), f.pipeline.SetModel
 	}
 	p.learning = append(p.learning, learns)
 	return nil
@@ -63,7 +63,10 @@ func (d *Daemon) install(p *plan) {
 	for _, f := range p.fresh {
 		f.learner, _ = d.learning.Camera(f.Name()) // it was just configured
 		alerting := d.alerts.Camera(f.Name())
-		alerting.Attach(f.Feed, f.Observe(alerting))
+		f.Observe(alerting)
+		alerting.Attach(f.Feed, f.pipeline)
+		d.alerts.TellMistakes(f.Name())
+		d.recall(f)
 	}
 	d.cameras.Store(&p.all)
 }

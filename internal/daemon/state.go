@@ -33,14 +33,17 @@ func claimState(folder string) (io.Closer, error) {
 		_ = claim.Close()
 		return nil, fmt.Errorf("another watchd is using the state folder %s; stop it, or choose another with --state or state_dir", folder)
 	}
-	if err := cmp.Or(store.CheckFormat(folder), datafile.CheckFolder(filepath.Join(folder, learning.Folder))); err != nil {
+	if err := cmp.Or(store.CheckFormat(folder), datafile.CheckFolder(filepath.Join(folder, learning.Folder)), datafile.CheckFolder(filepath.Join(folder, roomsFolder))); err != nil {
 		return nil, errors.Join(err, claim.Close())
 	}
 	return claim, nil
 }
 
-// sweepState removes the models and lessons that a power cut left half written.
-func sweepState(folder string) { datafile.Sweep(filepath.Join(folder, learning.Folder)) }
+// sweepState removes the models, lessons and maps that a power cut left half written.
+func sweepState(folder string) {
+	datafile.Sweep(filepath.Join(folder, learning.Folder))
+	datafile.Sweep(filepath.Join(folder, roomsFolder))
+}
 
 // diskFault tells a disk that has failed or filled up, on which watchd runs, from a folder that was badly chosen.
 func diskFault(err error) bool {

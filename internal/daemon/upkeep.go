@@ -37,6 +37,8 @@ func (d *Daemon) upkeep(ctx context.Context) {
 		d.checkFolder()
 		d.checkSetAside()
 		d.checkSecrets()
+		d.saveRooms()
+		d.alerts.SetFault("second look", d.secondLookFault, "The second look's model cannot be loaded, so many people on the floor would be missed")
 		d.alerts.SetFault("IDs", d.ids.Save(), "")
 		d.alerts.SetFault("tokens", d.port.tokens.Trouble(), "")
 		var stalled error

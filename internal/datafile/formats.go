@@ -25,8 +25,9 @@ var (
 	Lesson  = Format{"watchd lesson", 1}
 	Learner = Format{"watchd learner state", 1}
 	Pairs   = Format{"watchd pairs", 1}
+	Room    = Format{"watchd room", 1}
 
-	formats = []Format{Model, History, Lesson, Learner, Pairs}
+	formats = []Format{Model, History, Lesson, Learner, Pairs, Room}
 )
 
 // maxFirstLine is in bytes, and holds any format's name and version.

@@ -105,8 +105,8 @@ func (f *Figure) fallFromSeat(direction float64) *Figure {
 	return f.land(hit)
 }
 
-// rollOffBed follows recline.
-func (f *Figure) rollOffBed() *Figure {
+// RollOffBed follows GoToBed.
+func (f *Figure) RollOffBed() *Figure {
 	d := f.dice
 	edge := f.lying(-80, 0.5).with(seat, f.now.pose[seat])
 	hit := f.lying(d.in(-40, 10), 1)
@@ -161,4 +161,9 @@ func (f *Figure) stir(seconds float64) *Figure {
 	p := f.now.pose
 	shifted := p.toward(f.lying(p[spin]+f.dice.about(20), 0.6).with(seat, p[seat]), f.dice.in(0, 0.7))
 	return f.Stay(seconds*0.3).play("lie", key{seconds: seconds * 0.4, ease: smooth, pose: shifted, slip: 1}).Stay(seconds * 0.3)
+}
+
+// SitUp goes from lying on the back to sitting on the floor.
+func (f *Figure) SitUp() *Figure {
+	return f.play("get_up", key{seconds: 2, ease: smooth, pose: onTheFloor.with(spin, f.now.pose[spin]), slip: 1})
 }

@@ -53,3 +53,6 @@ func (f *Figure) sitUpInBed() *Figure {
 	f.aim(-90)
 	return f
 }
+
+// GoToBed sits and lies down on a bed, which is put behind the figure for the whole scene.
+func (f *Figure) GoToBed() *Figure { return f.sitOn(bed).Stay(1).recline() }

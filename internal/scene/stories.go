@@ -94,7 +94,7 @@ func fallFromBed(f *Figure) r3.Vec {
 	if f.dice.chance(0.3) {
 		return f.Stay(1.5).fallFromSeat(f.dice.about(30)).stayDown(from)
 	}
-	return f.recline().stir(1.5).rollOffBed().stayDown(from)
+	return f.recline().stir(1.5).RollOffBed().stayDown(from)
 }
 
 func sitAndRise(f *Figure) r3.Vec {

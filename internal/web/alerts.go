@@ -47,6 +47,7 @@ func (s *Server) alertRoutes(mux *router) {
 	mux.View("GET /api/cameras/{camera}/zones", s.withAlerting(func(w http.ResponseWriter, _ *http.Request, alerting *alerts.Camera) {
 		reply(w, http.StatusOK, alerting.Layout())
 	}))
+	mux.View("GET /api/cameras/{camera}/map", s.withAlerting(showMap))
 	mux.HandleFunc("PUT /api/cameras/{camera}/zones", s.withAlerting(s.saveLayout))
 }
 

@@ -65,7 +65,7 @@ func newAlerting(t *testing.T, events ...store.Event) *alerting {
 		return err
 	}
 	yes := func() bool { return true }
-	a.Alerts.Camera("hall").Attach(func() sight.Feed { return sight.Feed{Online: true} }, func(masks []detect.Polygon) { a.masks = masks })
+	a.Alerts.Camera("hall").Attach(func() sight.Feed { return sight.Feed{Online: true} }, masked{watch.New(nil, nil), &a.masks})
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	running.Go(func() { a.Alerts.Run(ctx, yes) })
@@ -180,3 +180,11 @@ func TestZonesAreSavedAndAppliedAndACameraIsPaused(t *testing.T) {
 	require.Contains(t, a.call(200, "DELETE /api/cameras/hall/pause", "").Body.String(), `"pause_minutes":0`)
 	a.call(400, "PUT /api/cameras/hall/pause", `{"minutes": 1e300}`)
 }
+
+// masked is a pipeline that notes its masks.
+type masked struct {
+	*watch.Pipeline
+	masks *[]detect.Polygon
+}
+
+func (m masked) SetMasks(masks []detect.Polygon) { *m.masks = masks }

@@ -208,6 +208,23 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Layout"}
         default: {$ref: "#/components/responses/Error"}
+  /api/cameras/{camera}/map:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    get:
+      summary: Get the floor and furniture that the second look has found
+      responses:
+        "200":
+          description: Each piece's outline, in fractions of the picture. The list is empty without a second look
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    kind: {type: string, enum: [floor, bed, sofa, chair, screen, mirror]}
+                    points: {type: array, items: {type: array, items: {type: number}, minItems: 2, maxItems: 2}}
+        default: {$ref: "#/components/responses/Error"}
   /api/cameras/{camera}/pause:
     parameters: [$ref: "#/components/parameters/Camera"]
     put:
@@ -628,6 +645,7 @@ components:
         box: {$ref: "#/components/schemas/Box"}
         action: {type: string}
         confidence: {type: number}
+        state: {type: string, enum: [upright, seated, resting, floor]}
     Camera:
       type: object
       required: [name, online, frames_analyzed, frames_dropped, tracks]
@@ -862,6 +880,7 @@ components:
         time_zone: {type: string, description: An IANA name; Local if none is set}
         reaches_nobody: {type: boolean, description: "No receiver works, or some cameras are unreached"}
         unreached: {type: array, items: {type: string}, description: The cameras on which a fall would at first be told to no receiver that works}
+        second_look: {type: boolean, description: Its model is loaded}
         warnings: *names
         faults: {type: array, items: {type: string}, description: Those warnings that say something has failed}
         configuration:

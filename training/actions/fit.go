@@ -49,7 +49,6 @@ func fit(ctx context.Context, work, out, holdOut string) error {
 	}
 	if len(others) > 0 {
 		validate(os.Stdout, model, others)
-		validateFalls(os.Stdout, model, others)
 	}
 	return model.Save(out)
 }

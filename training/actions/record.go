@@ -88,7 +88,7 @@ func (c *clip) record(variant int, rooms []*image.YCbCr) ([]row, error) {
 	plain := variant == 0 && c.variants > 1
 	t, lens, costume := newTiming(c, d, plain), newLens(c.at(0).Rect.Size(), d), newCostume(rooms[d.IntN(len(rooms))], d)
 	defer lens.close()
-	finder, err := watch.Detector(detect.Options{})
+	finder, err := watch.Detector(detect.Options{SecondLook: "off"})
 	if err != nil {
 		return nil, err
 	}

@@ -3,13 +3,9 @@ package main
 import (
 	"fmt"
 	"io"
-	"maps"
 	"math"
 	"slices"
-	"strings"
-	"time"
 
-	"watchd/internal/falls"
 	"watchd/recognize"
 )
 
@@ -63,44 +59,4 @@ func calibrationError(model *recognize.Model, examples []recognize.Example, scor
 		mean += math.Abs(gap) / float64(len(scores))
 	}
 	return mean
-}
-
-// validateFalls replays the tracks through the rule for events, and prints what it catches.
-func validateFalls(w io.Writer, model *recognize.Model, tracks [][]row) {
-	type tally struct{ falls, caught, alerts, lyingDown int }
-	bySet := map[string]*tally{}
-	for _, track := range tracks {
-		set, _, _ := strings.Cut(track[0].Clip, "/")
-		if bySet[set] == nil {
-			bySet[set] = &tally{}
-		}
-		var monitor falls.Monitor
-		var events []falls.Event
-		t, fell := bySet[set], []row(nil)
-		for i, r := range track {
-			window := windowAt(track, i)
-			if i+1 == len(track) || track[i+1].Time > r.Time {
-				events = monitor.Step(events, r.Time, false, []falls.Sighting{falls.Sight(r.Track, &window, model, model.Score(nil, &window))})
-			}
-			if r.Label == "fall" {
-				fell = append(fell, r)
-			}
-		}
-		raised := slices.IndexFunc(events, func(e falls.Event) bool { return e.Action == falls.Fall })
-		switch {
-		case len(fell) > 0 && fell[0].Time > track[0].Time+time.Second/2 && track[len(track)-1].Time > fell[len(fell)-1].Time+time.Second:
-			t.falls++
-			if raised >= 0 && events[raised].Time < fell[len(fell)-1].Time+3*time.Second {
-				t.caught++
-			}
-		case len(fell) == 0 && raised >= 0 && slices.ContainsFunc(track, func(r row) bool { return r.Label == "lie_down" }):
-			t.lyingDown++
-		case len(fell) == 0 && raised >= 0:
-			t.alerts++
-		}
-	}
-	for _, set := range slices.Sorted(maps.Keys(bySet)) {
-		t := bySet[set]
-		fmt.Fprintf(w, "%s: %d of %d falls caught; alerts for %d who lay down on purpose, and %d others\n", set, t.caught, t.falls, t.lyingDown, t.alerts)
-	}
 }

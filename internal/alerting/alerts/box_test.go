@@ -57,7 +57,7 @@ func start(t testing.TB, state, settings string) *box {
 	require.NoError(t, err)
 	b := &box{TB: t, Hub: hub, camera: hub.Camera(room)}
 	b.online.Store(true)
-	b.camera.Attach(b.feed, func([]detect.Polygon) {})
+	b.camera.Attach(b.feed, watch.New(nil, nil))
 	for _, p := range testcam.Generate(t, av.H264, 3, 112, 64) {
 		b.camera.Packet(p)
 	}

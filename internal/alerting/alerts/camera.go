@@ -19,6 +19,13 @@ import (
 // maxFramesWaiting bounds the memory of snapshots not yet made. Past it they come from a key frame.
 const maxFramesWaiting = 8
 
+// Pipeline is what the hub needs of a live camera's watch.Pipeline.
+type Pipeline interface {
+	rules.People
+	SetMasks([]detect.Polygon)
+	SetPlaces(rest []detect.Polygon, mistaken []detect.Box)
+}
+
 // Camera is one camera's part of the hub. Its methods are safe for concurrent use.
 type Camera struct {
 	hub *Hub
@@ -29,7 +36,8 @@ type Camera struct {
 	privacy    bool
 	recorder   *clips.Recorder
 	feed       func() sight.Feed
-	setMasks   func([]detect.Polygon)
+	pipeline   Pipeline      // nil until one is attached
+	mistaken   []detect.Box  // see Hub.TellMistakes
 	before     time.Duration // how long before its event a clip starts
 	engine     *rules.Engine
 	layout     config.Layout
@@ -37,6 +45,7 @@ type Camera struct {
 	pauseEnds  time.Time // zero unless paused
 	size       image.Point
 	labels     []stream.Label
+	room       *detect.Room
 	remembered string // what its sight has learned, as last saved
 	sightings  sightings
 	counted    time.Time          // activity has been counted up to here
@@ -57,7 +66,7 @@ type raising struct {
 func (h *Hub) newCamera(id string) *Camera {
 	return &Camera{
 		hub: h, id: id, activity: map[string]float64{}, engine: rules.New(&h.house, id, nil, config.Layout{}),
-		recorder: clips.NewRecorder(0), feed: func() sight.Feed { return sight.Feed{} }, setMasks: func([]detect.Polygon) {},
+		recorder: clips.NewRecorder(0), feed: func() sight.Feed { return sight.Feed{} },
 	}
 }
 
@@ -70,7 +79,7 @@ func (cam *Camera) configure(cfg *config.Config, camera *config.Camera) {
 	cam.name, cam.privacy = camera.Name, camera.Privacy
 	cam.layout, cam.before = camera.Layout(), cfg.Events.ClipBefore.Or(8*time.Second)
 	cam.recorder.SetBefore(cam.before)
-	cam.setMasks(cam.layout.Hidden())
+	cam.direct()
 	cam.engine.Sight().SetRotate(camera.Rotate)
 	cam.hand(cam.engine.Configure(cfg.RulesFor(camera), cam.layout), nil, time.Now())
 }
@@ -80,13 +89,21 @@ func (h *Hub) Camera(camera string) *Camera { return h.setup.Load().camera(camer
 
 // Attach joins it to a live camera that has not yet run. Any earlier one must have stopped.
 // None of that one's pictures goes into a later snapshot or clip, since privacy may have been turned on.
-func (cam *Camera) Attach(feed func() sight.Feed, setMasks func([]detect.Polygon)) {
+func (cam *Camera) Attach(feed func() sight.Feed, pipeline Pipeline) {
 	cam.mu.Lock()
 	defer cam.mu.Unlock()
-	cam.feed, cam.setMasks, cam.recorder = feed, setMasks, clips.NewRecorder(cam.before)
-	setMasks(cam.layout.Hidden())
-	if cam.engine.Restart() {
+	cam.feed, cam.pipeline, cam.recorder = feed, pipeline, clips.NewRecorder(cam.before)
+	cam.direct()
+	if cam.engine.Restart(pipeline) {
 		cam.hub.log.Warn(cam.name + ": someone was last seen on the floor; that holds until they are seen up, or the event is closed")
+	}
+}
+
+// direct tells the pipeline what the user has said about the room. The camera must be locked.
+func (cam *Camera) direct() {
+	if cam.pipeline != nil {
+		cam.pipeline.SetMasks(cam.layout.Hidden())
+		cam.pipeline.SetPlaces(cam.layout.Rest(), cam.mistaken)
 	}
 }
 
@@ -105,7 +122,7 @@ func (cam *Camera) Result(r *watch.Result, shown *capture.Frame, labels []stream
 	cam.mu.Lock()
 	defer cam.mu.Unlock()
 	cam.count(now)
-	cam.size, cam.labels = r.Image.Rect.Size(), labels
+	cam.size, cam.labels, cam.room = r.Image.Rect.Size(), labels, r.Room
 	cam.recorder.See(clips.Sighting{Time: r.Time, Size: cam.size, Labels: labels})
 	cam.sightings.see(r, now)
 	cam.hand(cam.engine.Step(r, cam.moment(now)), shown, now)
@@ -170,6 +187,13 @@ func (cam *Camera) Layout() config.Layout {
 	cam.mu.Lock()
 	defer cam.mu.Unlock()
 	return cam.layout
+}
+
+// Room returns the map that the second look has made, or nil.
+func (cam *Camera) Room() *detect.Room {
+	cam.mu.Lock()
+	defer cam.mu.Unlock()
+	return cam.room
 }
 
 // SetLayout saves new zones, lines and masks in the configuration file, and applies them. Call it through Hub.Edit.

@@ -9,12 +9,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"watchd/detect"
 	"watchd/internal/alerting/clips"
 	"watchd/internal/alerting/notify"
 	"watchd/internal/alerting/store"
 	"watchd/internal/config"
 	"watchd/internal/testing/testpeer"
+	"watchd/watch"
 )
 
 const withRoom = "cameras: {" + room + ": {source: a.mp4}}\n"
@@ -76,7 +76,7 @@ func TestARestartedCameraKeepsNoEarlierPicture(t *testing.T) {
 	b := start(t, t.TempDir(), "")
 	_, err := b.camera.Snapshot()
 	require.NoError(t, err)
-	b.camera.Attach(b.feed, func([]detect.Polygon) {})
+	b.camera.Attach(b.feed, watch.New(nil, nil))
 	_, err = b.camera.Snapshot()
 	require.ErrorIs(t, err, clips.ErrNoPicture)
 }

@@ -76,11 +76,14 @@ func (h *Hub) Choices() (store.Choices, error) { return h.store.Choices() }
 
 // Mark records whether an event was right or wrong. An empty verdict takes that back.
 func (h *Hub) Mark(id int64, verdict string) error {
-	defer h.change()()
+	done := h.change()
 	e, err := h.event(id)
 	if err == nil {
 		e.Verdict = verdict
 		h.put(e)
+	}
+	if done(); err == nil && e.Urgent {
+		h.TellMistakes(e.Camera)
 	}
 	return err
 }

@@ -32,6 +32,8 @@ const (
 type Hub struct {
 	// Raised, if it is set before Run, is told of each event that a camera raises. It must not wait.
 	Raised func(store.Event)
+	// SecondLook, which is set before Run, says that the cameras have one.
+	SecondLook bool
 	// Reload, which is set before Run, applies the configuration file once a Camera has saved its layout there.
 	Reload func() error
 

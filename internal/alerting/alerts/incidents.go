@@ -74,6 +74,10 @@ func (h *Hub) take(r raising) {
 	}
 }
 
+func boxOf(e store.Event) detect.Box {
+	return detect.Box{X: float64(e.Box[0]), Y: float64(e.Box[1]), W: float64(e.Box[2]), H: float64(e.Box[3])}
+}
+
 func round(v float64) int { return int(math.Round(v)) }
 
 // announce is part of a change.
@@ -123,11 +127,10 @@ func (h *Hub) restore(o *openEvent) {
 		return
 	}
 	o.key = o.Incident
-	box := detect.Box{X: float64(o.Box[0]), Y: float64(o.Box[1]), W: float64(o.Box[2]), H: float64(o.Box[3])}
 	if cam := h.setup.Load().cameraWithID(o.CameraID); cam != nil {
 		cam.mu.Lock()
 		defer cam.mu.Unlock()
-		if cam.engine.Restore(rules.Event{Action: o.Action, Rule: o.Rule, Box: box, Incident: o.key}, image.Pt(o.Width, o.Height)) {
+		if cam.engine.Restore(rules.Event{Action: o.Action, Rule: o.Rule, Box: boxOf(o.Event), Incident: o.key, Held: max(time.Since(o.Time), 0)}, image.Pt(o.Width, o.Height)) {
 			return
 		}
 	}

@@ -99,6 +99,8 @@ type Status struct {
 	// Unreached names the cameras on which a fall would at first be told to no receiver that works.
 	Unreached []string `json:"unreached"`
 	Warnings  []string `json:"warnings"`
+	// SecondLook says that its model is loaded.
+	SecondLook bool `json:"second_look"`
 	// Faults are those of the warnings that say something has failed.
 	Faults        []string         `json:"faults"`
 	Receivers     []ReceiverStatus `json:"receivers"`
@@ -126,7 +128,7 @@ func (h *Hub) Status() Status {
 		Box: h.Name(), TimeZone: h.Location().String(), Warnings: append([]string{}, Warnings(cfg.Config)...),
 		Receivers: []ReceiverStatus{}, Cameras: h.Cameras(), Storage: h.store.Usage(),
 	}
-	s.Configuration = *h.file.Load()
+	s.Configuration, s.SecondLook = *h.file.Load(), h.SecondLook
 	s.Configuration.NoFile = cfg.Path == ""
 	s.Faults = s.Configuration.Warnings()
 	s.Warnings = append(slices.Clone(s.Faults), s.Warnings...)

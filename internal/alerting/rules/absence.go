@@ -60,7 +60,7 @@ func (h *House) enrol(camera string, rules []*config.Rule) {
 // counts reports whether someone holds a rule off. A rule with zones asks whether they are empty. One without
 // asks for a sign of life, which someone who stays in bed, or lies anywhere else, does not give.
 func (e *Engine) counts(p *person, rule *check) bool {
-	return p.present && !p.lifeless && p.in(rule) && (rule.area != nil || !p.lying && !e.resting(p.box))
+	return p.present && !p.lifeless && p.in(rule) && (rule.area != nil || !p.lies())
 }
 
 func (e *Engine) judgeAbsence(rule *check) {

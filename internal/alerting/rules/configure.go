@@ -11,7 +11,7 @@ import (
 // New returns an engine for a camera of a house. Its clock starts where the house's stands.
 func New(house *House, camera string, rules []config.Rule, layout config.Layout) *Engine {
 	now := time.Duration(house.now.Load())
-	e := &Engine{camera: camera, house: house, now: Moment{At: now}}
+	e := &Engine{camera: camera, house: house, now: Moment{At: now}, lastFrame: now}
 	e.Configure(rules, layout)
 	return e
 }
@@ -20,7 +20,7 @@ func New(house *House, camera string, rules []config.Rule, layout config.Layout)
 // has open. So does every fall. The events end what only a rule that is gone could have ended.
 func (e *Engine) Configure(rules []config.Rule, layout config.Layout) []Event {
 	old := e.checks
-	e.checks, e.rest, e.events = nil, nil, e.events[:0]
+	e.checks, e.events = nil, e.events[:0]
 	var absences []*config.Rule
 	for i := range rules {
 		r := &rules[i]
@@ -56,11 +56,6 @@ func (e *Engine) Configure(rules []config.Rule, layout config.Layout) []Event {
 	}
 	e.house.enrol(e.camera, absences)
 	e.sight.SetLayout(layout)
-	for _, z := range layout.Zones {
-		if z.Rest {
-			e.rest = append(e.rest, z.Points)
-		}
-	}
 	e.carryOver(old)
 	return e.events
 }
@@ -89,19 +84,4 @@ func (e *Engine) carryOver(old []*check) {
 			e.end(rule, Configuration)
 		}
 	}
-}
-
-// Restart tells the engine that frames now come from a new pipeline, which knows nobody. The
-// engine itself goes on timing whoever is on the floor, and reports whether anyone is.
-func (e *Engine) Restart() (onFloor bool) {
-	e.people = nil
-	e.sight.Restart()
-	for _, b := range e.bodies {
-		b.track, b.person, b.adrift, b.moved = 0, nil, true, streak{}
-		if !b.down && !b.resting && b.incident <= e.incidents {
-			b.down, b.downAt = true, b.reported
-		}
-		onFloor = onFloor || !b.resting
-	}
-	return onFloor
 }

@@ -56,12 +56,3 @@ func TestAnAbsenceOutlivesTheCameraThatRaisesIt(t *testing.T) {
 	room.Configure(nil, config.Layout{})
 	hall.wait(3*time.Minute, true).expect("nobody")
 }
-
-func TestSomeoneOnTheFloorOutlivesThePipeline(t *testing.T) {
-	s := newStage(t, "").report("fall", besideBed).show(20, besideBed).expect("fall")
-	require.True(t, s.Restart())
-	stranger := upright(besideBed.ID, "walk", 0.9, 0.9)
-	s.report("up", stranger).show(5).expect().show(6).expect("down")
-	s.report("down", besideBed).expect().report("up", besideBed).expect("up")
-	require.False(t, s.Restart())
-}

@@ -9,7 +9,6 @@ import (
 
 	"watchd/detect"
 	"watchd/internal/config"
-	"watchd/internal/falls"
 	"watchd/internal/live/sight"
 	"watchd/watch"
 )
@@ -44,7 +43,7 @@ type Event struct {
 
 // The actions of events that end an incident.
 const (
-	Up        = falls.Up
+	Up        = watch.Up
 	Seen      = "seen"
 	Recovered = "recovered"
 	// Configuration ends what was raised by a rule or a camera that is gone.
@@ -54,7 +53,7 @@ const (
 // usual holds each trigger's default time to hold and to cool down. The empty trigger is an action.
 var usual = map[string]struct{ hold, cooldown time.Duration }{
 	"":            {time.Second, time.Minute},
-	config.Down:   {falls.DownAfter, 0},
+	config.Down:   {watch.DownAfter, 0},
 	config.Enter:  {500 * time.Millisecond, 30 * time.Second},
 	config.Leave:  {2 * time.Second, 30 * time.Second},
 	config.Loiter: {time.Minute, 5 * time.Minute},
@@ -74,16 +73,17 @@ type check struct {
 
 // Engine runs one camera's rules. It is not safe for concurrent use.
 type Engine struct {
-	camera string
-	checks []*check
-	rest   []detect.Polygon
-	house  *House
+	camera   string
+	checks   []*check
+	pipeline People
+	house    *House
 
 	now       Moment
 	size      image.Point
 	paused    bool
 	people    []*person
-	bodies    []*body
+	alarms    []*alarm
+	lastFrame time.Duration
 	sight     sight.Monitor
 	incidents int64
 	events    []Event
@@ -96,7 +96,7 @@ func (e *Engine) Pause(paused bool) { e.paused = paused }
 // Step takes an analysed frame. The events are valid until the next Step or Tick.
 func (e *Engine) Step(r *watch.Result, now Moment) []Event {
 	e.begin(now)
-	e.size = r.Image.Rect.Size()
+	e.size, e.lastFrame = r.Image.Rect.Size(), e.now.At
 	e.sight.See(r, e.sightMoment())
 	if !r.Damaged {
 		e.follow(r.People)
@@ -137,7 +137,7 @@ func (e *Engine) judge(peopleToo bool) []Event {
 			}
 		}
 	}
-	e.judgeBodies()
+	e.judgeAlarms()
 	return e.events
 }
 
@@ -174,10 +174,10 @@ func (e *Engine) end(rule *check, action string) {
 }
 
 // Restore tells a new engine of an event that is still open, on a picture of the given size.
-// Its Incident must be far above any that the engine counts to. Restore reports false if no rule can end it.
+// Its Held is its age, and its Incident must be far above any that the engine counts to. Restore reports false if no rule can end it.
 func (e *Engine) Restore(event Event, size image.Point) bool {
 	if event.Action == config.Fall || event.Action == config.Down {
-		e.restoreBody(event, size)
+		e.restoreAlarm(event, size)
 		return true
 	}
 	for _, rule := range e.checks {

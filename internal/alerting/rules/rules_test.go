@@ -125,7 +125,7 @@ func upright(id int, action string, x, y float64) watch.Person {
 
 // lying is someone with their middle at a place.
 func lying(id int, x, y float64) watch.Person {
-	return watch.Person{Track: detect.Track{ID: id, Box: detect.BoxAround(x, y, 0.25, 0.14)}, Action: "lie"}
+	return watch.Person{Track: detect.Track{ID: id, Box: detect.BoxAround(x, y, 0.25, 0.14)}, Action: "lie", State: detect.Resting}
 }
 
 var inBed, besideBed = lying(1, 0.22, 0.52), lying(1, 0.22, 0.66)
@@ -159,12 +159,12 @@ func TestGettingOutOfBedAtNightAfterHoursUnseen(t *testing.T) {
 	s.now.Wall = time.Date(2027, 1, 1, 21, 0, 0, 0, time.UTC)
 	s.show(5, inBed).show(5, upright(1, "walk", 0.3, 0.8)).expect()
 	s.show(5, inBed).show(1).wait(5*time.Hour, true).show(1).expect()
-	s.show(5, upright(2, "stand", 0.3, 0.8)).expect("leave bed")
+	s.show(5, upright(1, "stand", 0.3, 0.8)).expect("leave bed")
 }
 
-func TestLoiteringOutlastsANewTrackAndNeedsNoFrames(t *testing.T) {
+func TestLoiteringOutlastsAMomentUnseenAndNeedsNoFrames(t *testing.T) {
 	s := newStage(t, "  a: {when: loiter, zones: porch, for: 1m}")
-	s.show(30, upright(1, "stand", 0.8, 0.9)).show(4).show(1, upright(2, "stand", 0.8, 0.9)).wait(20*time.Second, true).expect()
+	s.show(30, upright(1, "stand", 0.8, 0.9)).show(4).show(1, upright(1, "stand", 0.8, 0.9)).wait(20*time.Second, true).expect()
 	s.wait(time.Hour, true).expect("loiter porch")
 }
 
@@ -219,32 +219,6 @@ func TestSomeoneWhoStaysInBedIsNoSignOfLifeButStillFillsTheBed(t *testing.T) {
 	s.show(61, upright(1, "sit", 0.5, 0.9)).expect("nobody bed")
 }
 
-func TestARestZoneMutesOnlyABodyThatEndsInIt(t *testing.T) {
-	s := newStage(t, "")
-	s.report("fall", inBed).show(30, inBed).report("down", inBed).report("up", inBed).expect()
-	inFront := lying(1, 0.22, 0.63) // its middle covers the bed
-	s.report("fall", inFront).show(30, inFront).report("down", inFront).show(60, inFront).report("up", inFront).expect("fall", "down", "up")
-}
-
-func TestRollingOutOfBedIsAFallThoughThePipelineHasSpentItsEvents(t *testing.T) {
-	s := newStage(t, "")
-	s.report("down", inBed).show(60, inBed).show(1, besideBed).show(1, inBed).show(600).expect()
-	found := besideBed
-	found.ID = 7
-	s.show(3, found).expect("fall")
-	s.show(30, found).expect("down")
-	s.report("up", besideBed).expect("up")
-}
-
-func TestNightsThatThePipelineNeverSawEndMakeOneFallThatCanEnd(t *testing.T) {
-	s := newStage(t, "")
-	for night := 1; night <= 3; night++ {
-		s.report("down", lying(night, 0.22, 0.52)).show(1).wait(time.Hour, true)
-	}
-	s.show(5, lying(9, 0.22, 0.66)).expect("fall")
-	s.show(5, upright(9, "stand", 0.22, 0.85)).expect("up")
-}
-
 func TestHoursMuteAFallOnlyByAClockKnownToBeRight(t *testing.T) {
 	s := newStage(t, "  a: {when: fall, hours: 22:00-06:00}")
 	s.now.Wall = time.Date(1970, 1, 1, 12, 0, 0, 0, time.UTC)
@@ -259,20 +233,6 @@ func TestSomeoneStillDownWhenAPauseEndsIsReported(t *testing.T) {
 	s.report("fall", besideBed).report("down", besideBed).wait(time.Minute, true).expect()
 	s.Pause(false)
 	s.wait(time.Second, true).expect("down")
-}
-
-func TestAFallFromBeforeARestartEndsOnlyWhenSomeoneRisesThere(t *testing.T) {
-	restored := func() *stage {
-		s := newStage(t, "")
-		for _, action := range []string{"fall", "down"} {
-			require.True(t, s.Restore(rules.Event{Action: action, Box: s.pixels(besideBed.Box), Incident: 1 << 40}, image.Pt(128, 72)))
-		}
-		return s
-	}
-	helper := upright(2, "stand", 0.25, 0.85)
-	s := restored().wait(time.Second, false).show(100).show(10, upright(3, "walk", 0.9, 0.9)).show(10, helper, besideBed).expect()
-	s.show(4, helper).expect("up")
-	restored().report("down", besideBed).show(5, besideBed).expect().report("up", besideBed).expect("up")
 }
 
 func TestADamagedFrameRaisesNothing(t *testing.T) {

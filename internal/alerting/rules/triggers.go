@@ -54,7 +54,7 @@ func (e *Engine) judgePerson(rule *check, p *person, h *hold) {
 		return e.raise(rule, Event{Track: p.track, Box: e.pixels(p.box), Held: now - h.since, Direction: direction})
 	}
 	// Someone who is lost has left only if they went out of the picture.
-	walkedOut := !p.present && rule.When == config.Leave && p.atEdge() && !e.resting(p.box) && !p.lying
+	walkedOut := !p.present && rule.When == config.Leave && p.atEdge() && p.state == detect.OnFeet
 	if !p.present && !walkedOut {
 		return
 	}

@@ -64,9 +64,7 @@ func Run(ctx context.Context, out io.Writer, videos []string, o Options) error {
 	if err != nil {
 		return err
 	}
-	if o.Rules != nil {
-		o.View, o.Masks = o.Rules.Camera.View(), o.Rules.Camera.Layout().Hidden()
-	}
+	o.Rules.Apply(&o.Files)
 	type chunk struct {
 		lines []byte
 		err   error
@@ -102,14 +100,14 @@ func analyzeOne(ctx context.Context, o Options, video string, extra *outputs, em
 	}
 	defer flush()
 	encoder, shown := json.NewEncoder(&lines), []stream.Label{}
-	judge := o.Rules.judge(video)
+	judge := o.Rules.eventLines(video)
 	return o.Analyze(ctx, video, func(frame *capture.Frame, r *watch.Result) error {
 		if r == nil {
 			return extra.annotate(frame, shown)
 		}
 		shown = shown[:0]
 		for _, p := range r.People {
-			shown = append(shown, stream.Label{ID: p.ID, Box: p.Box, Action: p.Action, Confidence: p.Confidence})
+			shown = append(shown, stream.Label{ID: p.ID, Box: p.Box, State: p.State, Action: p.Action, Confidence: p.Confidence})
 		}
 		err := encoder.Encode(frameLine{"frame", video, r.Number, seconds(r.Time), shown})
 		for _, e := range judge(r) {

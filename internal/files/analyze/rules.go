@@ -1,10 +1,12 @@
 package analyze
 
 import (
+	"cmp"
 	"time"
 
 	"watchd/internal/alerting/rules"
 	"watchd/internal/config"
+	"watchd/internal/files/batch"
 	"watchd/watch"
 )
 
@@ -16,8 +18,29 @@ type Rules struct {
 	Start time.Time
 }
 
-// judge returns the function that gives each frame's events: without rules, the pipeline's own.
-func (o *Rules) judge(video string) func(*watch.Result) []eventLine {
+// Apply gives the camera's view, masks and rest zones to the analysis. Nil rules have none.
+func (o *Rules) Apply(files *batch.Files) {
+	if o != nil {
+		layout := o.Camera.Layout()
+		files.View, files.Masks, files.Rest = o.Camera.View(), layout.Hidden(), layout.Rest()
+	}
+}
+
+// Judge returns the function that runs the daemon's rules on one video's results. Nil rules are the default ones.
+func (o *Rules) Judge() func(*watch.Result) []rules.Event {
+	o = cmp.Or(o, &Rules{Config: &config.Config{}, Camera: &config.Camera{}})
+	engine := rules.New(&rules.House{}, o.Camera.Name, o.Config.RulesFor(o.Camera), o.Camera.Layout())
+	return func(r *watch.Result) []rules.Event {
+		now := rules.Moment{At: r.Time, Trusted: true}
+		if !o.Start.IsZero() {
+			now.Wall = o.Start.Add(r.Time)
+		}
+		return engine.Step(r, now)
+	}
+}
+
+// eventLines returns the function that gives each frame's events: without rules, the pipeline's own.
+func (o *Rules) eventLines(video string) func(*watch.Result) []eventLine {
 	if o == nil {
 		return func(r *watch.Result) (lines []eventLine) {
 			for _, e := range r.Events {
@@ -26,13 +49,9 @@ func (o *Rules) judge(video string) func(*watch.Result) []eventLine {
 			return lines
 		}
 	}
-	engine := rules.New(&rules.House{}, o.Camera.Name, o.Config.RulesFor(o.Camera), o.Camera.Layout())
+	judge := o.Judge()
 	return func(r *watch.Result) (lines []eventLine) {
-		now := rules.Moment{At: r.Time, Trusted: true}
-		if !o.Start.IsZero() {
-			now.Wall = o.Start.Add(r.Time)
-		}
-		for _, e := range engine.Step(r, now) {
+		for _, e := range judge(r) {
 			lines = append(lines, eventLine{"event", video, seconds(r.Time), e.Action, e.Track, e.Rule, e.Zone, e.Direction})
 		}
 		return lines

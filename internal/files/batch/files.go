@@ -3,7 +3,6 @@ package batch
 import (
 	"context"
 	"errors"
-	"io"
 
 	"watchd/capture"
 	"watchd/detect"
@@ -17,8 +16,8 @@ type Files struct {
 	Detect detect.Options
 	// View turns and stretches each video.
 	View capture.View
-	// Masks are hidden from analysis.
-	Masks []detect.Polygon
+	// Masks are hidden from analysis, and to lie in a Rest zone is to rest.
+	Masks, Rest []detect.Polygon
 	// Model may be nil, for windows without actions.
 	Model *recognize.Model
 	// Warn, if given, is told of a video that is cut off. Its frames are still used.
@@ -53,35 +52,22 @@ func (f Files) Analyze(ctx context.Context, path string, each func(*capture.Fram
 	p := watch.New(finder, f.Model)
 	defer p.Close()
 	p.SetMasks(f.Masks)
+	p.SetPlaces(f.Rest, nil)
 
-	for ctx.Err() == nil {
-		frame, err := video.Next()
-		if err != nil {
-			return f.ending(err)
-		}
-		result := p.Step(frame)
+	err = p.Play(ctx, video, func(frame *capture.Frame, result *watch.Result) error {
 		if result != nil && f.Watch != nil {
 			f.Watch(path, result)
-		}
-		if err := each(frame, result); err != nil {
-			return err
 		}
 		if length := video.Duration(); length > 0 {
 			advance(min(frame.Time.Seconds()/length.Seconds(), 1))
 		}
-	}
-	return context.Cause(ctx)
-}
-
-// ending returns nil for the errors that leave a video's frames usable.
-func (f Files) ending(err error) error {
-	switch {
-	case errors.Is(err, capture.ErrCutOff):
-		if f.Warn != nil {
-			f.Warn(err)
-		}
-	case !errors.Is(err, io.EOF):
+		return each(frame, result)
+	})
+	if !errors.Is(err, capture.ErrCutOff) {
 		return err
+	}
+	if f.Warn != nil {
+		f.Warn(err)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@
 package evaluate
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -30,10 +31,8 @@ func Compare(spans []labels.Span, model *recognize.Model) *Confusion {
 		if span.Label == "" {
 			continue
 		}
-		truth, answer, votes := recognize.ActionOf(span.Label), recognize.Unknown, map[string]int{}
-		if class := classOf(model, truth); class >= 0 {
-			truth = model.Classes[class]
-		} else if truth != recognize.Unknown {
+		truth, answer, votes := actionOf(model, span.Label), recognize.Unknown, map[string]int{}
+		if model.Class(truth) < 0 && truth != recognize.Unknown {
 			c.untaught[truth] = true
 		}
 		for _, s := range span.Sightings {
@@ -57,12 +56,33 @@ func Compare(spans []labels.Span, model *recognize.Model) *Confusion {
 
 var asSpaces = strings.NewReplacer("_", " ", "-", " ")
 
+// actionOf returns a label as the model spells it.
+func actionOf(model *recognize.Model, label string) string {
+	action := recognize.ActionOf(label)
+	if class := classOf(model, action); class >= 0 {
+		return model.Classes[class]
+	}
+	return action
+}
+
 // classOf returns the class that a label names, as "Get up" does get_up, or −1.
 func classOf(model *recognize.Model, label string) int {
 	if class := slices.IndexFunc(model.Classes, func(name string) bool { return strings.EqualFold(name, label) }); class >= 0 {
 		return class
 	}
 	return slices.IndexFunc(model.Classes, func(name string) bool { return strings.EqualFold(asSpaces.Replace(name), asSpaces.Replace(label)) })
+}
+
+// MarshalJSON writes the totals, and the number of rows by label and answer.
+func (c *Confusion) MarshalJSON() ([]byte, error) {
+	matrix := map[string]map[string]int{}
+	for pair, n := range c.counts {
+		if matrix[pair[0]] == nil {
+			matrix[pair[0]] = map[string]int{}
+		}
+		matrix[pair[0]][pair[1]] = n
+	}
+	return json.Marshal(map[string]any{"rows": c.rows, "right_rows": c.rightRows, "frames": c.frames, "right_frames": c.rightFrames, "confusion": matrix})
 }
 
 // Print writes the confusion matrix, each action's precision and recall, and the accuracy.

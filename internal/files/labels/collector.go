@@ -73,7 +73,7 @@ func (c *Collector) Add(r *watch.Result) {
 		c.open[c.waiting[0]] = &candidates{map[int]float64{}, map[int][]Sighting{}}
 	}
 	for _, person := range r.People {
-		if person.Window == nil || len(c.open) == 0 {
+		if c.keepWindows && person.Window == nil || len(c.open) == 0 {
 			continue
 		}
 		s := Sighting{Time: r.Time, Track: person.Track, Action: person.Action}

@@ -115,6 +115,10 @@ func newReport(before, after []Camera, over time.Duration, alerting alerts.Statu
 		Box: alerting.Box, Faults: []string{}, Cameras: []Camera{}, Receivers: alerting.Receivers, Storage: alerting.Storage, Configuration: alerting.Configuration,
 		Notes: slices.DeleteFunc(alerting.Warnings, func(w string) bool { return slices.Contains(alerting.Faults, w) }),
 	}
+	if !alerting.SecondLook {
+		r.Notes = append(r.Notes, "there is no second look, so most people who roll out of bed or whose fall was not seen are missed, "+
+			"and beds, televisions and mirrors need zones and masks; see \"The second look\" in docs/people.md")
+	}
 	for _, c := range after {
 		// A reload may have added or restarted it meanwhile.
 		if i := slices.IndexFunc(before, func(s Camera) bool { return s.Name == c.Name }); i >= 0 {

@@ -35,10 +35,10 @@ func (c *Camera) analyze(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case packet := <-c.queue.packets:
+		case packet := <-c.queue.Packets:
 			packet = a.takeTurn(packet)
 			// Waking for each packet would be a tenth of an idle camera's cost.
-			if len(c.queue.packets) == 0 {
+			if len(c.queue.Packets) == 0 {
 				time.Sleep(a.decoder.Leisure(packet) - time.Since(packet.Received))
 			}
 		}
@@ -52,7 +52,7 @@ func (a *analysis) takeTurn(packet capture.Packet) capture.Packet {
 	a.working.Store(&work{received: packet.Received})
 	defer a.working.Store(nil)
 	defer a.share.turns.take(a.occupied())()
-	for spent := a.cpu.Load() + int64(turnLength); ; packet = <-a.queue.packets {
+	for spent := a.cpu.Load() + int64(turnLength); ; packet = <-a.queue.Packets {
 		started := time.Now()
 		a.working.Store(&work{packet.Received, started})
 		a.spend(func() {
@@ -64,7 +64,7 @@ func (a *analysis) takeTurn(packet capture.Packet) capture.Packet {
 			a.awoke = time.Now()
 		}
 		a.measureLoad(&a.load, started)
-		if len(a.queue.packets) == 0 || a.cpu.Load() >= spent {
+		if len(a.queue.Packets) == 0 || a.cpu.Load() >= spent {
 			return packet
 		}
 	}
@@ -118,7 +118,7 @@ func (c *Camera) publish(result *watch.Result) {
 	}
 	labels := make([]stream.Label, len(result.People))
 	for i, person := range result.People {
-		labels[i] = stream.Label{ID: person.ID, Box: person.Box, Action: person.Action, Confidence: person.Confidence}
+		labels[i] = stream.Label{ID: person.ID, Box: person.Box, State: person.State, Action: person.Action, Confidence: person.Confidence}
 	}
 	c.setView(view{size: result.Image.Rect.Size(), tracks: labels})
 	c.outlet.result(result, labels)

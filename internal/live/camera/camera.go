@@ -16,7 +16,6 @@ import (
 	"go.uber.org/zap"
 
 	"watchd/capture"
-	"watchd/detect"
 	"watchd/internal/live/sight"
 	"watchd/stream"
 	"watchd/watch"
@@ -40,7 +39,7 @@ type Camera struct {
 	share                     *Share
 	arrivals                  arrivals
 	began                     time.Time
-	queue                     queue
+	queue                     *capture.Queue
 	analyzed                  atomic.Int64
 	dropped                   atomic.Int64
 	cpu                       atomic.Int64 // nanoseconds
@@ -66,11 +65,8 @@ type Observer interface {
 	Sight() (state sight.State, unseen time.Duration)
 }
 
-// Observe sets the camera's observer and returns the way to change its masks. It comes before Run.
-func (c *Camera) Observe(o Observer) (setMasks func([]detect.Polygon)) {
-	c.observer = o
-	return c.pipeline.SetMasks
-}
+// Observe sets the camera's observer. It comes before Run.
+func (c *Camera) Observe(o Observer) { c.observer = o }
 
 // Options are a Camera's parts.
 type Options struct {
@@ -108,7 +104,7 @@ func New(o Options) *Camera {
 		only := cmp.Or(o.Substream, o.Source)
 		c.source, c.receive = only, only.Run
 	}
-	c.queue = newQueue(&c.dropped)
+	c.queue = capture.NewQueue()
 	c.stream = stream.New(func(err error) { c.log.Error("viewers get no picture: " + err.Error()) })
 	return c
 }
@@ -139,12 +135,15 @@ func (c *Camera) Run(ctx context.Context) {
 	var analysis sync.WaitGroup
 	defer analysis.Wait()
 	analysis.Go(func() { c.analyze(ctx) })
+	drops := dropCounter{total: &c.dropped}
 	c.receive(ctx, capture.Handler{
 		Packet: func(packet capture.Packet) {
 			defer c.Stages().Receive.Since(time.Now())
 			c.arrivals.add(packet)
 			c.outlet.packet(packet)
-			c.queue.put(packet)
+			if !c.queue.Put(packet) {
+				drops.add(packet.Time)
+			}
 		},
 		Waiting: c.setWaiting,
 		Offline: func(err error, retry time.Duration) {

@@ -71,7 +71,7 @@ func (o *privateOutlet) result(r *watch.Result, labels []stream.Label) {
 	for _, person := range r.People {
 		o.people = append(o.people, privacy.Person{Track: person.Track, Outline: o.out.pipeline.Outline(person.Box)})
 	}
-	picture, scale := o.painter.Paint(r.Image.Rect.Size(), o.people)
+	picture, scale := o.painter.Paint(r.Image.Rect.Size(), r.Room, o.people)
 	drawn := &capture.Frame{Image: picture, Number: r.Number, Time: r.Time, Received: r.Received}
 
 	packet, err := o.encoder.Encode(drawn, false)

@@ -8,9 +8,9 @@ import (
 
 	"watchd/adapt"
 	"watchd/flow"
-	"watchd/internal/falls"
 	"watchd/recognize"
 	"watchd/viewbridge"
+	"watchd/watch"
 )
 
 const (
@@ -163,7 +163,7 @@ func refit(ctx context.Context, own *recognize.Model, clips []viewbridge.Clip, s
 	// A fall that the source missed must not be learned as something else.
 	clips = slices.DeleteFunc(slices.Clone(clips), func(clip viewbridge.Clip) bool {
 		action, _ := opinion(own, clip.Windows)
-		return action == falls.Fall && clip.Label != falls.Fall
+		return action == watch.Fall && clip.Label != watch.Fall
 	})
 	counts := map[string]float64{}
 	var added []string
@@ -180,7 +180,7 @@ func refit(ctx context.Context, own *recognize.Model, clips []viewbridge.Clip, s
 	for _, clip := range clips {
 		examples = append(examples, examplesOf(clip.Windows, clip.Label, each/(counts[clip.Label]+bridgePrior))...)
 	}
-	model := updated(own, examples, func(action string) bool { return action != falls.Fall })
+	model := updated(own, examples, func(action string) bool { return action != watch.Fall })
 	if len(added) > 0 {
 		var err error
 		if model, err = model.Relearn(ctx, examples, added); err != nil {

@@ -11,8 +11,8 @@ import (
 
 	"watchd/detect"
 	"watchd/flow"
-	"watchd/internal/falls"
 	"watchd/recognize"
+	"watchd/watch"
 )
 
 // keptMoments is how many of the latest falls, and of other events, can be learned from, at about 100 kB each.
@@ -70,7 +70,7 @@ func (l *Learning) keepMoment(m moment) {
 		return
 	}
 	from, to := culprits(m.model, m.windows, m.action)
-	if m.action == falls.Fall {
+	if m.action == watch.Fall {
 		to = min(max(from-fallLeadIn, 0)+fallWindows, len(m.windows))
 		from = max(to-fallWindows, 0)
 	}
@@ -78,7 +78,7 @@ func (l *Learning) keepMoment(m moment) {
 	if err := l.saveMoment(&kept); err != nil {
 		l.log.Warn("an event cannot be learned from: " + err.Error())
 	}
-	fall := m.action == falls.Fall
+	fall := m.action == watch.Fall
 	events := numbered(filepath.Dir(l.momentPath(m.event, fall)))
 	for _, old := range events[:max(len(events)-keptMoments, 0)] {
 		_ = os.Remove(l.momentPath(old, fall)) // what is missed now goes next time
@@ -86,7 +86,7 @@ func (l *Learning) keepMoment(m moment) {
 }
 
 func (l *Learning) saveMoment(m *lesson) error {
-	return m.save(l.momentPath(m.Event, m.Action == falls.Fall))
+	return m.save(l.momentPath(m.Event, m.Action == watch.Fall))
 }
 
 // loadMoment returns an event's windows, as a lesson without a kind. Its earlier lesson, if any, has outlasted its own file.

@@ -9,8 +9,8 @@ import (
 
 	"watchd/flow"
 	"watchd/internal/config"
-	"watchd/internal/falls"
 	"watchd/recognize"
+	"watchd/watch"
 )
 
 const (
@@ -85,12 +85,12 @@ func (c *Camera) Teach(ctx context.Context, action string, takeIDs []int) (Lesso
 	if err := config.CheckName(action); err != nil {
 		return Lesson{}, because(ErrInvalid, "action: %v", err)
 	}
-	for _, known := range append([]string{recognize.Other, recognize.Unknown, falls.Up}, c.Model().Classes...) {
+	for _, known := range append([]string{recognize.Other, recognize.Unknown, watch.Up}, c.Model().Classes...) {
 		if strings.EqualFold(known, action) {
 			action = recognize.ActionOf(known)
 		}
 	}
-	if action == falls.Up || action != falls.Fall && config.IsTrigger(action) {
+	if action == watch.Up || action != watch.Fall && config.IsTrigger(action) {
 		return Lesson{}, because(ErrInvalid, "action: %q is the name of an event; choose another", action)
 	}
 	takes, err := c.takes.get(takeIDs)

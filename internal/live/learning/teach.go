@@ -8,8 +8,8 @@ import (
 
 	"watchd/adapt"
 	"watchd/flow"
-	"watchd/internal/falls"
 	"watchd/recognize"
+	"watchd/watch"
 )
 
 const (
@@ -39,7 +39,7 @@ func (c *Camera) teach(ctx context.Context, all []*lesson) (*recognize.Model, er
 		return nil, err
 	}
 	model = anchored(withMarks(model, lessons), base, func(action string) bool {
-		return (action == falls.Fall || action == recognize.Lie) && slices.ContainsFunc(lessons, func(l *lesson) bool { return l.Action == action })
+		return (action == watch.Fall || action == recognize.Lie) && slices.ContainsFunc(lessons, func(l *lesson) bool { return l.Action == action })
 	})
 	if waving != "" {
 		model, base = withoutWaves(model), withoutWaves(base)
@@ -155,12 +155,12 @@ func withoutWaves(m *recognize.Model) *recognize.Model {
 // lose, ever heavier until they stay. The guard would refuse the whole lesson for one of them.
 func keepingFalls(base *recognize.Model, examples []recognize.Example, learns func(action string) bool) (model *recognize.Model) {
 	kept := slices.DeleteFunc(base.References(), func(e recognize.Example) bool {
-		return e.Label != falls.Fall || answer(base, &e.Window) != falls.Fall
+		return e.Label != watch.Fall || answer(base, &e.Window) != watch.Fall
 	})
 	for round, unmet := 0, true; unmet && round <= markRounds; round++ {
 		model, unmet = updated(base, examples, learns), false
 		for _, e := range kept {
-			if answer(model, &e.Window) != falls.Fall {
+			if answer(model, &e.Window) != watch.Fall {
 				e.Weight = float32(math.Ldexp(fallWeight, round))
 				examples, unmet = append(examples, e), true
 			}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"watchd/flow"
-	"watchd/internal/falls"
 	"watchd/recognize"
 	"watchd/watch"
 )
@@ -22,12 +21,12 @@ const (
 // place, an update that stopped one false alert would cost true ones that nobody could check.
 // The camera instead remembers that very movement, and lets only its repeats pass in silence.
 
-func (l *lesson) isFalseFall() bool { return l.Kind == kindWrong && l.Action == falls.Fall }
+func (l *lesson) isFalseFall() bool { return l.Kind == kindWrong && l.Action == watch.Fall }
 
 // veto takes the falls that repeat a false one out of a result. Down and up always stay.
 func (c *Camera) veto(r *watch.Result) {
 	r.Events = slices.DeleteFunc(r.Events, func(e watch.Event) bool {
-		repeats := e.Action == falls.Fall && slices.ContainsFunc(c.all.current(), func(l *lesson) bool {
+		repeats := e.Action == watch.Fall && slices.ContainsFunc(c.all.current(), func(l *lesson) bool {
 			return l.Camera == c.id && l.isFalseFall() && l.Box.Distance(e.Box) <= samePlace &&
 				likeness(c.base.Load(), l.Takes[0].windows(), c.trails.of(e.Track)) >= sameMovement
 		})

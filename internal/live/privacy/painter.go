@@ -1,5 +1,5 @@
 // Package privacy draws the picture that stands in for a camera's in privacy mode.
-// It is given boxes, postures and coarse outlines, and never the camera's picture.
+// It is given boxes, postures, coarse outlines and the room's map, and never the camera's picture.
 package privacy
 
 import (
@@ -35,6 +35,7 @@ type Person struct {
 type Painter struct {
 	picture *image.YCbCr
 	ground  []byte
+	room    *detect.Room // whose furniture is drawn on the ground
 	figures map[int]*figure
 }
 
@@ -46,11 +47,14 @@ type figure struct {
 
 // Paint returns a picture of the people in a frame of some size, and how many of its pixels
 // go to one of the frame's. The next call overwrites the picture.
-func (p *Painter) Paint(frame image.Point, people []Person) (picture *image.YCbCr, scale float64) {
+func (p *Painter) Paint(frame image.Point, room *detect.Room, people []Person) (picture *image.YCbCr, scale float64) {
 	scale = longerSide / float64(max(frame.X, frame.Y))
 	even := func(side int) int { return 2 * max(1, int(math.Round(float64(side)*scale/2))) }
 	if bounds := image.Rect(0, 0, even(frame.X), even(frame.Y)); p.picture == nil || p.picture.Rect != bounds {
 		p.allocate(bounds)
+	}
+	if room != p.room {
+		p.furnish(room)
 	}
 	copy(p.picture.Y, p.ground)
 	maps.DeleteFunc(p.figures, func(id int, _ *figure) bool {
@@ -74,7 +78,7 @@ func (p *Painter) Paint(frame image.Point, people []Person) (picture *image.YCbC
 
 func (p *Painter) allocate(bounds image.Rectangle) {
 	p.picture, p.figures = image.NewYCbCr(bounds, image.YCbCrSubsampleRatio420), map[int]*figure{}
-	p.ground = slices.Repeat([]byte{groundLuma}, len(p.picture.Y))
+	p.furnish(nil)
 	for i := range p.picture.Cb {
 		p.picture.Cb[i], p.picture.Cr[i] = tintCb, tintCr
 	}

@@ -32,7 +32,7 @@ func TestWithoutForegroundEachPostureHasItsOwnShapeInTheBox(t *testing.T) {
 	} {
 		track := detect.Track{ID: 1, Box: box}
 		track.Posture[posture] = 1
-		picture, scale := new(privacy.Painter).Paint(frame, []privacy.Person{{Track: track}})
+		picture, scale := new(privacy.Painter).Paint(frame, nil, []privacy.Person{{Track: track}})
 		r, _ := drawn(picture)
 		require.Greater(t, box.Scaled(scale).IoU(detect.Box{X: float64(r.Min.X), Y: float64(r.Min.Y), W: float64(r.Dx()), H: float64(r.Dy())}), 0.75, posture)
 		seen[string(picture.Y)] = true
@@ -44,8 +44,8 @@ func TestAnyBoxInAnyFrameCanBePaintedAndLeavesNoTrace(t *testing.T) {
 	var p privacy.Painter
 	for _, size := range []image.Point{frame, {721, 1281}, {4000, 2}, {1, 1}} {
 		for _, box := range []detect.Box{{}, {W: 0.1, H: 0.1}, {X: -50, Y: -50, W: 5000, H: 5000}, {X: 1279, Y: 0, W: 1, H: 720}} {
-			p.Paint(size, []privacy.Person{{Track: detect.Track{ID: 1, Box: box}}})
-			picture, _ := p.Paint(size, nil)
+			p.Paint(size, nil, []privacy.Person{{Track: detect.Track{ID: 1, Box: box}}})
+			picture, _ := p.Paint(size, nil, nil)
 			_, pixels := drawn(picture)
 			require.Zero(t, pixels)
 		}
@@ -73,7 +73,7 @@ func paintPattern(t *testing.T, shades [2]byte) *image.YCbCr {
 	picture.Set(room)
 	tracker.Step(&picture, time.Second/10)
 	box := detect.Box{X: 100, Y: 20, W: 100, H: 140}
-	painted, _ := new(privacy.Painter).Paint(room.Rect.Size(), []privacy.Person{{Track: detect.Track{Box: box}, Outline: tracker.Outline(box)}})
+	painted, _ := new(privacy.Painter).Paint(room.Rect.Size(), nil, []privacy.Person{{Track: detect.Track{Box: box}, Outline: tracker.Outline(box)}})
 	return painted
 }
 
@@ -92,6 +92,33 @@ func BenchmarkPaint(b *testing.B) {
 	var p privacy.Painter
 	people := []privacy.Person{{Track: detect.Track{Box: detect.Box{X: 400, Y: 200, W: 120, H: 400}}}}
 	for b.Loop() {
-		p.Paint(frame, people)
+		p.Paint(frame, nil, people)
+	}
+}
+
+func TestFurnitureIsOutlinedAndGoesWithItsMap(t *testing.T) {
+	room := &detect.Room{}
+	for i := range room.Cells {
+		surface := detect.Floor
+		if image.Pt(i%detect.RoomColumns, i/detect.RoomColumns).In(image.Rect(16, 12, 48, 36)) {
+			surface = detect.Bed
+		}
+		room.Cells[i][surface] = 255
+	}
+	var painter privacy.Painter
+	lit := func(room *detect.Room) (bounds image.Rectangle, pixels int) {
+		picture, _ := painter.Paint(image.Pt(640, 480), room, nil)
+		for i, luma := range picture.Y {
+			if luma != picture.Y[0] {
+				bounds, pixels = bounds.Union(image.Rect(i%640, i/640, i%640+1, i/640+1)), pixels+1
+			}
+		}
+		return bounds, pixels
+	}
+	if bounds, pixels := lit(room); !bounds.In(image.Rect(160, 120, 480, 360)) || bounds.Dx() < 300 || bounds.Dy() < 220 || pixels > 2500 {
+		t.Errorf("the bed's outline has %d pixels in %v", pixels, bounds)
+	}
+	if _, pixels := lit(nil); pixels > 0 {
+		t.Errorf("%d pixels stay without a map", pixels)
 	}
 }

@@ -19,12 +19,12 @@ import (
 const root = "../../.."
 
 var (
-	libraries = []string{"capture", "detect", "flow", "recognize", "adapt", "viewbridge", "stream"}
+	libraries = []string{"capture", "detect", "flow", "recognize", "adapt", "viewbridge", "stream", "watch"}
 	// plumbing is all of internal that a library may use.
-	plumbing = []string{"internal/native/av", "internal/native/conv", "internal/datafile", "internal/native/onnx"}
+	plumbing = []string{"internal/native/av", "internal/native/conv", "internal/datafile", "internal/native/onnx", "internal/native/vit", "internal/people"}
 	// stages are in the order that a frame, and then its event, passes them. The last two call the rest.
 	stages = []string{
-		"capture", "detect", "flow", "recognize", "adapt", "viewbridge", "internal/falls", "watch", "stream", "internal/live/sight", "internal/live/camera",
+		"capture", "detect", "flow", "recognize", "adapt", "viewbridge", "internal/people", "watch", "stream", "internal/live/sight", "internal/live/camera",
 		"internal/live/learning", "internal/alerting/rules", "internal/alerting/store", "internal/alerting/notify", "internal/alerting/alerts", "internal/web", "internal/daemon",
 	}
 )
@@ -91,7 +91,9 @@ func TestEachLibraryHasItsDocAndAnExampleThatRuns(t *testing.T) {
 	for _, library := range libraries {
 		doc := parse(t, filepath.Join(root, library, "doc.go"), parser.ParseComments).Doc
 		assert.Contains(t, doc.Text(), "Package "+library)
-		assert.Regexp(t, `(?s)func Example.*// Output:`, read(t, filepath.Join(root, library, "example_test.go")), library)
+		example := read(t, filepath.Join(root, library, "example_test.go"))
+		assert.Regexp(t, `(?s)func Example.*// Output:`, example, library)
+		assert.NotContains(t, example, "watchd/internal", library)
 	}
 }
 

@@ -6,6 +6,7 @@ import { element, place, vector } from "./dom.js";
 /** @typedef {import("./types.js").Layout} Layout */
 /** @typedef {import("./types.js").Kind} Kind */
 /** @typedef {import("./types.js").Shape} Shape */
+/** @typedef {import("./types.js").Piece} Piece */
 
 /** @type {Kind[]} */
 export const KINDS = ["zones", "lines", "masks"];
@@ -49,6 +50,8 @@ export class Drawing {
   /** @type {{kind: Kind, points: number[][], cursor: number[]} | undefined} The shape being drawn. */
   #sketch;
   #changed;
+  /** @type {Piece[]} What watchd has found by itself. */
+  #found = [];
   #picture = element("div", { className: "picture" });
   #shapes = vector("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none" });
   #labels = element("div", { className: "labels" });
@@ -82,6 +85,13 @@ export class Drawing {
   showPicture(picture) {
     if (picture) this.#board.style.setProperty("--shape", String(picture.naturalWidth / picture.naturalHeight));
     this.#picture.replaceChildren(picture ?? "No picture: the camera is paused, or has sent none.");
+  }
+
+  /** @param {Piece[]} pieces */
+  showFound(pieces) {
+    if (JSON.stringify(pieces) === JSON.stringify(this.#found)) return;
+    this.#found = pieces;
+    this.#draw();
   }
 
   /** @param {Layout} layout */
@@ -246,6 +256,10 @@ export class Drawing {
   #draw() {
     this.#shapes.replaceChildren();
     this.#labels.replaceChildren();
+    for (const { kind, points } of this.#found) {
+      this.#shapes.append(vector("polygon", { points: points.join(" "), class: `found ${kind}` }));
+      this.#labels.append(at(element("span", { className: "found" }, kind), middle(points)));
+    }
     for (const kind of KINDS) {
       for (const shape of this.layout[kind]) {
         const classes = [kind, shape.rest ? "rest" : "", shape === this.chosen ? "chosen" : ""].join(" ");

@@ -137,4 +137,10 @@
 
 /** @typedef {{id: number, camera: string, time: string, kind: "action" | "right" | "wrong", action: string, event?: number}} Lesson */
 
+/**
+ * @typedef {object} Piece Floor or furniture that the second look has found.
+ * @property {string} kind
+ * @property {number[][]} points
+ */
+
 export {};

@@ -14,9 +14,9 @@ const PICTURE_EVERY_MS = 2000;
 
 /** @type {Record<Kind, string>} */
 const PURPOSES = {
-  zones: "For a bed or a sofa, draw around where people lie and tick Rest: lying there is then no fall. Draw other zones on the floor, since a person is where their feet are.",
+  zones: "If watchd mistakes a bed or a sofa, draw around where people lie and tick Rest: lying there is then no fall. Draw other zones on the floor, since a person is where their feet are.",
   lines: "Crossed by the feet, such as at a door.",
-  masks: "Hidden from analysis, such as a television. Falls there go unseen.",
+  masks: "Hidden from analysis, such as a television that watchd has not found. Falls there go unseen.",
 };
 
 /** @type {Partial<Record<Kind, string[][]>>} */
@@ -63,7 +63,9 @@ export async function showZones(root, { subject }, signal) {
 
   const example = element("code", {}, "{when: leave, zones: [bed], hours: 22:00-06:30}");
   const rules = hint("For certain hours, one direction or certain receivers, write a rule in the configuration, such as ", example, ".");
-  const saving = element("div", { className: "card panel" }, row(save, discard, unsaved), rules);
+  const mapped = hint("Dashed outlines are what watchd has found by itself. Your own shapes overrule them.");
+  mapped.hidden = true;
+  const saving = element("div", { className: "card panel" }, row(save, discard, unsaved), mapped, rules);
   const unsavable = panel("Zones cannot be saved yet", hint("watchd was started with --source, so it has no file to keep them in. Write the camera into a configuration file, as in the README, and start watchd with --config."));
   unsavable.id = "unsavable";
   onAlerts(signal, ({ configuration }) => (unsavable.hidden = !configuration.no_file));
@@ -77,6 +79,10 @@ export async function showZones(root, { subject }, signal) {
       () => drawing.showPicture(picture),
       () => drawing.showPicture(undefined),
     );
+    /** @type {import("./types.js").Piece[]} */
+    const found = await read(`${cameraPath(camera)}/map`).catch(() => []);
+    drawing.showFound(found);
+    mapped.hidden = found.length === 0;
     await pause(PICTURE_EVERY_MS, signal);
   }
 }

@@ -1,13 +1,12 @@
-package falls_test
+package people_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 	"time"
 
 	"watchd/detect"
-	"watchd/internal/falls"
+	"watchd/internal/people"
 )
 
 var (
@@ -17,34 +16,9 @@ var (
 	far      = detect.Box{X: 500, Y: 50, W: 40, H: 150}
 )
 
-func person(id int, action string, box detect.Box) falls.Sighting {
-	s := falls.Sighting{Track: detect.Track{ID: id, Box: box, Score: 0.9, Travelled: true}}
+func person(id int, action string, box detect.Box) people.Sighting {
+	s := people.Sighting{Track: detect.Track{ID: id, Box: box, Score: 0.9, Travelled: true}}
 	s.Add(action, 1)
-	return s
-}
-
-// room plays a script to a watcher, and keeps its events as "action:track@second".
-type room struct {
-	watcher falls.Monitor
-	step    time.Duration
-	now     time.Duration
-	damaged bool
-	events  []string
-}
-
-func (r *room) show(seconds float64, people ...falls.Sighting) *room {
-	for end := r.now + time.Duration(seconds*float64(time.Second)); r.now < end; r.now += r.step {
-		for _, e := range r.watcher.Step(nil, r.now, r.damaged, people) {
-			r.events = append(r.events, fmt.Sprintf("%s:%d@%d", e.Action, e.Track, e.Time/time.Second))
-		}
-	}
-	return r
-}
-
-// resized changes the resolution, and returns a sighting as it then looks.
-func (r *room) resized(x, y float64, s falls.Sighting) falls.Sighting {
-	r.watcher.Stretch(x, y)
-	s.Box = s.Box.Stretched(x, y)
 	return s
 }
 
@@ -53,7 +27,7 @@ func (r *room) fall() *room {
 	return r.show(2, person(1, "walk", standing)).show(0.5, person(1, "fall", seated)).show(0.5, person(1, "fall", lying))
 }
 
-func TestScriptsRaiseTheirEvents(t *testing.T) {
+func TestTheQuickLookAloneRaisesEvents(t *testing.T) {
 	down, inBed := person(1, "lie", lying), person(1, "lie", lying)
 	inBed.Raised = 0.95
 	for _, c := range []struct {
@@ -125,7 +99,7 @@ func TestScriptsRaiseTheirEvents(t *testing.T) {
 		}},
 	} {
 		for _, step := range []time.Duration{80 * time.Millisecond, 125 * time.Millisecond} {
-			r := &room{step: step}
+			r := newRoom(step)
 			if c.play(r); strings.Join(r.events, " ") != c.want {
 				t.Errorf("%s, with steps of %v: got %q, want %q", c.name, step, r.events, c.want)
 			}

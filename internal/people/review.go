@@ -1,0 +1,186 @@
+package people
+
+import (
+	"cmp"
+	"slices"
+
+	"watchd/detect"
+)
+
+const (
+	leastCells = 2    // patches that a person must span for a look to say that they are not there
+	newScore   = 0.25 // from which a figure that is nobody's is looked into
+	strayed    = 1.5  // body sizes that someone who was lost may have gone
+	// absentTime is how many seconds someone on the floor may be missed before whoever lies there is another.
+	absentTime = 60
+)
+
+// Review takes the answer to a request, however late. It returns the boxes of people who have no track.
+func (m *Monitor) Review(r *Request, s *detect.Survey) (untracked []detect.Box) {
+	if m.looks.asked != r { // the resolution has changed
+		return nil
+	}
+	m.looks.asked = nil
+	subjects := slices.DeleteFunc(r.subjects, func(u subject) bool { return !slices.Contains(m.people, u.person) })
+	for _, f := range m.match(subjects, s) {
+		if cut := !s.Whole && f.Box.Grown(s.Cell/2).Intersect(m.frame).Within(s.Area) < 0.999; f.Score >= newScore && !cut {
+			subjects = m.welcome(subjects, f, r.at)
+		}
+	}
+	for i := range subjects {
+		u := &subjects[i]
+		if u.figure != nil {
+			m.mendTracks(u, subjects)
+		}
+	}
+	for i := range subjects {
+		u := &subjects[i]
+		if u.figure != nil || u.then.Within(s.Area) > 0.9 && (!s.Whole || u.then.Size() >= leastCells*s.Cell) {
+			m.weigh(u, s, r.at)
+		}
+		if u.figure != nil && u.figure.Score >= certainScore && !u.tracked() {
+			untracked = append(untracked, u.figure.Box)
+		}
+	}
+	if s.Whole {
+		m.reviewRoom(r, s)
+	}
+	return untracked
+}
+
+// match gives each figure to the person whom it fits best, and returns those that are left.
+func (m *Monitor) match(subjects []subject, s *detect.Survey) (left []*detect.Figure) {
+	type pair struct {
+		subject *subject
+		figure  *detect.Figure
+		fit     float64
+	}
+	var pairs []pair
+	for j := range s.People {
+		f := &s.People[j]
+		left = append(left, f)
+		for i := range subjects {
+			u, fit := &subjects[i], 0.0
+			if overlap(u.then, f.Box) {
+				fit = u.then.IoU(f.Box) + f.Score
+			}
+			// An alarm stays with whoever is on the floor at its place, wherever its track has gone.
+			if u.open() && f.State[detect.OnFloor] >= floorOdds && overlap(u.place, f.Box) {
+				fit = u.place.IoU(f.Box) + f.Score + 0.5
+			}
+			if absent := u.opinion.gone && m.now-u.seenAt > absentTime && u.state == detect.OnFloor; fit > 0 && !absent {
+				pairs = append(pairs, pair{u, f, fit})
+			}
+		}
+	}
+	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(b.fit, a.fit) })
+	for _, pair := range pairs {
+		if i := slices.Index(left, pair.figure); i >= 0 && pair.subject.figure == nil {
+			pair.subject.figure, left = pair.figure, slices.Delete(left, i, i+1)
+		}
+	}
+	return left
+}
+
+// welcome gives a figure to the nearest person who has just left their place, or else to a new one.
+func (m *Monitor) welcome(subjects []subject, f *detect.Figure, at float64) []subject {
+	nearest, found := strayed, -1
+	for i, u := range subjects {
+		missing := (u.figure == nil || u.figure.Score < aloneScore && f.Score >= certainScore) && u.belief != denied
+		lately := u.stale && at-u.seenAt < memory && !(u.hadTrack && u.state == detect.OnFeet && u.sighting.Score >= sureScore)
+		if far := u.then.Distance(f.Box); missing && far < nearest && (lately || u.state == detect.Resting && u.stale) {
+			nearest, found = far, i
+		}
+	}
+	if found < 0 {
+		return append(subjects, subject{person: m.add(f.Box), then: f.Box, figure: f, stillSince: at})
+	}
+	subjects[found].figure = f
+	return subjects
+}
+
+// mendTracks takes away a track that is not on the body that was found, and joins those that are.
+func (m *Monitor) mendTracks(u *subject, subjects []subject) {
+	if u.hadTrack && u.tracked() && !overlap(u.then, u.figure.Box) {
+		swapTracks(u.person, m.add(u.figure.Box))
+		u.stale = true
+	}
+	if u.figure.State[detect.OnFeet] > 0.5 {
+		return // people on their feet often hide each other
+	}
+	for i := range subjects {
+		part := &subjects[i]
+		if part.figure != nil || part.open() || part.belief == denied || part.then.Within(u.figure.Box) < onThem || part.opinion.found > 0 && !part.stale {
+			continue
+		}
+		if !u.tracked() && part.tracked() {
+			swapTracks(u.person, part.person)
+		}
+		if part.strike.pending() && !u.strike.pending() {
+			u.strike, part.strike = part.strike, u.strike
+		}
+		if part.belief, part.held = denied, false; u.id == 0 {
+			u.id, part.id = part.id, 0
+		}
+	}
+}
+
+// weigh adds a look to the opinion of someone, and draws its conclusions.
+func (m *Monitor) weigh(u *subject, s *detect.Survey, at float64) {
+	p, o, f := u.person, &u.opinion, u.figure
+	if u.stale {
+		*o = opinion{denials: o.denials, movedAt: o.movedAt, gone: o.gone}
+	}
+	if o.at, o.stale = at, false; o.found == 0 {
+		o.box = u.then
+	}
+	if f == nil && s.Contrast < detect.LeastContrast {
+		o.looks = max(o.looks, mostLooks) // the dark says nothing, and more looks would say no more
+		return
+	}
+	o.add(f, s.Whole)
+	least := aloneScore
+	if u.hadTrack || p.belief == confirmed {
+		least = trackedScore
+	}
+	switch {
+	case o.score >= least && (least == trackedScore || o.score >= certainScore || o.found > 1):
+		p.belief, o.denials = confirmed, 0
+	case o.score < least && !p.open() && o.closeLooks > 0 && (p.belief != confirmed || o.looks >= mostLooks && !p.strike.hard && o.found == 0):
+		p.belief, o.denials = denied, o.denials+1
+	}
+	p.held = o.found > 0 && p.belief != denied && (o.score >= least || o.looks < mostLooks)
+	if o.gone = !p.held && !p.tracked(); !p.held {
+		return
+	}
+	if p.seenAt = max(p.seenAt, at); !p.tracked() {
+		p.box = o.box
+	}
+	if o.verdict() == detect.OnFloor {
+		p.hunch.onFeet, p.hunch.roseAt = 0, 0
+	}
+	if o.holds() && p.since <= max(at, p.bornAt) { // else the quick look has since seen something newer
+		m.enter(p, o.verdict(), max(min(u.stillSince, at), min(p.since, at)), o.box)
+	}
+}
+
+// reviewRoom takes what a look at the whole frame says of the room.
+func (m *Monitor) reviewRoom(r *Request, s *detect.Survey) {
+	const sureTurn = 0.95
+	a := &m.looks
+	m.room, a.wholeAt, m.stir.surveyed = m.room.With(s), r.at, r.picture
+	for i, taken := range m.cellsOf((*person).inView) {
+		if !taken {
+			m.stir.empty[i] = r.picture[i]
+		}
+	}
+	switch turn := slices.Index(s.Turn[:], slices.Max(s.Turn[:])); {
+	case s.Contrast < detect.LeastContrast:
+	case turn == 0 || s.Turn[turn] < sureTurn && a.turnLooks < mostLooks:
+		a.turn, a.turnLooks = 0, 0
+	case turn == a.turn:
+		a.turnLooks++
+	default:
+		a.turn, a.turnLooks = turn, 1
+	}
+}
