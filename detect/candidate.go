@@ -68,7 +68,7 @@ func (p *person) doubt(frame Box) float64 {
 		return movingDoubt + (oddDoubt-movingDoubt)*min(oddity, 1)
 	case box.Size() < largeEnough:
 		return tinyDoubt
-	case p.alive && p.is(Sitting):
+	case p.Alive && p.is(Sitting):
 		return stillDoubt
 	default:
 		return stillDoubt + (mostDoubt-stillDoubt)*min(oddity, 1)

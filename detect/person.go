@@ -45,7 +45,6 @@ type person struct {
 	visits   int     // times looked for
 
 	absorbed   bool    // the background holds their picture, so they need not be foreground
-	alive      bool    // something in their box has moved, so they are not an empty chair
 	unseen     float64 // seconds of looking for them in vain
 	doubted    float64 // seconds since the last sure detection
 	contained  float64 // seconds for which they have seemed a part of someone else
@@ -75,7 +74,7 @@ func (p *person) predict(back *background, at time.Duration, dt float64) {
 	p.foreground, moved = back.activity(p.motion.box)
 	p.moving, p.matched = moved > stillShare, false
 	if moved > aliveShare {
-		p.alive, p.movedAt = true, at
+		p.Alive, p.movedAt = true, at
 	}
 	p.Lifeless = !p.Travelled && at-p.movedAt > lifelessAfter
 	p.stirring = p.moving && p.foreground > presentShare || moved > briskShare && p.foreground > absorbedShare

@@ -24,6 +24,8 @@ type Track struct {
 	Covered float64
 	// Travelled says that they have moved from where they were first seen, as furniture does not.
 	Travelled bool
+	// Alive says that something in their box has moved, so they are not an empty chair.
+	Alive bool
 	// Lifeless says that they have never travelled, and that nothing in their box has moved for ten minutes.
 	// That is likelier a chair than a person.
 	Lifeless bool

@@ -55,21 +55,24 @@ func (p *Pipeline) lookAgain(live bool) {
 			return
 		}
 		if !live {
-			p.review(l.Look(l.request.Shot))
+			p.review(l.Look(l.request.Shot), live)
 			return
 		}
 		l.answer = l.Ask(l.request.Shot, l.request.Urgent)
 	}
 	select {
 	case survey := <-l.answer:
-		p.review(survey)
+		p.review(survey, live)
 	default:
 	}
 }
 
-func (p *Pipeline) review(survey *detect.Survey) {
+func (p *Pipeline) review(survey *detect.Survey, live bool) {
+	const current = 300 * time.Millisecond // a later answer no longer says where a walker is
 	for _, box := range p.monitor.Review(p.look.request, survey) {
-		p.finder.(detector).Expect(&p.picture, box)
+		if !live || time.Since(p.look.askedAt) < current {
+			p.finder.(detector).Expect(&p.picture, box)
+		}
 	}
 	p.Stages.Look.Since(p.look.askedAt)
 	p.look.request = nil

@@ -14,14 +14,14 @@ const (
 )
 
 const (
-	leastGap     = 0.4 // seconds between two looks
-	restTime     = 0.5 // seconds without movement after which something has come to rest,
-	standingTime = 1.5 // or someone who seems to sit or stand
-	restlessTime = 3   // seconds after which someone who lies is looked at, even if they still move
-	recheckTime  = 10  // seconds between the looks that bear out a coming alarm
-	roundTime    = 300 // seconds after which the whole picture is looked at in any case
-	mostLooks    = 3   // at one person in one place
-	smallShare   = 0.2 // of the picture's longer side, under which a person needs a close look
+	leastGap     = 0.4  // seconds between two looks
+	restTime     = 0.5  // seconds without movement after which something has come to rest,
+	standingTime = 1.5  // or someone who seems to sit or stand
+	restlessTime = 3    // seconds after which someone who lies is looked at, even if they still move
+	recheckTime  = 10   // seconds between the looks that bear out a coming alarm
+	roundTime    = 300  // seconds after which the whole picture is looked at in any case
+	mostLooks    = 3    // at one person in one place
+	smallShare   = 0.13 // of the picture's longer side, under which a person needs a close look
 )
 
 // closeViews are the sides of successive close looks, in the person's size. They differ, to be separate opinions.
@@ -127,7 +127,7 @@ func (m *Monitor) needOf(p *person) need {
 		return when(k.settled >= settleTime/2 || m.now-k.at >= restTime, urgent)
 	case p.belief == denied || m.onScreen(p) && !k.pending():
 		return when(p.tracked() && o.stale && waited >= math.Pow(2, float64(min(o.denials, 6))), routine)
-	case p.hunch.roseAt > o.at:
+	case p.hunch.roseAt > max(o.at, 0):
 		return urgent
 	case o.at == never && p.belief == unchecked:
 		return routine

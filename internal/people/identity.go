@@ -33,8 +33,8 @@ func (m *Monitor) identify(sightings []Sighting) {
 			p = m.newcomer(s)
 		}
 		p.track, p.index, p.sighting, p.box, p.seenAt = s.ID, i, *s, s.Box, m.now
-		if s.surelyWalking() {
-			p.belief = confirmed
+		if p.belief == unchecked && p.opinion.at == never && s.surelyWalking() {
+			p.belief, p.credit = confirmed, 0.5
 		}
 	}
 }
@@ -48,8 +48,9 @@ func (m *Monitor) personOn(sighting int) *person {
 
 func (m *Monitor) newcomer(s *Sighting) (found *person) {
 	nearest := samePlace
+	alone := !slices.ContainsFunc(m.people, func(p *person) bool { return p.tracked() && p.belief != denied && p.state == detect.OnFeet })
 	for _, p := range m.people {
-		if far := p.box.Distance(s.Box); !p.tracked() && far < nearest && !m.GivenIDs && p.mayBe(s) {
+		if far := p.box.Distance(s.Box); !p.tracked() && far < nearest && !m.GivenIDs && p.mayBe(s, alone) {
 			found, nearest = p, far
 		}
 	}
@@ -64,16 +65,20 @@ func (m *Monitor) newcomer(s *Sighting) (found *person) {
 }
 
 // mayBe reports whether a new track nearby can be this person.
-func (p *person) mayBe(s *Sighting) bool {
+func (p *person) mayBe(s *Sighting, alone bool) bool {
 	if p.held { // they are still in view, so it must be on them, and no passer-by
-		return overlap(p.box, s.Box) && (p.opinion.stale || p.box.IoU(s.Box) > elsewhere || s.Box.Within(p.box) > onThem)
+		return s.Box.Within(p.box) > onThem || p.box.IoU(s.Box) > elsewhere || p.opinion.stale && overlap(p.box, s.Box)
 	}
-	walkedOut := p.state == detect.OnFeet && p.sighting.AtEdge && !p.strike.pending()
-	return !walkedOut
+	if p.state != detect.OnFeet || p.strike.pending() {
+		return true
+	}
+	// Among others who walk, the tracker knows better by their clothes. At the edge, one goes and the next comes.
+	return !p.sighting.AtEdge && (alone || p.track == 0) && p.box.Size() < 2*s.Box.Size() && s.Box.Size() < 2*p.box.Size()
 }
 
+// overlap reports whether two boxes may be on one body.
 func overlap(a, b detect.Box) bool {
-	return a.IoU(b) > 0.2 || max(a.Within(b), b.Within(a)) > onThem
+	return a.IoU(b) > 0.2
 }
 
 // swapTracks mends a track that has gone off with the wrong person, such as a helper.

@@ -9,6 +9,8 @@ import (
 const (
 	// The second look's mean score from which there is someone: with a track too, without one, and beyond doubt.
 	trackedScore, aloneScore, certainScore = 0.2, 0.4, 0.6
+	// faintScore is that of one look which says nothing either way.
+	faintScore = 0.33
 	// floorOdds is the probability from which someone is on the floor. In doubt, they are.
 	floorOdds = 0.45
 	sureOdds  = 0.85
@@ -84,7 +86,7 @@ func (m *Monitor) followChange(p *person) {
 			o.staleAt = m.now
 		}
 	}
-	if p.held && o.stale && (p.tracked() || p.state == detect.OnFeet) {
+	if p.held && (o.stale && p.tracked() || p.state == detect.OnFeet && (o.stale || o.movedAt > o.at)) {
 		p.held = false
 	}
 	if p.held && !p.tracked() {

@@ -93,7 +93,7 @@ func (o *Orders) Remember(memory Memory) {
 		m.room = memory.Room
 		for _, box := range memory.Sleepers {
 			p := m.add(m.pixels(box))
-			p.belief, p.state = confirmed, detect.Resting
+			p.belief, p.credit, p.state = confirmed, 1, detect.Resting
 		}
 	})
 }

@@ -19,6 +19,7 @@ const (
 type person struct {
 	id     int // 0 until they show
 	belief belief
+	credit float64 // what the second look has given for that; see creditFor
 	box    detect.Box
 
 	track    int      // the last that was theirs, or 0
@@ -92,7 +93,7 @@ func (m *Monitor) shows(p *person) bool {
 	case p.belief == confirmed:
 		return true
 	}
-	return p.tracked() && (p.id != 0 || m.looks.asked == nil || m.now-p.bornAt >= checkTime)
+	return p.tracked() && (p.sighting.Alive || !m.SecondLook) && (p.id != 0 || m.looks.asked == nil || m.now-p.bornAt >= checkTime)
 }
 
 // onScreen reports whether someone is only a picture on a television. The map alone hides nobody

@@ -17,7 +17,7 @@ var (
 )
 
 func person(id int, action string, box detect.Box) people.Sighting {
-	s := people.Sighting{Track: detect.Track{ID: id, Box: box, Score: 0.9, Travelled: true}}
+	s := people.Sighting{Track: detect.Track{ID: id, Box: box, Score: 0.9, Travelled: true, Alive: true}}
 	s.Add(action, 1)
 	return s
 }

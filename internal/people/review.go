@@ -8,22 +8,23 @@ import (
 )
 
 const (
-	leastCells = 2    // patches that a person must span for a look to say that they are not there
-	newScore   = 0.25 // from which a figure that is nobody's is looked into
-	strayed    = 1.5  // body sizes that someone who was lost may have gone
+	leastCells  = 2    // patches that a person must span for a look to say that they are not there
+	newScore    = 0.25 // from which a figure that is nobody's is looked into
+	expectScore = 0.5  // and from which the tracker is told of one
+	strayed     = 1.5  // body sizes that someone who was lost may have gone
 	// absentTime is how many seconds someone on the floor may be missed before whoever lies there is another.
 	absentTime = 60
 )
 
-// Review takes the answer to a request, however late. It returns the boxes of people who have no track.
-func (m *Monitor) Review(r *Request, s *detect.Survey) (untracked []detect.Box) {
+// Review takes the answer to a request, however late. It returns the boxes where the tracker should expect people.
+func (m *Monitor) Review(r *Request, s *detect.Survey) (plain []detect.Box) {
 	if m.looks.asked != r { // the resolution has changed
 		return nil
 	}
 	m.looks.asked = nil
 	subjects := slices.DeleteFunc(r.subjects, func(u subject) bool { return !slices.Contains(m.people, u.person) })
 	for _, f := range m.match(subjects, s) {
-		if cut := !s.Whole && f.Box.Grown(s.Cell/2).Intersect(m.frame).Within(s.Area) < 0.999; f.Score >= newScore && !cut {
+		if cut := !s.Whole && f.Box.Grown(s.Cell/2).Intersect(m.frame).Within(s.Area) < 0.999; f.Score >= newScore && !cut && m.worthFollowing(f) {
 			subjects = m.welcome(subjects, f, r.at)
 		}
 	}
@@ -38,14 +39,16 @@ func (m *Monitor) Review(r *Request, s *detect.Survey) (untracked []detect.Box) 
 		if u.figure != nil || u.then.Within(s.Area) > 0.9 && (!s.Whole || u.then.Size() >= leastCells*s.Cell) {
 			m.weigh(u, s, r.at)
 		}
-		if u.figure != nil && u.figure.Score >= certainScore && !u.tracked() {
-			untracked = append(untracked, u.figure.Box)
+	}
+	for _, f := range s.People {
+		if f.Score >= expectScore && f.Box.Size() >= smallShare*m.frame.Size() && max(f.Screen, f.Mirror) < 0.5 {
+			plain = append(plain, f.Box)
 		}
 	}
 	if s.Whole {
 		m.reviewRoom(r, s)
 	}
-	return untracked
+	return plain
 }
 
 // match gives each figure to the person whom it fits best, and returns those that are left.
@@ -61,7 +64,7 @@ func (m *Monitor) match(subjects []subject, s *detect.Survey) (left []*detect.Fi
 		left = append(left, f)
 		for i := range subjects {
 			u, fit := &subjects[i], 0.0
-			if overlap(u.then, f.Box) {
+			if overlap(u.then, f.Box) && u.then.Within(s.Area) > onThem {
 				fit = u.then.IoU(f.Box) + f.Score
 			}
 			// An alarm stays with whoever is on the floor at its place, wherever its track has gone.
@@ -82,13 +85,20 @@ func (m *Monitor) match(subjects []subject, s *detect.Survey) (left []*detect.Fi
 	return left
 }
 
+// worthFollowing reports whether a figure without a track is to be shown. People on their feet are
+// the tracker's, so only the plainest are, until it finds them.
+func (m *Monitor) worthFollowing(f *detect.Figure) bool {
+	const plainScore, leastShare = 0.75, 0.06
+	return f.State[detect.OnFeet] < 0.5 && f.Box.Size() >= leastShare*m.frame.Size() || f.Score >= plainScore && f.Box.Size() >= smallShare*m.frame.Size()
+}
+
 // welcome gives a figure to the nearest person who has just left their place, or else to a new one.
 func (m *Monitor) welcome(subjects []subject, f *detect.Figure, at float64) []subject {
 	nearest, found := strayed, -1
 	for i, u := range subjects {
 		missing := (u.figure == nil || u.figure.Score < aloneScore && f.Score >= certainScore) && u.belief != denied
 		lately := u.stale && at-u.seenAt < memory && !(u.hadTrack && u.state == detect.OnFeet && u.sighting.Score >= sureScore)
-		if far := u.then.Distance(f.Box); missing && far < nearest && (lately || u.state == detect.Resting && u.stale) {
+		if far := u.then.Distance(f.Box); missing && (f.State[detect.OnFeet] < 0.5 || u.state != detect.OnFeet) && far < nearest && (lately || u.state == detect.Resting && u.stale) {
 			nearest, found = far, i
 		}
 	}
@@ -134,8 +144,8 @@ func (m *Monitor) weigh(u *subject, s *detect.Survey, at float64) {
 	if o.at, o.stale = at, false; o.found == 0 {
 		o.box = u.then
 	}
-	if f == nil && s.Contrast < detect.LeastContrast {
-		o.looks = max(o.looks, mostLooks) // the dark says nothing, and more looks would say no more
+	if f == nil && (s.Contrast < detect.LeastContrast || u.hiddenIn(s)) {
+		o.looks = max(o.looks, mostLooks) // this says nothing, and more looks would say no more
 		return
 	}
 	o.add(f, s.Whole)
@@ -143,13 +153,8 @@ func (m *Monitor) weigh(u *subject, s *detect.Survey, at float64) {
 	if u.hadTrack || p.belief == confirmed {
 		least = trackedScore
 	}
-	switch {
-	case o.score >= least && (least == trackedScore || o.score >= certainScore || o.found > 1):
-		p.belief, o.denials = confirmed, 0
-	case o.score < least && !p.open() && o.closeLooks > 0 && (p.belief != confirmed || o.looks >= mostLooks && !p.strike.hard && o.found == 0):
-		p.belief, o.denials = denied, o.denials+1
-	}
-	p.held = o.found > 0 && p.belief != denied && (o.score >= least || o.looks < mostLooks)
+	m.believe(u, s)
+	p.held = o.found > 0 && p.belief != denied && (o.score >= least || o.looks < mostLooks) && (f == nil || u.hadTrack || m.worthFollowing(f))
 	if o.gone = !p.held && !p.tracked(); !p.held {
 		return
 	}
@@ -161,6 +166,39 @@ func (m *Monitor) weigh(u *subject, s *detect.Survey, at float64) {
 	}
 	if o.holds() && p.since <= max(at, p.bornAt) { // else the quick look has since seen something newer
 		m.enter(p, o.verdict(), max(min(u.stillSince, at), min(p.since, at)), o.box)
+	}
+}
+
+// hiddenIn reports whether someone on their feet is partly behind a figure, where the second look often sees only one.
+func (u *subject) hiddenIn(s *detect.Survey) bool {
+	return u.state == detect.OnFeet && u.hadTrack && slices.ContainsFunc(s.People, func(f detect.Figure) bool {
+		return f.Score >= certainScore && f.State[detect.OnFeet] > 0.5 && u.then.Within(f.Box) > hidden/2
+	})
+}
+
+// believe decides whether something is a person. A sure look settles it, and a faint one counts for little.
+// It takes three misses to undo that, and nothing does while they may have fallen.
+func (m *Monitor) believe(u *subject, s *detect.Survey) {
+	const mostCredit, miss = 2.5, 1
+	p, o := u.person, &u.opinion
+	switch f := u.figure; {
+	case f == nil:
+		p.credit -= miss
+	case f.Score >= certainScore:
+		p.credit = max(p.credit, 0) + mostCredit
+	case u.hadTrack && !u.sighting.Alive && f.State[detect.OnFeet] > 0.5: // nobody stands quite still
+		p.credit -= miss
+	default:
+		p.credit += 5 * (f.Score - faintScore)
+	}
+	p.credit = min(max(p.credit, -miss), mostCredit)
+	// Someone small, or on the floor, gets a close look before they are denied.
+	fairly := o.closeLooks > 0 || p.state == detect.OnFeet && u.then.Size() >= smallShare*m.frame.Size() && s.Whole
+	switch {
+	case p.credit > 0 && (u.hadTrack || o.score >= certainScore || o.found > 1 && o.score >= aloneScore):
+		p.belief, o.denials = confirmed, 0
+	case p.credit < 0 && fairly && !p.open() && (p.belief != confirmed || !p.strike.hard):
+		p.belief, o.denials = denied, o.denials+1
 	}
 }
 
