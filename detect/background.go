@@ -62,7 +62,7 @@ func (b *background) update(pic *Picture, people, unknown []Box) (relearnt bool)
 	}
 	if earlier != nil && earlier.Rect == small.Rect && len(earlier.Pix) == len(b.mean) {
 		copy(b.mean, earlier.Pix)
-		copy(b.previous, b.current)
+		copy(b.previous, earlier.Pix)
 		fresh = false
 	}
 	b.hold(people)

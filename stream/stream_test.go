@@ -138,7 +138,7 @@ func TestViewersStartAtOnceAndMoveToTheCameraAtItsKeyFrame(t *testing.T) {
 		for _, p := range players {
 			require.Equal(t, "EeeCcc", p.pictures)
 			require.JSONEq(t, `{"type":"labels","ticks":14400,"received":7,"width":64,"height":48,
-				"tracks":[{"id":1,"box":[2,2,30,40],"action":"walk","confidence":0.91}]}`, p.texts[0])
+				"tracks":[{"id":1,"box":[2,2,30,40],"action":"walk","confidence":0.91,"state":"upright"}]}`, p.texts[0])
 		}
 	})
 }

@@ -193,7 +193,10 @@ func TestTheMapAndTheEmptyRoomOutlastThePipeline(t *testing.T) {
 	first := newCamera(t, withSecondLook).play(scene.New(), 0, 62)
 	next := newCamera(t, embeddedOnly)
 	next.Remember(first.Memory())
-	next.play(fallen(), 10, 45)
+	next.play(fallen(), 10, 10.5)
+	assert.NotEmpty(t, next.last.Room.Pieces())
 	assert.Equal(t, first.last.Room, next.last.Room)
-	assert.Equal(t, "down", next.raised(), "the stored background shows someone who fell meanwhile")
+	_, truth := fallen().View(0, 426, 240).Frame(10)
+	assert.NotZero(t, next.Outline(truth[0].Box), "someone who fell meanwhile stands out from the stored background")
+	assert.Zero(t, newCamera(t, embeddedOnly).play(fallen(), 10, 10.5).Outline(truth[0].Box))
 }

@@ -125,6 +125,8 @@ func (m *Monitor) needOf(p *person) need {
 	switch {
 	case k.pending() && o.at < k.at:
 		return when(k.settled >= settleTime/2 || m.now-k.at >= restTime, urgent)
+	case m.isPost(p):
+		return noNeed
 	case p.belief == denied || m.onScreen(p) && !k.pending():
 		return when(p.tracked() && o.stale && waited >= math.Pow(2, float64(min(o.denials, 6))), routine)
 	case p.hunch.roseAt > max(o.at, 0):

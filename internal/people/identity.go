@@ -37,6 +37,21 @@ func (m *Monitor) identify(sightings []Sighting) {
 			p.belief, p.credit = confirmed, 0.5
 		}
 	}
+	m.rejoin()
+}
+
+// rejoin gives someone who has just lost their track the one that began on them a moment before.
+func (m *Monitor) rejoin() {
+	const moment, sameBody = 1.5, 0.5 // seconds, and overlap
+	for _, p := range m.people {
+		i := slices.IndexFunc(m.people, func(o *person) bool {
+			return o.tracked() && o.bornAt > max(p.bornAt, m.now-moment) && o.bornAt <= p.seenAt && !o.open() && o.box.IoU(p.box) > sameBody
+		})
+		if !p.tracked() && p.track != 0 && p.belief != denied && !m.GivenIDs && i >= 0 {
+			swapTracks(p, m.people[i])
+			p.seenAt, m.people[i].belief, m.people[i].held = m.now, denied, false
+		}
+	}
 }
 
 func (m *Monitor) personOn(sighting int) *person {

@@ -88,12 +88,18 @@ func left(lay, now detect.Box) bool {
 func (m *Monitor) shows(p *person) bool {
 	const checkTime = 1 // seconds for which a doubtful newcomer waits for the second look
 	switch {
-	case !p.inView() || p.belief == denied || m.onScreen(p):
+	case !p.inView() || p.belief == denied || m.onScreen(p) || m.isPost(p):
 		return false
 	case p.belief == confirmed:
 		return true
 	}
 	return p.tracked() && (p.sighting.Alive || !m.SecondLook) && (p.id != 0 || m.looks.asked == nil || m.now-p.bornAt >= checkTime)
+}
+
+// isPost reports whether a track is small and upright, and has never moved. Neither look can tell such
+// a shape from a person, and a person will soon move.
+func (m *Monitor) isPost(p *person) bool {
+	return m.SecondLook && p.tracked() && !p.sighting.Alive && p.id == 0 && p.state == detect.OnFeet && p.box.Size() < smallShare*m.frame.Size() && p.box.H > 2*p.box.W
 }
 
 // onScreen reports whether someone is only a picture on a television. The map alone hides nobody

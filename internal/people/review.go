@@ -204,7 +204,7 @@ func (m *Monitor) believe(u *subject, s *detect.Survey) {
 
 // reviewRoom takes what a look at the whole frame says of the room.
 func (m *Monitor) reviewRoom(r *Request, s *detect.Survey) {
-	const sureTurn = 0.95
+	const sureTurn = 0.8
 	a := &m.looks
 	m.room, a.wholeAt, m.stir.surveyed = m.room.With(s), r.at, r.picture
 	for i, taken := range m.cellsOf((*person).inView) {

@@ -74,7 +74,7 @@ func (f *Figure) resting() string {
 	switch {
 	case f.now.pose[tilt] > 45:
 		return "lie"
-	case f.now.pose[seat] > 0:
+	case f.now.pose[seat] > 0, f.now.pose[hipL] > 100, f.now.pose[kneeL] > 100: // on a seat or on the floor
 		return "sit"
 	}
 	return "stand"

@@ -102,7 +102,7 @@ func (s scrape) camera(c *camera.Camera) {
 	s.counter("camera_cpu_seconds", "CPU time of decoding and analysis.", status.CPUSeconds)
 	for name, stage := range map[string]*watch.Stage{
 		"receive": &stages.Receive, "decode": &stages.Decode, "detect": &stages.Detect,
-		"describe": &stages.Describe, "recognize": &stages.Recognize, "rules": &stages.Rules,
+		"describe": &stages.Describe, "recognize": &stages.Recognize, "rules": &stages.Rules, "second_look": &stages.Look,
 	} {
 		runs, took := stage.Read()
 		s := s.with("stage", name)

@@ -34,7 +34,7 @@ var (
 
 	viewable = []string{
 		"GET /{$}", "GET /page/{file}", "GET /api/openapi.yaml", "GET /metrics", "GET /api/alerts", "GET /api/activity", "GET /api/ice",
-		"GET /api/cameras", "GET /api/cameras/{camera}", "GET /api/cameras/{camera}/snapshot", "GET /api/cameras/{camera}/zones", "GET /api/cameras/{camera}/mp4",
+		"GET /api/cameras", "GET /api/cameras/{camera}", "GET /api/cameras/{camera}/snapshot", "GET /api/cameras/{camera}/zones", "GET /api/cameras/{camera}/map", "GET /api/cameras/{camera}/mp4",
 		"POST /api/cameras/{camera}/webrtc", "OPTIONS /api/cameras/{camera}/webrtc", "PATCH /api/cameras/{camera}/webrtc/{session}", "DELETE /api/cameras/{camera}/webrtc/{session}",
 		"POST /api/cameras/{camera}/whep", "OPTIONS /api/cameras/{camera}/whep", "PATCH /api/cameras/{camera}/whep/{session}", "DELETE /api/cameras/{camera}/whep/{session}",
 		"GET /api/events", "GET /api/events.csv", "GET /api/events/live", "GET /api/events/filters", "GET /api/events/{event}",

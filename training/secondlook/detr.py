@@ -1,4 +1,4 @@
-"""DETR as a teacher: it boxes people and furniture in training pictures."""
+"""DETR as a teacher: it boxes people and things in training pictures."""
 
 import cv2
 import numpy as np
@@ -7,7 +7,7 @@ from pictures import Array, areas, common
 from transformers import DetrForObjectDetection
 
 MODEL, REVISION = "facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"
-PERSON, CHAIR, COUCH, BED, TELEVISION = 1, 62, 63, 65, 72  # COCO's numbers
+PERSON, ANIMALS = 1, range(16, 26)  # COCO's numbers
 SIDE = 448
 MEAN, DEVIATION = np.array([0.485, 0.456, 0.406]) * 255, np.array([0.229, 0.224, 0.225]) * 255
 

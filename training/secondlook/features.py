@@ -19,8 +19,8 @@ SHAPES = [(24, 18), (28, 16), (16, 16), (16, 16), (24, 18)]  # columns and rows,
 CONTRAST_FLOOR = 6  # as in detect/shot.go
 # Each kind of picture's share of the samples.
 SHARES = {"le2i": 16, "upfall": 3, "bedrooms": 12, "generated": 9, "rooms": 21, "fall": 11, "har": 8, "houses": 2}
-SHARES |= {"people": 18}
-CLIPS = ("le2i", "upfall", "bedrooms")
+SHARES |= {"people": 20, "things": 9}
+CLIPS, PHOTOS = ("le2i", "upfall", "bedrooms"), ("people", "har", "fall", "things")
 
 
 def read_kinds(folder: Path) -> dict[str, list[Picture]]:
@@ -43,9 +43,9 @@ def sample(kinds: dict[str, list[Picture]], cutouts: list[Array], shape: tuple[i
     if kind == "rooms":
         for _ in range(random.choice((0, 1, 1, 1, 2))):
             add_person(picture, random.choice(cutouts))
-    if kind not in ("people", "har", "fall") and random.random() < (0.16 if kind in ("rooms", "houses") else 0.06):
+    if kind not in PHOTOS and random.random() < (0.16 if kind in ("rooms", "houses") else 0.06):
         add_screen(picture, random.choice(kinds[random.choice((*CLIPS, "le2i", "fall", "har", "generated"))]))
-    quarters = -1 if kind in ("people", "har", "fall") or shape[0] == shape[1] else 0
+    quarters = -1 if kind in PHOTOS or shape[0] == shape[1] else 0
     if quarters == 0 and random.random() < 0.1:
         quarters = random.randint(1, 3)
         turned = np.ascontiguousarray(np.rot90(framed(picture, *shape[:: -1 if quarters % 2 else 1]).image, quarters))
@@ -67,7 +67,7 @@ def main() -> None:
     parser.add_argument("--backbone", type=Path, required=True, help="the folder that set-up fetched")
     parser.add_argument("--cutouts", type=Path, required=True, help="the people set")
     parser.add_argument("--work", type=Path, required=True, help="holds pictures/, and gets features/")
-    parser.add_argument("--batches", type=int, default=800)
+    parser.add_argument("--batches", type=int, default=900)
     args = parser.parse_args()
     torch.set_num_threads(1)
     cv2.setNumThreads(1)

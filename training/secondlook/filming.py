@@ -48,7 +48,8 @@ def framed(picture: Picture, columns: int, rows: int) -> Picture:
 
 
 def within(people: Array, size: Array) -> Array:
-    whole, people = p.areas(people), people.copy()
+    people = people[people[:, 4] != p.THING]
+    whole = p.areas(people)
     people[:, :4] = people[:, :4].clip(0, np.tile(size, 2))
     small = (people[:, 2:4] - people[:, :2]).max(1, initial=0) < LEAST_CELLS * PATCH
     people[(p.areas(people) < LEAST_SHOWN * whole) | small, 4] = p.UNSURE

@@ -3,6 +3,7 @@
 import argparse
 import csv
 import json
+import random
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import cv2
 import numpy as np
 import pictures as p
 import torch
-from detr import Teacher
+from detr import ANIMALS, PERSON, Teacher
 from pictures import Picture, read_image
 
 # NYU Depth's 40 classes, counted from 0. Rugs are floor, and a pillow may lie on anything.
@@ -18,6 +19,7 @@ NYU_SURFACES = {1: p.GROUND, 19: p.GROUND, 3: p.BED, 4: p.CHAIR, 5: p.SOFA, 18: 
 NYU_SURFACES |= {17: p.BED | p.SOFA | p.CHAIR, 20: p.ANYTHING, 30: p.ANYTHING, 39: p.ANYTHING}
 NYU_PERSON, NYU_BORDER = 30, 10
 STANDING_SETS = ("ccp_", "street")
+THING_SETS = ("voc", "coco_", "raccoon")
 TALL = 1.5  # the height, over the width, from which a person in a photograph is taken not to lie
 
 
@@ -62,6 +64,20 @@ def unboxed(data: Path, states: dict[str, int], teacher: Teacher) -> Iterator[Pi
             yield Picture(f"har_{Path(name).stem}", image, np.column_stack([found[:, :4], labels]))
 
 
+def things(pictures: list[Picture], teacher: Teacher) -> Iterator[Picture]:
+    """Box the animals and narrow objects in pictures without people, and shrink them to the size of someone far off."""
+    for picture in pictures:
+        if len(picture.people) or not picture.name.startswith(THING_SETS):
+            continue
+        found = teacher.things(picture.image)
+        extent = found[:, 2:4] - found[:, :2]
+        likely = np.isin(found[:, 5], ANIMALS) | (extent[:, 1] > TALL * extent[:, 0])
+        for n, box in enumerate(found[likely & (extent.max(1, initial=0) > 30) & (found[:, 5] != PERSON)][:2]):
+            scale = min(random.uniform(35, 130) / (box[2:4] - box[:2]).max(), 1)
+            image = cv2.resize(picture.image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+            yield Picture(f"things_{picture.name}_{n}", image, np.array([[*box[:4] * scale, p.THING]]))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
@@ -73,7 +89,9 @@ def main() -> None:
     states = {row["image"]: p.STATES[row["state"]] for row in csv.DictReader(args.states.read_text().splitlines())}
     p.write(args.out / "rooms", rooms(args.data / "nyuv2"))
     p.write(args.out / "people", boxed(args.data / "people", states))
-    p.write(args.out / "har", unboxed(args.data, states, Teacher()))
+    teacher = Teacher()
+    p.write(args.out / "har", unboxed(args.data, states, teacher))
+    p.write(args.out / "things", things(p.read(args.out / "people"), teacher))
 
 
 if __name__ == "__main__":

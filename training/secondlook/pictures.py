@@ -16,6 +16,7 @@ Array = NDArray[Any]
 UPRIGHT, SEATED, RESTING, FLOOR = 1, 2, 4, 8
 ANY = UPRIGHT | SEATED | RESTING | FLOOR
 UNSURE = 0  # perhaps a person: neither rewarded nor punished
+THING = -1  # an animal or an object, which a close look may be about: certainly nobody
 STATES = {"upright": UPRIGHT, "seated": SEATED, "resting": RESTING, "floor": FLOOR, "any": ANY, "unsure": UNSURE}
 
 # A pixel's label is likewise a set of surfaces, in the order of detect.Surface.

@@ -167,11 +167,11 @@ func TestABlindCameraIsToldWithItsRemedyAndStopsTheHeartbeat(t *testing.T) {
 	receiver, heart := newHook(t, nil), newHook(t, nil)
 	b := start(t, t.TempDir(), "heartbeat: {url: '"+heart.url+"', every: 1s}\nreceivers: {a: {webhook: '"+receiver.url+"'}}")
 	heart.nth(0)
-	b.camera.Attach(func() sight.Feed { return sight.Feed{Silence: time.Minute} }, func([]detect.Polygon) {})
+	b.camera.Attach(func() sight.Feed { return sight.Feed{Silence: time.Minute} }, watch.New(nil, nil))
 	require.Regexp(t, `^The camera has been offline for \d+ s. A fall would not be noticed. Check its power`, receiver.await(notify.Raised).Message)
 	require.True(t, slices.ContainsFunc(b.Cameras(), func(c notify.Camera) bool { return c.Fault && !c.Sight.Sees }))
 	count := len(heart.taken()) + 1 // one may be on its way
 	require.Never(t, func() bool { return len(heart.taken()) > count }, 2500*time.Millisecond, 100*time.Millisecond)
-	b.camera.Attach(b.feed, func([]detect.Polygon) {})
+	b.camera.Attach(b.feed, watch.New(nil, nil))
 	heart.nth(count)
 }
