@@ -18,6 +18,7 @@ import (
 	"watchd/internal/alerting/rules"
 	"watchd/internal/config"
 	"watchd/internal/live/idle"
+	"watchd/internal/live/sight"
 	"watchd/internal/native/av"
 	"watchd/internal/scene"
 	"watchd/internal/testing/testcam"
@@ -50,6 +51,7 @@ type camera struct {
 	pipeline *watch.Pipeline
 	decoder  *idle.Decoder
 	engine   *rules.Engine
+	keys     int64
 	awake    bool // as with a viewer who needs every frame
 
 	events  []event
@@ -79,6 +81,10 @@ func (c *camera) play(t *testing.T, packets ...capture.Packet) *camera {
 		began, was := time.Now(), c.decoder.Idle()
 		if c.awake {
 			c.decoder.Wake()
+		}
+		if p.Key {
+			c.keys++
+			c.engine.Sight().SetFeed(sight.Feed{Online: true, Keys: c.keys})
 		}
 		c.decoder.Send(p)
 		for {
