@@ -66,6 +66,7 @@ func TestAFallOutlivesItsCameraAndAFaultDoesNot(t *testing.T) {
 	b.edit(withRoom)
 	require.Equal(t, 60, b.Cameras()[0].PauseMinutes)
 	b.camera = b.Camera(room)
+	b.camera.Attach(b.feed, watch.New(nil, nil))
 	b.report("down", 1)
 	b.report("up", 1)
 	eventually(t, "the fall's end", func() bool { return len(open()) == 0 })
