@@ -9,7 +9,7 @@ import (
 	"watchd/internal/alerting/rules"
 	"watchd/internal/alerting/store"
 	"watchd/internal/config"
-	"watchd/internal/falls"
+	"watchd/watch"
 )
 
 // adoptedKey is set once the falls from before there were incidents have been given theirs.
@@ -73,7 +73,7 @@ func (s *setup) incidentOf(events []store.Event) *store.Incident {
 	first, last := events[0], events[len(events)-1]
 	var held time.Duration
 	if first.Action == config.Down {
-		held = falls.DownAfter
+		held = watch.DownAfter
 	}
 	i := s.newIncident(first, held)
 	for _, e := range events {
