@@ -91,7 +91,7 @@ func TestAReadOnlyDiskStopsNoStartAndLosesNothingOnceItIsMended(t *testing.T) {
 	require.NoError(t, d.stop())
 	d = start(t, releasedConfig(t), "--state", state)
 	d.fetch(raised, "")
-	require.Contains(t, string(d.fetch("/api/events/1798900997707", "")), `"acknowledged_by":"the page"`)
+	require.Contains(t, string(d.fetch("/api/events/1798900997707", "")), `"acknowledged_by":"admin"`)
 }
 
 func TestAMissingSecretPutsOnlyItsOwnerOutOfUseUntilItIsBack(t *testing.T) {
