@@ -77,7 +77,7 @@ func (b *box) feed() sight.Feed { return sight.Feed{Online: b.online.Load()} }
 
 // report plays a frame in which the pipeline raises an event.
 func (b *box) report(action string, track int) {
-	person := watch.Person{Track: detect.Track{ID: track, Box: detect.Box{X: 20, Y: 40, W: 50, H: 20}}, Action: "lie"}
+	person := watch.Person{Track: detect.Track{ID: track, Box: detect.Box{X: 20, Y: 40, W: 50, H: 20}}, State: detect.OnFloor, Action: "lie"}
 	b.camera.Result(&watch.Result{
 		Frame: testcam.Picture(2, 112, 64), People: []watch.Person{person}, Events: []watch.Event{{Action: action, Track: track, Box: person.Box}},
 	}, testcam.Picture(2, 112, 64), nil)

@@ -1,9 +1,9 @@
 package alerts
 
 import (
-	"slices"
 	"time"
 
+	"watchd/detect"
 	"watchd/internal/alerting/rules"
 	"watchd/internal/alerting/store"
 	"watchd/watch"
@@ -32,8 +32,8 @@ func (s *sightings) see(r *watch.Result, now time.Time) {
 	}
 	for i := range r.People {
 		if p := &r.People[i]; !p.Lifeless {
-			count, standing = count+1, standing || slices.Contains([]string{"stand", "walk", "run", "bend"}, p.Action)
-			if p.Action == "lie" && p.ID != risen {
+			count, standing = count+1, standing || p.State == detect.OnFeet
+			if p.State == detect.OnFloor && p.ID != risen {
 				s.onFloor = now
 			}
 		}

@@ -29,6 +29,7 @@ func (b *box) show(actions ...string) {
 	r := &watch.Result{Frame: testcam.Picture(2, 112, 64)}
 	for n, action := range actions {
 		p := watch.Person{Track: detect.Track{ID: n + 1, Box: detect.Box{X: 20 + 40*float64(n), Y: 20, W: 20, H: 40}}, Action: action}
+		p.State = map[string]detect.State{"lie": detect.OnFloor, "sit": detect.Seated, "sleep": detect.Resting}[action]
 		r.People = append(r.People, p)
 	}
 	b.camera.Result(r, testcam.Picture(2, 112, 64), nil)
@@ -88,7 +89,10 @@ func TestTwoCamerasOfARoomRaiseOneAlarmThatEndsWhenNeitherSeesAnyoneDown(t *test
 
 	b.report("up", 1)
 	require.True(t, b.incident("one up", func(i alerts.Incident) bool { return slices.Contains(steps(i), "up "+room) }).Open)
+	b.show("lie") // someone whom this camera has raised nothing for
 	door.report("up", 7)
+	require.True(t, b.incident("both up", func(i alerts.Incident) bool { b.show("lie"); return slices.Contains(steps(i), "up door") }).Open)
+	b.incident("the end", func(i alerts.Incident) bool { b.show("sleep"); return !i.Open })
 	require.Equal(t, "up", phone.await(notify.Ended).Event.EndedBy)
 	require.Equal(t, []string{"raised fall", "acknowledged fall", "raised down", "ended fall"}, phone.kinds())
 }
@@ -105,6 +109,40 @@ func TestAnotherRoomAndAnotherPersonAreIncidentsOfTheirOwn(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, incidents, 3)
 	require.Equal(t, []bool{true, true, false}, []bool{incidents[0].Alarm, incidents[1].Alarm, incidents[2].Alarm})
+}
+
+// takenAgo returns a state folder with an open fall that Ana took some time ago.
+func takenAgo(t *testing.T, age time.Duration) string {
+	state, at := t.TempDir(), time.Now().Add(-age)
+	s, err := store.Open(state, store.Limits{})
+	require.NoError(t, err)
+	fall := store.Event{ID: 1, Incident: 1, Time: at, Camera: room, Action: "fall", Urgent: true, Open: true, Acknowledged: at, AcknowledgedBy: "Ana"}
+	require.NoError(t, errors.Join(s.Save(store.Changes{Events: map[int64]store.Event{1: fall}}), s.Close()))
+	return state
+}
+
+func TestALaterFallInTheRoomSoundsATakenIncidentAgain(t *testing.T) {
+	t.Parallel()
+	phone := newHook(t, nil)
+	b := start(t, takenAgo(t, time.Minute), twoViews+"receivers: {phone: {webhook: '"+phone.url+"'}}")
+	b.from("door").report("fall", 1)
+	require.True(t, b.Awaits(phone.await(notify.Raised).Code))
+	require.Empty(t, b.incident("the same incident", withEvents(2)).TakenBy)
+}
+
+func TestAnArrivalAnswersAReminderAndASleeperIsNoArrival(t *testing.T) {
+	t.Parallel()
+	b := start(t, takenAgo(t, 6*time.Minute), "")
+	b.incident("a reminder", func(i alerts.Incident) bool { return i.Alarm })
+	require.Never(t, func() bool {
+		b.show("lie", "sleep")
+		i, _ := b.Incident(1)
+		return !i.Alarm
+	}, 3*time.Second, 100*time.Millisecond)
+	i := b.incident("an arrival", func(i alerts.Incident) bool { b.show("lie", "walk"); return !i.Alarm })
+	require.Equal(t, "arrived "+room, steps(i)[len(i.Log)-1])
+	require.True(t, i.Open)
+	require.InDelta(t, 360, *i.ToHelp, patience.Seconds())
 }
 
 func TestAnAcknowledgedFallRemindsAndEscalatesAndAnOldPressAnswersNeither(t *testing.T) {
