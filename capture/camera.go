@@ -85,6 +85,12 @@ func (c *Camera) String() string {
 	return c.feed.String()
 }
 
+// Listens reports whether the source was asked for its sound.
+func (c *Camera) Listens() bool {
+	feed, ok := c.feed.(*rtspFeed)
+	return ok && feed.audio
+}
+
 // Online reports whether Run is receiving video. It may be called from any goroutine.
 func (c *Camera) Online() bool {
 	return c.online.Load()

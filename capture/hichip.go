@@ -44,7 +44,7 @@ func isHiChip(start []byte) bool {
 func openHiChip(file *os.File, start []byte) *recording {
 	// Some cameras begin H.265 with H.264's tag, so the first unit that tells decides.
 	codec := H264
-	for unit := range unitsOf(start) {
+	for unit := range Units(start) {
 		if shown := codecShown(unit); (shown == H264 || shown == H265) && startsWithSets(shown, unit) {
 			codec = shown
 			break
@@ -65,7 +65,7 @@ func (h *hichipFile) Read() (Packet, error) {
 	p, sliced := Packet{Format: h.format}, false
 	for h.frame = h.frame[:0]; h.end == nil && len(h.frame) <= maxPacketSize; h.end = h.readBlock() {
 		first := true
-		for unit := range unitsOf(h.block) {
+		for unit := range Units(h.block) {
 			if first && sliced && startsFrame(h.format.Codec, unit) {
 				p.Data = h.frame
 				return p, nil

@@ -35,7 +35,7 @@ func (in *inspector) complete(p *Packet) bool {
 		return len(p.Data) > 0
 	}
 	var has [otherUnit + 1]bool
-	for unit := range unitsOf(p.Data) {
+	for unit := range Units(p.Data) {
 		role, number := roleOf(codec, unit)
 		has[role] = true
 		if role <= pictureSet && number < maxPictureSets {

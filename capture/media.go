@@ -7,6 +7,10 @@ type (
 	Packet = av.Packet
 	// Format is what a Decoder needs to know besides the packets.
 	Format = av.Format
+	// Sound is one compressed frame of audio. It travels in the Packet that follows it.
+	Sound = av.Sound
+	// SoundFormat is what a decoder needs to know besides the sounds.
+	SoundFormat = av.SoundFormat
 	// Codec is a compression format.
 	Codec = av.Codec
 	// Frame is one upright 4:2:0 picture with square pixels, valid until the next is decoded.

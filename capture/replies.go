@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -43,7 +44,7 @@ func mendTransport(asked, answer string) string {
 	if overTCP {
 		profile += "/TCP"
 		if !strings.Contains(answer, "interleaved=") {
-			answer += ";interleaved=0"
+			answer += ";" + cmp.Or(channelPattern.FindString(asked), "interleaved=0")
 		}
 	}
 	// RTCP is taken to be on the channel after the video's, whatever the answer says.

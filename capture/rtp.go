@@ -119,7 +119,7 @@ func (a *assembler) add(p *rtp.Packet) {
 
 // noteUnits tests the last marker against the units that have just come, from an offset in data on.
 func (a *assembler) noteUnits(from int) {
-	for unit := range unitsOf(a.data[from:]) {
+	for unit := range Units(a.data[from:]) {
 		role, _ := roleOf(a.format.Codec, unit)
 		switch {
 		case !a.marked:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/bluenviron/gortsplib/v5"
@@ -30,10 +31,14 @@ var (
 	errPayload     = errors.New("sends other payload types than it announces")
 )
 
+var sdpType = base.HeaderValue{"application/sdp"}
+
 // rtspFeed is an RTSP or RTSPS camera.
 type rtspFeed struct {
 	remote
-	udp bool
+	udp, audio bool
+	// soundRefused says that the last connection was refused its sound.
+	soundRefused bool
 	// tracks is what the last description offered. It is read once play has returned.
 	tracks []string
 	// answered says whether the last play got any RTSP reply.
@@ -89,7 +94,12 @@ type rtspSession struct {
 	media    *description.Media
 	units    *assembler
 	secret   *decrypter
-	unusable int
+	unusable atomic.Int32
+	started  bool   // video has come
+	sequence uint16 // of its last packet
+
+	sound      *soundTrack // nil unless there is one to listen to, or to talk through
+	soundMedia *description.Media
 }
 
 func (f *rtspFeed) playOver(ctx context.Context, udp bool, emit func(Packet)) error {
@@ -103,18 +113,26 @@ func (f *rtspFeed) playOver(ctx context.Context, udp bool, emit func(Packet)) er
 	defer s.client.Close()
 	defer context.AfterFunc(ctx, s.client.Close)()
 
-	for _, step := range []func() error{s.describe, s.setUp, s.start} {
+	err := s.run(s.describe, s.setUp, s.start)
+	if err == nil {
+		err = s.client.Wait()
+	}
+	return cmp.Or(context.Cause(ctx), err)
+}
+
+// run takes each step, signing in as the camera asks, until one fails.
+func (s *rtspSession) run(steps ...func() error) error {
+	for _, step := range steps {
 		var err error
 		s.sign.attempt(func() (admitted, challenged bool) {
 			err = step()
 			return err == nil, statusOf(err) == base.StatusUnauthorized
 		})
 		if err != nil {
-			return cmp.Or(context.Cause(ctx), err)
+			return err
 		}
 	}
-	err := s.client.Wait()
-	return cmp.Or(context.Cause(ctx), err)
+	return nil
 }
 
 func (s *rtspSession) describe() error {
@@ -127,7 +145,7 @@ func (s *rtspSession) describe() error {
 	case s.track.interleaved:
 		return errInterleaved
 	}
-	s.media = described.Medias[0]
+	s.media, s.soundMedia = described.Medias[0], described.Medias[len(described.Medias)-1]
 	// gortsplib gives neither an address nor an error for a malformed control attribute.
 	if address, _ := s.media.URL(s.base); address == nil {
 		return errControl
@@ -141,6 +159,9 @@ func (s *rtspSession) describe() error {
 
 func (s *rtspSession) setUp() error {
 	_, err := s.client.Setup(s.base, s.media, 0, 0)
+	if err == nil && s.soundMedia != nil {
+		s.listen()
+	}
 	return err
 }
 
@@ -162,12 +183,16 @@ func (s *rtspSession) receive(p *rtp.Packet) {
 		p = s.secret.decrypt(p)
 	}
 	if p != nil {
-		s.unusable = 0
+		s.unusable.Store(0)
+		if s.started && p.SequenceNumber != s.sequence+1 {
+			s.units.lose()
+		}
+		s.started, s.sequence = true, p.SequenceNumber
 		s.units.add(p)
 		return
 	}
 	s.units.lose()
-	if s.unusable++; s.unusable == mostUnusable {
+	if s.unusable.Add(1) == mostUnusable {
 		s.fail(errEncrypted)
 	}
 }
@@ -175,24 +200,35 @@ func (s *rtspSession) receive(p *rtp.Packet) {
 // skipped is told of each packet that gortsplib cannot use.
 func (s *rtspSession) skipped(err error) {
 	if unknown := (liberrors.ErrClientRTPPacketUnknownPayloadType{}); errors.As(err, &unknown) {
-		if s.unusable++; s.unusable == mostUnusable {
+		if s.unusable.Add(1) == mostUnusable {
 			s.payloadType = &unknown.PayloadType
 			s.fail(errPayload)
 		}
 	}
 }
 
-// reply sees each one before gortsplib does.
-func (s *rtspSession) reply(reply *base.Response) {
+// mend sees each reply before gortsplib does, and reports whether it is a description.
+func (s *rtspSession) mend(reply *base.Response) bool {
 	s.answered = true
 	if reply.StatusCode == base.StatusUnauthorized {
 		s.sign.challenged(reply.Header["WWW-Authenticate"])
 	}
 	mendReply(s.request, reply)
 	if s.request.Method != base.Describe || reply.StatusCode != base.StatusOK {
-		return
+		return false
 	}
 	s.offer = sectionsOf(reply.Body)
+	s.base = baseOf(s.request.URL, s.offer[0].attribute("control", ""), reply.Header["Content-Base"])
+	s.base.User = nil
+	delete(reply.Header, "Content-Base")
+	return true
+}
+
+// reply leaves in a description only the tracks that will be played.
+func (s *rtspSession) reply(reply *base.Response) {
+	if !s.mend(reply) {
+		return
+	}
 	s.tracks, s.track = tracksOf(s.offer), videoOf(s.offer)
 	if s.track == nil {
 		return
@@ -200,10 +236,13 @@ func (s *rtspSession) reply(reply *base.Response) {
 	if s.payloadType != nil {
 		s.track.payloadType = *s.payloadType
 	}
-	s.base = baseOf(s.request.URL, s.offer[0].attribute("control", ""), reply.Header["Content-Base"])
-	s.base.User = nil
-	delete(reply.Header, "Content-Base")
-	reply.Header["Content-Type"], reply.Body = base.HeaderValue{"application/sdp"}, s.track.description()
+	reply.Header["Content-Type"], reply.Body = sdpType, s.track.description()
+	if s.audio && !s.soundRefused && !s.track.secure && s.track.crypto == "" {
+		s.sound = microphoneOf(s.offer)
+	}
+	if s.soundRefused = false; s.sound != nil {
+		reply.Body = append(reply.Body, s.sound.description()...)
+	}
 }
 
 func (s *rtspSession) newClient(udp bool) *gortsplib.Client {
@@ -227,7 +266,8 @@ func (s *rtspSession) newClient(udp bool) *gortsplib.Client {
 				request.Method = base.Options
 			}
 		},
-		OnPacketsLost: func(uint64) { s.units.lose() },
+		// This does not say which track lost them, so receive looks at the sequence numbers.
+		OnPacketsLost: func(uint64) {},
 		// By default these print. A packet that cannot be parsed counts as lost.
 		OnDecodeError:     s.skipped,
 		OnTransportSwitch: func(error) {},

@@ -60,6 +60,11 @@ func (s section) attribute(name, payloadType string) string {
 	return ""
 }
 
+// has reports whether there is an attribute that takes no value.
+func (s section) has(name string) bool {
+	return slices.ContainsFunc(s.attributes, func(attribute string) bool { return strings.EqualFold(attribute, name) })
+}
+
 // payloadTypes returns those of the m= line, and then that of the first rtpmap, which some cameras list there wrongly.
 func (s section) payloadTypes() []string {
 	mapped, _, _ := strings.Cut(s.attribute("rtpmap", ""), " ")
@@ -147,6 +152,8 @@ func (t *videoTrack) readParameters(fmtp string) {
 	}
 }
 
+const descriptionHead = "v=0\r\no=- 0 0 IN IP4 0.0.0.0\r\ns=-\r\nt=0 0\r\n"
+
 // description returns a faultless one of the track alone, for gortsplib. It names no codec, as the assembler does the unpacking.
 func (t *videoTrack) description() []byte {
 	profile, keys := "AVP", ""
@@ -156,6 +163,6 @@ func (t *videoTrack) description() []byte {
 			keys = "a=key-mgmt:" + t.mikey + "\r\n"
 		}
 	}
-	return fmt.Appendf(nil, "v=0\r\no=- 0 0 IN IP4 0.0.0.0\r\ns=-\r\nt=0 0\r\nm=video 0 RTP/%s %d\r\na=rtpmap:%[2]d video/%d\r\na=control:%s\r\n%s",
+	return fmt.Appendf(nil, descriptionHead+"m=video 0 RTP/%s %d\r\na=rtpmap:%[2]d video/%d\r\na=control:%s\r\n%s",
 		profile, t.payloadType, t.rate, t.control, keys)
 }

@@ -23,6 +23,8 @@ type Source struct {
 	Fingerprint string
 	// UDP asks an RTSP camera for UDP first, and not TCP.
 	UDP bool
+	// Audio asks an RTSP camera for its sound too, if that is G.711, AAC or Opus.
+	Audio bool
 	// View corrects a camera that is mounted askew, or that squeezes its picture.
 	View View
 }
@@ -50,6 +52,9 @@ var (
 func (s Source) feed() (feed, error) {
 	address := strings.TrimSpace(s.URL)
 	match := schemePattern.FindStringSubmatch(address)
+	if s.Audio && (match == nil || !strings.HasPrefix(strings.ToLower(match[1]), "rtsp")) {
+		return nil, errors.New("only an RTSP camera has sound; take out its audio key")
+	}
 	if match == nil {
 		return s.localFeed(address)
 	}
@@ -58,7 +63,7 @@ func (s Source) feed() (feed, error) {
 		return s.localFeed(unescaped(rest))
 	case "rtsp", "rtsps":
 		r, err := s.remote(scheme, rest)
-		return &rtspFeed{remote: r, udp: s.UDP}, err
+		return &rtspFeed{remote: r, udp: s.UDP, audio: s.Audio}, err
 	case "http", "https":
 		if s.UDP {
 			return nil, errors.New("only an RTSP camera can use UDP")

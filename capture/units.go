@@ -22,9 +22,9 @@ func appendUnits(data []byte, units ...[]byte) []byte {
 	return data
 }
 
-// unitsOf yields the NAL units in Annex B data that have more than a header byte. Unlike
+// Units yields the NAL units in Annex B data that have more than a header byte. Unlike
 // mediacommon's parser it takes any number of them.
-func unitsOf(data []byte) iter.Seq[[]byte] {
+func Units(data []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		_, data, _ = bytes.Cut(data, startCode[1:])
 		for unit := range bytes.SplitSeq(data, startCode[1:]) {
@@ -154,7 +154,7 @@ func profileOf(p Packet) string {
 		H264: {66: "Baseline", 77: "Main", 88: "Extended", 100: "High", 110: "High 10", 122: "High 4:2:2", 244: "High 4:4:4"},
 		H265: {1: "Main", 2: "Main 10", 4: "Range Extensions"},
 	}[p.Format.Codec]
-	for unit := range unitsOf(p.Data) {
+	for unit := range Units(p.Data) {
 		if role, _ := roleOf(p.Format.Codec, unit); role != sequenceSet {
 			continue
 		}

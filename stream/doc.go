@@ -10,5 +10,7 @@
 // joins or loses its place until the camera's next key frame. That last use is why the
 // first picture does not depend on how far apart key frames are.
 //
+// Sound goes only to the viewers who ask for it, and is converted for each of them.
+//
 // Times are on the video's clock, which must go on growing across reconnections.
 package stream

@@ -10,6 +10,8 @@ import (
 	"github.com/bluenviron/mediacommon/v2/pkg/formats/fmp4"
 	"github.com/bluenviron/mediacommon/v2/pkg/formats/fmp4/seekablebuffer"
 	"github.com/bluenviron/mediacommon/v2/pkg/formats/mp4/codecs"
+
+	"watchd/internal/native/av"
 )
 
 // Socket carries whole messages in order, as a WebSocket does.
@@ -22,16 +24,34 @@ type Socket interface {
 // fragmented MP4 in binary messages, and the boxes as text, until ctx ends or a write fails.
 // Before each initialisation segment, a text message gives its MIME type.
 func (s *Stream) ServeMP4(ctx context.Context, socket Socket) error {
-	v, err := s.join(Beside)
+	return s.serveMP4(ctx, socket, false)
+}
+
+// ServeMP4AndSound is ServeMP4 with any sound in text messages, as 16-bit samples in base64.
+func (s *Stream) ServeMP4AndSound(ctx context.Context, socket Socket) error {
+	return s.serveMP4(ctx, socket, true)
+}
+
+func (s *Stream) serveMP4(ctx context.Context, socket Socket, listens bool) error {
+	v, err := s.join(Beside, listens)
 	if err != nil {
 		return err
 	}
 	defer v.leave()
+	var converter *av.SoundConverter
+	if v.listens {
+		if converter, err = av.NewSoundConverter(av.PCM, fallbackRate); err != nil {
+			return err
+		}
+		defer converter.Close()
+	}
 	writer := mp4Writer{socket: socket}
 	for {
 		it, err := v.next(ctx)
 		switch {
 		case err != nil:
+		case it.sounds != nil:
+			err = writePCM(ctx, socket, converter, it.sounds)
 		case it.labels != nil:
 			err = socket.WriteText(ctx, it.labels)
 		default:

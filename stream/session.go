@@ -31,6 +31,7 @@ type session struct {
 	peer   *webrtc.PeerConnection
 	track  *webrtc.TrackLocalStaticRTP
 	sender *webrtc.RTPSender
+	sound  *soundSender // nil unless the viewer listens
 	labels atomic.Pointer[webrtc.DataChannel]
 
 	connected, ended chan struct{}
@@ -57,6 +58,11 @@ func (s *session) negotiate(offer string) (answer string, err error) {
 	}
 	if s.sender, err = s.peer.AddTrack(s.track); err != nil {
 		return "", err
+	}
+	if s.viewer.listens {
+		if s.sound, err = newSoundSender(s.peer); err != nil {
+			return "", err
+		}
 	}
 	if err := s.peer.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeOffer, SDP: offer}); err != nil {
 		return "", fmt.Errorf("%w: %w", ErrOffer, err)
@@ -104,16 +110,24 @@ func (s *session) run(ctx context.Context) {
 		if err != nil {
 			return
 		}
-		if it.labels != nil {
+		switch {
+		case it.sounds != nil:
+			s.sound.send(it.sounds)
+		case it.labels != nil:
 			s.sendLabels(it.labels)
-		} else if s.sendPicture(it.picture) != nil {
+		case s.sendPicture(it.picture) != nil:
 			s.viewer.restart()
+		case s.sound != nil:
+			s.sound.report(s.peer, s.sender, it.time)
 		}
 	}
 }
 
 func (s *session) close() {
 	s.viewer.leave()
+	if s.sound != nil {
+		s.sound.converter.Close()
+	}
 	_ = s.peer.Close() // the player may be gone already
 }
 

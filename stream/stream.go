@@ -22,6 +22,7 @@ type Stream struct {
 	failed   func(error)
 	closed   chan struct{}
 	encoding sync.WaitGroup
+	sound    bool
 
 	mu       sync.Mutex
 	viewers  map[*viewer]struct{}
@@ -59,6 +60,7 @@ func (s *Stream) Load() (viewers, encoders int) {
 
 // WritePacket passes one of the camera's packets on to the viewers who can use it.
 func (s *Stream) WritePacket(packet capture.Packet) {
+	s.WriteSounds(packet)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.viewers) == 0 {

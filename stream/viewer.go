@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"watchd/capture"
 )
 
 const (
@@ -39,10 +41,11 @@ type picture struct {
 	key   bool
 }
 
-// item is a picture or, if labels is not nil, a message about one.
+// item is a picture or, if labels is not nil, a message about one. If sounds is not nil, it is those.
 type item struct {
 	picture
 	labels []byte
+	sounds []capture.Sound
 }
 
 // state is where a viewer's pictures come from.
@@ -59,19 +62,24 @@ const (
 type viewer struct {
 	stream  *Stream
 	overlay Overlay
+	listens bool
 	queue   chan item
 	state   state
 	last    time.Duration // the time of the newest picture queued
 }
 
 // join takes a place among the viewers, which leave gives back.
-func (s *Stream) join(overlay Overlay) (*viewer, error) {
+func (s *Stream) join(overlay Overlay, listens bool) (*viewer, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.viewers) >= maxViewers {
 		return nil, ErrFull
 	}
-	v := &viewer{stream: s, overlay: overlay, queue: make(chan item, viewerQueue), last: -1}
+	room := viewerQueue
+	if listens = listens && s.sound; listens {
+		room *= 2
+	}
+	v := &viewer{stream: s, overlay: overlay, listens: listens, queue: make(chan item, room), last: -1}
 	s.viewers[v] = struct{}{}
 	return v, nil
 }
@@ -86,7 +94,7 @@ func (v *viewer) leave() {
 func (v *viewer) push(it item) {
 	select {
 	case v.queue <- it:
-		if it.labels == nil {
+		if it.labels == nil && it.sounds == nil {
 			v.last = it.time
 		}
 	default:

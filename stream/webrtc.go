@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"strings"
 	"sync"
 
 	"github.com/pion/ice/v4"
@@ -31,10 +32,10 @@ const socketBuffer = 4 << 20
 
 // WebRTC serves any number of Streams on one UDP port.
 type WebRTC struct {
-	lite, full *webrtc.API
-	mux        ice.UDPMux
-	port       int
-	running    sync.WaitGroup
+	apis    map[manner]*webrtc.API
+	mux     ice.UDPMux
+	port    int
+	running sync.WaitGroup
 
 	mu       sync.Mutex
 	sessions map[string]context.CancelFunc // nil once closed
@@ -43,14 +44,8 @@ type WebRTC struct {
 // NewWebRTC serves on conn, which Close closes. Without TURN it is an ICE-lite agent: it answers
 // those who reach it, and contacts no address that an offer names.
 func NewWebRTC(conn *net.UDPConn) (*WebRTC, error) {
-	media, interceptors := &webrtc.MediaEngine{}, &interceptor.Registry{}
 	quiet := &logging.DefaultLoggerFactory{Writer: io.Discard}
-	if err := errors.Join(
-		conn.SetWriteBuffer(socketBuffer),
-		media.RegisterCodec(webrtc.RTPCodecParameters{RTPCodecCapability: h264Codec, PayloadType: 96}, webrtc.RTPCodecTypeVideo),
-		webrtc.ConfigureNack(media, interceptors),
-		webrtc.ConfigureRTCPReports(interceptors),
-	); err != nil {
+	if err := conn.SetWriteBuffer(socketBuffer); err != nil {
 		return nil, fmt.Errorf("setting up WebRTC: %w", err)
 	}
 	mux := webrtc.NewICEUDPMux(quiet.NewLogger("ice"), conn)
@@ -59,26 +54,44 @@ func NewWebRTC(conn *net.UDPConn) (*WebRTC, error) {
 	settings.SetIncludeLoopbackCandidate(true)
 	settings.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
 	settings.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4, webrtc.NetworkTypeUDP6})
-	api := func(lite bool) *webrtc.API {
-		settings.SetLite(lite)
-		return webrtc.NewAPI(webrtc.WithSettingEngine(settings), webrtc.WithMediaEngine(media), webrtc.WithInterceptorRegistry(interceptors))
+	w := &WebRTC{apis: map[manner]*webrtc.API{}, mux: mux, port: conn.LocalAddr().(*net.UDPAddr).Port, sessions: map[string]context.CancelFunc{}}
+	for _, m := range []manner{{false, false}, {false, true}, {true, false}, {true, true}} {
+		api, err := m.api(settings)
+		if err != nil {
+			return nil, fmt.Errorf("setting up WebRTC: %w", err)
+		}
+		w.apis[m] = api
 	}
-	return &WebRTC{lite: api(true), full: api(false), mux: mux, port: conn.LocalAddr().(*net.UDPAddr).Port, sessions: map[string]context.CancelFunc{}}, nil
+	return w, nil
+}
+
+// manner is how a session is served. Without sound, an offer's audio is turned down, so that no player waits for it.
+type manner struct{ relayed, sound bool }
+
+func (m manner) api(settings webrtc.SettingEngine) (*webrtc.API, error) {
+	media, interceptors := &webrtc.MediaEngine{}, &interceptor.Registry{}
+	err := errors.Join(
+		media.RegisterCodec(webrtc.RTPCodecParameters{RTPCodecCapability: h264Codec, PayloadType: 96}, webrtc.RTPCodecTypeVideo),
+		webrtc.ConfigureNack(media, interceptors),
+	)
+	if m.sound { // the session makes its own reports
+		err = errors.Join(err, media.RegisterCodec(webrtc.RTPCodecParameters{RTPCodecCapability: opusCodec, PayloadType: 111}, webrtc.RTPCodecTypeAudio))
+	} else {
+		err = errors.Join(err, webrtc.ConfigureRTCPReports(interceptors))
+	}
+	settings.SetLite(!m.relayed) // a lite agent has no relay
+	return webrtc.NewAPI(webrtc.WithSettingEngine(settings), webrtc.WithMediaEngine(media), webrtc.WithInterceptorRegistry(interceptors)), err
 }
 
 // Answer starts a session that shows s, and returns its id and the SDP answer, with every candidate.
 // The session lasts until Hangup, until ctx ends, or until the player or the Stream goes away.
-// With Beside, the boxes go to a data channel that the offer opens.
+// With Beside, the boxes go to a data channel that the offer opens. An offer of Opus gets any sound.
 func (w *WebRTC) Answer(ctx context.Context, s *Stream, overlay Overlay, offer string, reach Reach) (id, answer string, err error) {
-	v, err := s.join(overlay)
+	v, err := s.join(overlay, strings.Contains(strings.ToLower(offer), " opus/48000"))
 	if err != nil {
 		return "", "", err
 	}
-	api := w.lite
-	if len(reach.TURN) > 0 {
-		api = w.full // a lite agent has no relay
-	}
-	peer, err := api.NewPeerConnection(webrtc.Configuration{ICEServers: reach.TURN})
+	peer, err := w.apis[manner{relayed: len(reach.TURN) > 0, sound: v.listens}].NewPeerConnection(webrtc.Configuration{ICEServers: reach.TURN})
 	if err != nil {
 		v.leave()
 		return "", "", err

@@ -41,6 +41,17 @@ type Events struct {
 
 var defaultEvents = Events{MaxSize: 5e9, MinFree: 250e6}
 
+// Age returns how long events are kept.
+func (e Events) Age() time.Duration { return e.Keep.Or(30 * 24 * time.Hour) }
+
+// RecordsAge returns how long incidents and confirmed falls are kept.
+func (e Events) RecordsAge() time.Duration { return e.KeepRecords.Or(730 * 24 * time.Hour) }
+
+// Clip returns how much video a clip has on either side of its event.
+func (e Events) Clip() (before, after time.Duration) {
+	return e.ClipBefore.Or(8 * time.Second), e.ClipAfter.Or(4 * time.Second)
+}
+
 func (e *Events) check() (key string, err error) {
 	switch {
 	case e.ClipBefore.Or(0) > maxClipSide:

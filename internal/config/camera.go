@@ -29,6 +29,8 @@ type Camera struct {
 	Decoder     string `yaml:"decoder" enum:"software vaapi v4l2" doc:"The hardware to decode with. Software takes over if it fails."`
 	Detector    string `yaml:"detector" doc:"A YOLO-family ONNX file that finds the people, in place of the detector built in."`
 	Privacy     bool   `yaml:"privacy" want:"true or false" doc:"Show and store only outlines of people."`
+	Record      string `yaml:"record" enum:"events people always" doc:"What is recorded: the clips of events, all the time with someone in view, or everything."`
+	Audio       bool   `yaml:"audio" want:"true or false" doc:"Carry the camera's sound to the live view, clips and recordings, and allow talking through it."`
 
 	Room string `yaml:"room" doc:"The room that it watches. Cameras with the same room share their incidents."`
 
@@ -45,7 +47,7 @@ func (c *Camera) setName(name string) { c.Name, c.ID = name, name }
 
 // Capture returns what package capture needs to reach the camera.
 func (c *Camera) Capture() capture.Source {
-	return capture.Source{URL: c.Source, Username: c.Username, Password: c.Password, Fingerprint: c.Fingerprint, UDP: c.Transport == "udp", View: c.View()}
+	return capture.Source{URL: c.Source, Username: c.Username, Password: c.Password, Fingerprint: c.Fingerprint, UDP: c.Transport == "udp", Audio: c.Audio, View: c.View()}
 }
 
 // View returns how the camera's picture is turned and stretched.
@@ -111,6 +113,8 @@ func (c *Camera) check() (key string, err error) {
 		return "transport", fmt.Errorf("must be tcp or udp, not %q", c.Transport)
 	case !slices.Contains([]string{"", "software", "vaapi", "v4l2"}, c.Decoder):
 		return "decoder", fmt.Errorf("must be software, vaapi or v4l2, not %q", c.Decoder)
+	case !slices.Contains([]string{"", RecordEvents, RecordPeople, RecordAlways}, c.Record):
+		return "record", fmt.Errorf("must be events, people or always, not %q", c.Record)
 	case !slices.Contains([]int{0, 90, 180, 270}, c.Rotate):
 		return "rotate", fmt.Errorf("must be 0, 90, 180 or 270 degrees clockwise, not %d", c.Rotate)
 	case !c.Aspect.valid():

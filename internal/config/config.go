@@ -48,6 +48,7 @@ type Config struct {
 	Escalation Escalation `yaml:"escalation" live:"true" doc:"How a fall or another urgent event is chased."`
 	Heartbeat  Heartbeat  `yaml:"heartbeat" live:"true" doc:"An address that is fetched for as long as watchd works."`
 	Events     Events     `yaml:"events" live:"true" doc:"What is kept of events, and for how long."`
+	Recording  Recording  `yaml:"recording" live:"true" doc:"Where recordings are kept, and for how long."`
 
 	TLS            TLS    `yaml:"tls" doc:"Encryption of the page and the API."`
 	AllowedHosts   Names  `yaml:"allowed_hosts" want:"a list of names, such as [watchd.example.org]" live:"true" doc:"Names of this box that browsers sign in under, beside public_url's."`
@@ -73,7 +74,7 @@ type Identity struct {
 
 // Default returns the settings that hold where a file says nothing.
 func Default() Config {
-	return Config{Listen: "127.0.0.1:8470", StateDir: defaultStateDir(), Events: defaultEvents}
+	return Config{Listen: "127.0.0.1:8470", StateDir: defaultStateDir(), Events: defaultEvents, Recording: defaultRecording}
 }
 
 // defaultStateDir is the folder that systemd gives the service, or else the user's own.
@@ -125,6 +126,7 @@ func ParseLacking(path string, text []byte, mayLack func(key string) bool) (Conf
 	}
 	c.Cameras = slices.DeleteFunc(c.Cameras, func(camera Camera) bool { return camera.Source == "" })
 	c.StateDir, c.Model = beside(path, c.StateDir), beside(path, c.Model)
+	c.Recording.Folder = beside(path, c.Recording.Folder)
 	if c.SecondLook != "off" {
 		c.SecondLook = beside(path, c.SecondLook)
 	}

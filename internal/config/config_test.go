@@ -33,7 +33,7 @@ func TestCamerasKeepTheirOrderAndPathsStartAtTheFile(t *testing.T) {
 	c, err := parse("state_dir: state\nmodel: /m\nlog_level: DEBUG\ncameras:\n  z: {source: a.mp4, detector: d.onnx}\n  1: {source: /dev/video0}\n  Bad 2ème étage: {source: 'rtsp://h/a/../b'}")
 	require.NoError(t, err)
 	require.Equal(t, config.Config{
-		Listen: "127.0.0.1:8470", StateDir: "/etc/state", Path: "/etc/c.yaml", Events: config.Default().Events, Model: "/m", LogLevel: zapcore.DebugLevel,
+		Listen: "127.0.0.1:8470", StateDir: "/etc/state", Path: "/etc/c.yaml", Events: config.Default().Events, Recording: config.Default().Recording, Model: "/m", LogLevel: zapcore.DebugLevel,
 		Cameras: []config.Camera{
 			{Name: "z", ID: "z", Source: "/etc/a.mp4", Detector: "/etc/d.onnx"},
 			{Name: "1", ID: "1", Source: "/dev/video0"},

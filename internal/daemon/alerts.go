@@ -10,6 +10,7 @@ import (
 	"watchd/internal/config"
 	"watchd/internal/live/camera"
 	"watchd/internal/live/learning"
+	"watchd/internal/recording"
 )
 
 // open makes the cameras, the event store and learning, and joins them.
@@ -26,6 +27,7 @@ func (d *Daemon) open(cfg config.Config) error {
 		box := detect.Box{X: float64(e.Box[0]), Y: float64(e.Box[1]), W: float64(e.Box[2]), H: float64(e.Box[3])}
 		d.learning.Remember(e.ID, e.CameraID, e.Track, e.Action, box)
 	}
+	d.archive, d.alerts.Changed = recording.New(d.recordingSettings(&cfg)), d.pin
 	d.learning = learning.New(cfg.StateDir, d.log)
 	d.learning.Configure(p.learning)
 	d.install(p)

@@ -9,6 +9,7 @@ import (
 	"watchd/internal/config"
 	"watchd/internal/live/camera"
 	"watchd/internal/live/learning"
+	"watchd/internal/recording"
 	"watchd/recognize"
 	"watchd/watch"
 )
@@ -20,7 +21,8 @@ type feed struct {
 	pipeline *watch.Pipeline
 	saved    savedRoom
 	learner  *learning.Camera
-	cancel   context.CancelFunc // nil until it runs
+	recorder *recording.Recorder // nil unless it records
+	cancel   context.CancelFunc  // nil until it runs
 	running  sync.WaitGroup
 }
 
@@ -57,6 +59,9 @@ func stopCameras(feeds []*feed) {
 	for _, f := range feeds {
 		f.running.Wait()
 		f.Close()
+		if f.recorder != nil {
+			f.recorder.Close()
+		}
 		_ = f.saveRoom(true) // the next start draws the map again
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"watchd/internal/identity"
 	"watchd/internal/live/camera"
 	"watchd/internal/live/learning"
+	"watchd/internal/recording"
 	"watchd/internal/web"
 	"watchd/internal/web/access"
 )
@@ -44,6 +45,7 @@ type Daemon struct {
 	secondLookFault error
 	secondLook      string // the folder of its model, or off
 	alerts          *alerts.Hub
+	archive         *recording.Archive
 	learning        *learning.Learning
 }
 
@@ -85,16 +87,17 @@ func newDaemon(cfg config.Config, logTo io.Writer, sockets net.ListenConfig) (_ 
 func (d *Daemon) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	stopAlerts := d.runAlerts(ctx)
+	stopAlerts, stopArchive := d.runAlerts(ctx), d.runArchive(ctx)
 	var running sync.WaitGroup
 	running.Go(func() { d.learning.Run(ctx) })
 	running.Go(func() { paceCollector(ctx) })
 	running.Go(func() { d.follow(ctx) })
 	running.Go(func() { d.supervise(ctx) })
 	running.Go(func() { d.upkeep(ctx) })
-	err := d.port.serve(ctx, &web.Server{Cameras: d.Cameras, Alerts: d.alerts, Learning: d.learning, Responsive: d.alerts.Responsive})
+	err := d.port.serve(ctx, &web.Server{Cameras: d.Cameras, Alerts: d.alerts, Learning: d.learning, Recordings: d.archive, Responsive: d.alerts.Responsive})
 	stop()
 	running.Wait()
+	stopArchive()
 	err = errors.Join(err, stopAlerts(), d.state.Close())
 	_ = d.log.Sync() // writes the counts of faults that repeated
 	d.log.Info("stopped")

@@ -63,7 +63,7 @@ func (d *Daemon) install(p *plan) {
 	for _, f := range p.fresh {
 		f.learner, _ = d.learning.Camera(f.Name()) // it was just configured
 		alerting := d.alerts.Camera(f.Name())
-		f.Observe(alerting)
+		f.Observe(d.observer(f, alerting))
 		alerting.Attach(f.Feed, f.pipeline)
 		d.alerts.TellMistakes(f.Name())
 		d.recall(f)

@@ -178,6 +178,7 @@ func (d *Daemon) apply(ctx context.Context, cfg *config.Config) error {
 	stopCameras(p.dropped)
 	d.learning.Configure(p.learning)
 	d.alerts.Configure(context.WithoutCancel(ctx), cfg)
+	d.archive.Configure(d.recordingSettings(cfg))
 	d.install(p)
 	startCameras(ctx, p.fresh)
 	if old := d.cfg.Swap(cfg); old.PublicURL != cfg.PublicURL || !slices.Equal(old.AllowedHosts, cfg.AllowedHosts) {

@@ -41,6 +41,7 @@ func (d *Daemon) upkeep(ctx context.Context) {
 		d.alerts.SetFault("second look", d.secondLookFault, "The second look's model cannot be loaded, so many people on the floor would be missed")
 		d.alerts.SetFault("IDs", d.ids.Save(), "")
 		d.alerts.SetFault("tokens", d.port.tokens.Trouble(), "")
+		d.alerts.SetFault("recordings", d.archive.Trouble(), "Recordings are being lost, because their disk is full, slow or gone. The cameras are still watched, and alerts go on")
 		var stalled error
 		if d.logged.Stalled() {
 			stalled = errors.New("nothing is reading standard error, so lines wait or are lost; alerts go on")

@@ -35,8 +35,12 @@ func (s *Server) withCamera(serve func(http.ResponseWriter, *http.Request, *came
 				return
 			}
 		}
-		fail(w, http.StatusNotFound, fmt.Sprintf("there is no camera named %q", name))
+		failNoCamera(w, name)
 	}
+}
+
+func failNoCamera(w http.ResponseWriter, name string) {
+	fail(w, http.StatusNotFound, fmt.Sprintf("there is no camera named %q", name))
 }
 
 // health fails when analysis is stuck. A camera that is offline is no fault of the daemon's.

@@ -75,7 +75,11 @@ func serveFallback(w http.ResponseWriter, r *http.Request, c *camera.Camera) {
 	if err != nil {
 		return // Accept has replied
 	}
-	if err := c.Stream().ServeMP4(conn.CloseRead(r.Context()), socket{conn}); errors.Is(err, stream.ErrFull) {
+	serve := c.Stream().ServeMP4
+	if r.FormValue("sound") == "true" {
+		serve = c.Stream().ServeMP4AndSound
+	}
+	if err := serve(conn.CloseRead(r.Context()), socket{conn}); errors.Is(err, stream.ErrFull) {
 		_ = conn.Close(websocket.StatusTryAgainLater, err.Error())
 	}
 	_ = conn.CloseNow()

@@ -182,6 +182,8 @@ paths:
     parameters: [$ref: "#/components/parameters/Camera"]
     get:
       summary: Watch over a WebSocket, as fragmented MP4 with the boxes in text messages
+      parameters:
+        - {name: sound, in: query, description: Also send any sound in text messages, schema: {type: boolean}}
       responses:
         "101": {description: The socket is open}
         default: {$ref: "#/components/responses/Error"}
@@ -189,6 +191,102 @@ paths:
     parameters: [$ref: "#/components/parameters/Camera"]
     get:
       summary: Get the camera's last key frame. A paused camera has none
+      responses:
+        "200": {$ref: "#/components/responses/Picture"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cameras/{camera}/talk:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    get:
+      summary: Talk through the camera's speaker, over a WebSocket
+      description: >-
+        Wait for the text message {"type":"ready"}. Then send binary messages of 16-bit little-endian samples at 8000 Hz,
+        at the pace of speech. The reason of the closing message says why talking failed. 409 says that the camera's audio is off.
+      responses:
+        "101": {description: The socket is open}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cameras/{camera}/recording:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    get:
+      summary: Export a range of time as one fragmented MP4
+      description: >-
+        It starts at the key frame before the range, and gaps are closed up. Where nothing was recorded,
+        it is the first clip of an event that overlaps the range, and without one the status is 404.
+      parameters:
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - {name: play, in: query, description: Log it as one viewing of its day and not as its own range, schema: {type: boolean}}
+        - {name: original, in: query, description: Copy H.265 and MJPEG instead of encoding H.264, schema: {type: boolean}}
+      responses:
+        "200":
+          description: The video, with any sound as AAC
+          headers:
+            Recording-Start: {description: The time of the first frame, schema: {type: string, format: date-time}}
+            Recording-Type: {description: The media type with its codecs, schema: {type: string}}
+          content: {video/mp4: {}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cameras/{camera}/recording/timeline:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    get:
+      summary: List what was recorded in a range of up to 8 days, and the actions in it
+      parameters: [$ref: "#/components/parameters/From", $ref: "#/components/parameters/To"]
+      responses:
+        "200":
+          description: Spans and marks, oldest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [from, to, record, spans, marks]
+                properties:
+                  from: {type: string, format: date-time}
+                  to: {type: string, format: date-time}
+                  record: {type: string, enum: [events, people, always]}
+                  spans:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        from: {type: string, format: date-time}
+                        to: {type: string, format: date-time}
+                        gap: {type: string, description: Why nothing comes just before it, enum: [stopped, offline, format, clock, disk, paused, nobody, deleted]}
+                  marks:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        from: {type: string, format: date-time}
+                        to: {type: string, format: date-time}
+                        action: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cameras/{camera}/recording/next:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    get:
+      summary: Find when an action next begins, or without one when someone next comes into view
+      parameters:
+        - {name: after, in: query, required: true, schema: {type: string}}
+        - {name: action, in: query, schema: {type: string}}
+      responses:
+        "200":
+          description: The time
+          content: {application/json: {schema: {type: object, properties: {time: {type: string, format: date-time}}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cameras/{camera}/recording/boxes:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    get:
+      summary: Get the tracks in a range of up to 10 minutes
+      parameters: [$ref: "#/components/parameters/From", $ref: "#/components/parameters/To"]
+      responses:
+        "200":
+          description: The frames with someone in them, as for a clip. Each t is in seconds after from
+          content: {application/json: {schema: {type: object, properties: {frames: {type: array, items: {type: object}}}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cameras/{camera}/recording/picture:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    get:
+      summary: Get the last recorded key frame up to a time
+      parameters:
+        - {name: at, in: query, required: true, schema: {type: string}}
+        - {name: size, in: query, description: The most pixels on its longer side, schema: {type: integer, minimum: 16, maximum: 1920, default: 320}}
       responses:
         "200": {$ref: "#/components/responses/Picture"}
         default: {$ref: "#/components/responses/Error"}
@@ -605,6 +703,8 @@ components:
   securitySchemes:
     token: {type: http, scheme: bearer, description: The state folder's admin.token or one from watchd token. A signed-in browser's cookie also serves}
   parameters:
+    From: {name: from, in: query, required: true, description: "RFC 3339, or a day or a time in the box's time zone", schema: {type: string}}
+    To: {name: to, in: query, required: true, description: As from, schema: {type: string}}
     Camera: {name: camera, in: path, required: true, schema: {type: string}}
     Event: {name: event, in: path, required: true, schema: {type: integer, format: int64}}
   requestBodies:
@@ -664,6 +764,8 @@ components:
         overloaded: {type: boolean, description: Over a tenth of the frames were dropped in the last five seconds}
         cpu_seconds: {type: number, description: Spent on decoding and analysis since the start}
         privacy: {type: boolean, description: Every picture shows only outlines}
+        audio: {type: boolean, description: Its configuration asks for sound}
+        hears: {type: boolean, description: And it has some that can be played}
         viewers: {type: integer}
         encoders: {type: integer}
         tracks: {type: array, items: {$ref: "#/components/schemas/Track"}}

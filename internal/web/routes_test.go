@@ -37,12 +37,15 @@ var (
 		"GET /api/cameras", "GET /api/cameras/{camera}", "GET /api/cameras/{camera}/snapshot", "GET /api/cameras/{camera}/zones", "GET /api/cameras/{camera}/map", "GET /api/cameras/{camera}/mp4",
 		"POST /api/cameras/{camera}/webrtc", "OPTIONS /api/cameras/{camera}/webrtc", "PATCH /api/cameras/{camera}/webrtc/{session}", "DELETE /api/cameras/{camera}/webrtc/{session}",
 		"POST /api/cameras/{camera}/whep", "OPTIONS /api/cameras/{camera}/whep", "PATCH /api/cameras/{camera}/whep/{session}", "DELETE /api/cameras/{camera}/whep/{session}",
+		"GET /api/cameras/{camera}/recording", "GET /api/cameras/{camera}/recording/timeline", "GET /api/cameras/{camera}/recording/next",
+		"GET /api/cameras/{camera}/recording/boxes", "GET /api/cameras/{camera}/recording/picture",
 		"GET /api/events", "GET /api/events.csv", "GET /api/events/live", "GET /api/events/filters", "GET /api/events/{event}",
 		"GET /api/events/{event}/snapshot", "GET /api/events/{event}/clip", "GET /api/events/{event}/boxes",
 		"GET /api/incidents", "GET /api/incidents/{incident}", "GET /api/report", "GET /api/report.csv",
 	}
 
 	forCarers = []string{
+		"GET /api/cameras/{camera}/talk",
 		"POST /api/events/{event}/acknowledge", "POST /api/events/{event}/close", "PUT /api/cameras/{camera}/pause", "DELETE /api/cameras/{camera}/pause",
 		"POST /api/incidents/{incident}/acknowledge", "POST /api/incidents/{incident}/hand-back", "POST /api/incidents/{incident}/notes", "POST /api/incidents/{incident}/close",
 	}

@@ -17,6 +17,7 @@ import (
 	"watchd/internal/config"
 	"watchd/internal/live/camera"
 	"watchd/internal/live/learning"
+	"watchd/internal/recording"
 	"watchd/internal/web/access"
 	"watchd/stream"
 )
@@ -36,16 +37,18 @@ type Server struct {
 	Config func() *config.Config
 	Log    *zap.Logger
 	// Cameras returns the running cameras, in the configuration's order.
-	Cameras  func() []*camera.Camera
-	WebRTC   *stream.WebRTC
-	Alerts   *alerts.Hub
-	Learning *learning.Learning
+	Cameras    func() []*camera.Camera
+	WebRTC     *stream.WebRTC
+	Alerts     *alerts.Hub
+	Learning   *learning.Learning
+	Recordings *recording.Archive
 	// Responsive, if given, reports whether alerts can be raised. It waits to find out until its context ends.
 	Responsive func(context.Context) bool
 
 	guesses      guesses
 	tokenChanges sync.Mutex
 	knownTokens  map[string]string // as last logged
+	talkers      sync.Map          // the IDs of the cameras that someone talks through
 }
 
 func (s *Server) routes() *router {
@@ -55,6 +58,8 @@ func (s *Server) routes() *router {
 	s.tokenRoutes(mux)
 	s.cameraRoutes(mux)
 	s.liveRoutes(mux)
+	s.talkRoutes(mux)
+	s.recordingRoutes(mux)
 	s.eventRoutes(mux)
 	s.incidentRoutes(mux)
 	s.acknowledgeRoutes(mux)

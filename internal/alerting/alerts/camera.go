@@ -77,7 +77,8 @@ func (cam *Camera) configure(cfg *config.Config, camera *config.Camera) {
 		cam.recorder.Forget()
 	}
 	cam.name, cam.privacy = camera.Name, camera.Privacy
-	cam.layout, cam.before = camera.Layout(), cfg.Events.ClipBefore.Or(8*time.Second)
+	cam.layout = camera.Layout()
+	cam.before, _ = cfg.Events.Clip()
 	cam.recorder.SetBefore(cam.before)
 	cam.direct()
 	cam.engine.Sight().SetRotate(camera.Rotate)

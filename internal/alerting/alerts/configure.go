@@ -88,7 +88,7 @@ func (h *Hub) rename(names map[string]string) {
 }
 
 func limitsOf(e config.Events) store.Limits {
-	return store.Limits{Age: e.Keep.Or(30 * 24 * time.Hour), Records: e.KeepRecords.Or(730 * 24 * time.Hour), MaxBytes: int64(e.MaxSize), MinFree: int64(e.MinFree)}
+	return store.Limits{Age: e.Age(), Records: e.RecordsAge(), MaxBytes: int64(e.MaxSize), MinFree: int64(e.MinFree)}
 }
 
 type configuring struct {

@@ -105,8 +105,16 @@ func (h *Hub) Subscribe() (events <-chan store.Event, stop func(), err error) {
 	}, nil
 }
 
+func (h *Hub) isConfirmed(incident int64) bool {
+	i, err := h.incident(incident)
+	return err == nil && i.Confirmed()
+}
+
 // push needs the hub locked.
 func (h *Hub) push(e store.Event) {
+	if h.Changed != nil {
+		h.Changed(e, e.Urgent && h.isConfirmed(e.Incident))
+	}
 	e = h.withFiles(e)
 	for c := range h.subscribers {
 		select {

@@ -50,7 +50,8 @@ func (h *Hub) startFilm(e store.Event, take *clips.Take) {
 		take.Release()
 		return
 	}
-	h.filming[e.ID] = &film{event: e.ID, take: take, ends: time.Now().Add(h.setup.Load().Events.ClipAfter.Or(4 * time.Second)), done: make(chan struct{})}
+	_, after := h.setup.Load().Events.Clip()
+	h.filming[e.ID] = &film{event: e.ID, take: take, ends: time.Now().Add(after), done: make(chan struct{})}
 	// A fall is written at once as well, where that is cheap, in case the power fails or the camera is paused.
 	if e.Urgent {
 		h.outgoing = append(h.outgoing, func() { h.films <- &film{event: e.ID, take: take, footage: take.Footage(), draft: true} })

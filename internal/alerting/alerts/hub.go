@@ -32,6 +32,8 @@ const (
 type Hub struct {
 	// Raised, if it is set before Run, is told of each event that a camera raises. It must not wait.
 	Raised func(store.Event)
+	// Changed, likewise, is told of every event as it or its incident changes, and whether that is a confirmed fall.
+	Changed func(e store.Event, confirmed bool)
 	// SecondLook, which is set before Run, says that the cameras have one.
 	SecondLook bool
 	// Reload, which is set before Run, applies the configuration file once a Camera has saved its layout there.
@@ -39,7 +41,8 @@ type Hub struct {
 
 	setup     atomic.Pointer[setup] // replaced while the hub is locked
 	file      atomic.Pointer[FileState]
-	key       string // signs acknowledgement codes
+	steady    atomic.Pointer[time.Time] // the start, by the clock that ages go by
+	key       string                    // signs acknowledgement codes
 	started   time.Time
 	log       *zap.Logger
 	mask      func(string) string
@@ -184,6 +187,7 @@ func (h *Hub) doChores(ctx context.Context, settings config.Events) {
 		if time.Since(expired) >= min(expireEvery, settings.Keep.Or(expireEvery)) {
 			var err error
 			now := h.store.SteadyTime(time.Now(), time.Since(h.started))
+			h.steady.Store(new(now.Add(-time.Since(h.started))))
 			for more := true; more && ctx.Err() == nil; {
 				more, err = h.store.Expire(now)
 			}
@@ -197,6 +201,14 @@ func (h *Hub) doChores(ctx context.Context, settings config.Events) {
 		case <-ticks:
 		}
 	}
+}
+
+// SteadyTime returns the time that ages count to, which does not leap ahead with a wrong clock. It is zero until Run has begun.
+func (h *Hub) SteadyTime() time.Time {
+	if start := h.steady.Load(); start != nil {
+		return start.Add(time.Since(h.started))
+	}
+	return time.Time{}
 }
 
 // now returns the time as events show it.

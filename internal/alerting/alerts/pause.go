@@ -37,6 +37,13 @@ func (h *Hub) Pause(camera string, length time.Duration, by string) error {
 	return nil
 }
 
+// Paused reports whether the camera must record nothing.
+func (cam *Camera) Paused() bool {
+	cam.mu.Lock()
+	defer cam.mu.Unlock()
+	return !cam.pauseEnds.IsZero()
+}
+
 func (cam *Camera) pauseUntil(ends time.Time) {
 	cam.pauseEnds = ends
 	cam.engine.Pause(!ends.IsZero())

@@ -104,3 +104,21 @@ func TestMemoryIsBoundedWithoutKeyFrames(t *testing.T) {
 	_, err := clips.Still(r.Latest())
 	require.ErrorIs(t, err, clips.ErrNoPicture)
 }
+
+func TestAClipHasItsSound(t *testing.T) {
+	for _, codec := range []av.Codec{av.H264, av.MJPEG} {
+		packets := testcam.Generate(t, codec, 50, 160, 96)
+		for _, sound := range testcam.Beeps(t, av.ALaw, 1900*time.Millisecond) {
+			p := &packets[sound.Time/testcam.Step+1]
+			sound.Time -= p.Time
+			p.Sounds = append(p.Sounds, sound)
+		}
+		path, pictures := develop(t, clips.Footage{Packets: packets[10:]})
+		require.Equal(t, span(10, 50), pictures)
+		pcm, err := exec.Command("ffmpeg", "-i", path, "-ar", "8000", "-f", "s16le", "-").Output()
+		require.NoError(t, err)
+		start, pitch := testcam.Beep(pcm, 8000)
+		require.InDelta(t, testcam.BeepAt-10*testcam.Step, start, float64(20*time.Millisecond))
+		require.InDelta(t, testcam.BeepPitch, pitch, 30)
+	}
+}

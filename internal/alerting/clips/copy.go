@@ -6,52 +6,40 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h264"
 	"github.com/bluenviron/mediacommon/v2/pkg/formats/mp4/codecs"
 	"github.com/bluenviron/mediacommon/v2/pkg/formats/pmp4"
 
 	"watchd/capture"
+	"watchd/internal/recording/fragments"
 )
 
-// timeScale is the ticks in a second of a clip.
-const timeScale = 90000
-
-// browserProfiles are Baseline, Main and High: all 8-bit 4:2:0.
-var browserProfiles = []uint8{66, 77, 100}
-
-// copyable returns packets as an MP4 track, or nil unless they are H.264 that any browser plays:
-// upright, unstretched, from an IDR picture on, and with one size and profile throughout.
-func copyable(packets []capture.Packet) *pmp4.Track {
-	codec := &codecs.H264{}
-	track := &pmp4.Track{ID: 1, TimeScale: timeScale, Codec: codec}
-	for i, p := range packets {
-		var units h264.AnnexB
-		if p.Format.Codec != capture.H264 || !p.Format.Upright() || p.Stretched || units.Unmarshal(p.Data) != nil {
-			return nil
+// copyable reports whether packets are H.264 that any browser plays, with one size and profile throughout.
+func copyable(packets []capture.Packet) bool {
+	if len(packets) == 0 || !fragments.Plain(packets[0]) {
+		return false
+	}
+	first := fragments.VideoCodec(packets[0]).(*codecs.H264)
+	return !slices.ContainsFunc(packets, func(p capture.Packet) bool {
+		if p.Format.Codec != capture.H264 || !p.Format.Upright() || p.Stretched {
+			return true
 		}
-		size := 0
+		codec, described := fragments.VideoCodec(p).(*codecs.H264)
+		return described && !bytes.Equal(codec.SPS, first.SPS)
+	})
+}
+
+// videoTrack returns packets that are copyable as an MP4 track.
+func videoTrack(packets []capture.Packet) *pmp4.Track {
+	track := &pmp4.Track{ID: 1, TimeScale: fragments.TimeScale, Codec: fragments.VideoCodec(packets[0])}
+	for _, p := range packets {
+		units, size := slices.Collect(capture.Units(p.Data)), 0
 		for _, unit := range units {
 			size += 4 + len(unit)
-			switch kind := h264.NALUType(unit[0] & 0x1f); {
-			case kind == h264.NALUTypeSPS && codec.SPS != nil && !bytes.Equal(codec.SPS, unit):
-				return nil
-			case kind == h264.NALUTypeSPS:
-				codec.SPS = unit
-			case kind == h264.NALUTypePPS && codec.PPS == nil:
-				codec.PPS = unit
-			}
 		}
-		key := h264.IsRandomAccess(units)
-		if i == 0 && !key {
-			return nil
-		}
-		track.Samples = append(track.Samples, &pmp4.Sample{IsNonSyncSample: !key, PayloadSize: uint32(size), GetPayload: h264.AVCC(units).Marshal})
-	}
-	var sps h264.SPS
-	if codec.PPS == nil || sps.Unmarshal(codec.SPS) != nil || !slices.Contains(browserProfiles, sps.ProfileIdc) || !sps.FrameMbsOnlyFlag {
-		return nil
+		payload := func() ([]byte, error) { return fragments.Payload(p), nil }
+		track.Samples = append(track.Samples, &pmp4.Sample{IsNonSyncSample: !h264.IsRandomAccess(units), PayloadSize: uint32(size), GetPayload: payload})
 	}
 	setTimes(track, packets)
 	return track
@@ -61,14 +49,14 @@ func copyable(packets []capture.Packet) *pmp4.Track {
 func setTimes(track *pmp4.Track, packets []capture.Packet) {
 	shown := make([]int64, len(packets))
 	for i, p := range packets {
-		shown[i] = int64((p.Time - packets[0].Time) * timeScale / time.Second)
+		shown[i] = fragments.Ticks(p.Time - packets[0].Time)
 	}
 	decoded := slices.Sorted(slices.Values(shown))
 	var lead int64
 	for i := range shown {
 		lead = max(lead, decoded[i]-shown[i])
 	}
-	step := int64(timeScale / 25) // for a clip of one frame
+	step := int64(fragments.TimeScale / 25) // for a clip of one frame
 	for i, sample := range track.Samples {
 		if i+1 < len(decoded) {
 			step = max(decoded[i+1]-decoded[i], 1)
@@ -78,11 +66,17 @@ func setTimes(track *pmp4.Track, packets []capture.Packet) {
 	track.TimeOffset = int32(-lead)
 }
 
-func writeCopy(path string, track *pmp4.Track) error {
+func writeCopy(path string, packets []capture.Packet) error {
+	tracks := []*pmp4.Track{videoTrack(packets)}
+	if sound, err := soundTrack(packets); err != nil {
+		return err
+	} else if sound != nil {
+		tracks = append(tracks, sound)
+	}
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
 	out := bufio.NewWriterSize(file, 256<<10)
-	return errors.Join(pmp4.Presentation{Tracks: []*pmp4.Track{track}}.Marshal(out), out.Flush(), file.Close())
+	return errors.Join(pmp4.Presentation{Tracks: tracks}.Marshal(out), out.Flush(), file.Close())
 }

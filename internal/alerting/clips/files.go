@@ -1,6 +1,7 @@
 package clips
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"time"
@@ -24,65 +25,52 @@ func Snapshot(frame *capture.Frame) ([]byte, error) {
 }
 
 // Still returns the first frame of some footage as a JPEG file.
-func Still(f Footage) (jpeg []byte, err error) {
-	f.Packets = f.Packets[:min(1, len(f.Packets))]
-	err = f.decode(func(frame *capture.Frame) (err error) {
-		jpeg, err = Snapshot(frame)
-		return err
-	})
-	return jpeg, err
+func Still(f Footage) ([]byte, error) {
+	if len(f.Packets) == 0 {
+		return nil, ErrNoPicture
+	}
+	var decoder capture.Decoder
+	defer decoder.Close()
+	if err := decoder.Send(f.Packets[0]); err != nil {
+		return nil, err
+	}
+	decoder.Drain()
+	frame, err := decoder.Receive()
+	if frame == nil {
+		return nil, cmp.Or(err, ErrNoPicture)
+	}
+	return Snapshot(frame)
 }
 
 // Copies reports whether Clip would copy the footage, which costs next to nothing.
-func Copies(f Footage) bool {
-	return copyable(f.Packets) != nil
-}
+func Copies(f Footage) bool { return copyable(f.Packets) }
 
-// Clip writes footage to a path as H.264 in MP4, and returns the time of its first frame.
+// Clip writes footage to a path as H.264 in MP4, with any sound as AAC, and returns the time of its first frame.
 func Clip(path string, f Footage) (start time.Duration, err error) {
-	if track := copyable(f.Packets); track != nil {
-		return f.Packets[0].Time, writeCopy(path, track)
-	}
-	writer, err := av.CreateMP4(path)
-	if err != nil {
-		return 0, err
-	}
-	started := false
-	err = f.decode(func(frame *capture.Frame) error {
-		if !started {
-			start, started = frame.Time, true
+	packets := f.Packets
+	if !copyable(packets) {
+		if packets, err = recode(packets); err != nil {
+			return 0, err
 		}
-		shown := *frame
-		shown.Time = frame.Time - start
-		return writer.Write(&shown)
-	})
-	return start, errors.Join(err, writer.Close())
+	}
+	if len(packets) == 0 {
+		return 0, ErrNoPicture
+	}
+	return packets[0].Time, writeCopy(path, packets)
 }
 
-func (f Footage) decode(each func(*capture.Frame) error) error {
-	var decoder capture.Decoder
-	defer decoder.Close()
-	result := ErrNoPicture
-	for i := range len(f.Packets) + 1 {
-		if i == len(f.Packets) {
-			decoder.Drain()
-		} else if err := decoder.Send(f.Packets[i]); err != nil {
-			return err
+func recode(packets []capture.Packet) (all []capture.Packet, err error) {
+	var recoder av.Recoder
+	defer recoder.Close()
+	for _, p := range packets {
+		done, err := recoder.Recode(p)
+		if err != nil {
+			return nil, err
 		}
-		for {
-			frame, err := decoder.Receive()
-			if frame == nil && err == nil {
-				break
-			}
-			if err == nil {
-				err = each(frame)
-			}
-			if result = err; err != nil {
-				return err
-			}
-		}
+		all = append(all, done...)
 	}
-	return result
+	last, err := recoder.Drain()
+	return append(all, last...), err
 }
 
 // Boxes returns the tracks of a clip that starts at one time and has its event at another, as JSON.

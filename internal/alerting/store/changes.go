@@ -43,7 +43,7 @@ func (s *Store) Save(c Changes) error {
 		}
 	}
 	for _, i := range c.Incidents {
-		s.media.confirm(i.confirmed(), i.Events...)
+		s.media.confirm(i.Confirmed(), i.Events...)
 	}
 	if s.Trouble() != nil && time.Since(s.triedAt) >= retryEvery {
 		_ = s.connect(nil) // the write says how it went
@@ -77,7 +77,7 @@ func (c *Changes) apply(tx *sql.Tx) (err error) {
 		}
 	}
 	for _, i := range c.Incidents {
-		exec("INSERT OR REPLACE INTO incidents VALUES (?, ?, ?, ?, ?)", i.ID, i.Time.UnixMilli(), i.Open, i.confirmed(), asJSON(i))
+		exec("INSERT OR REPLACE INTO incidents VALUES (?, ?, ?, ?, ?)", i.ID, i.Time.UnixMilli(), i.Open, i.Confirmed(), asJSON(i))
 	}
 	for _, e := range c.Log {
 		exec("INSERT INTO log (time, json) VALUES (?, ?)", e.Time.UnixMilli(), asJSON(e))

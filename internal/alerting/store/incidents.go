@@ -79,7 +79,8 @@ func (i *Incident) IsFall() bool { return !i.Fell.IsZero() }
 // NeedsAnswer reports whether the alarm sounds.
 func (i *Incident) NeedsAnswer() bool { return i.Open && !i.Chase.Unanswered.IsZero() }
 
-func (i *Incident) confirmed() bool {
+// Confirmed reports whether someone has said that it was a real fall.
+func (i *Incident) Confirmed() bool {
 	return i.IsFall() && (i.Outcome == Helped || i.Outcome == GotUpAlone)
 }
 

@@ -32,6 +32,9 @@ type Camera struct {
 	log      *zap.Logger
 	mask     func(string) string
 
+	audio bool
+	deaf  atomic.Bool // it was asked for sound, and has none
+
 	outlet   outlet
 	observer Observer
 	learn    func(*watch.Result)
@@ -106,6 +109,9 @@ func New(o Options) *Camera {
 	}
 	c.queue = capture.NewQueue()
 	c.stream = stream.New(func(err error) { c.log.Error("viewers get no picture: " + err.Error()) })
+	if c.audio = o.Source != nil && o.Source.Listens(); c.audio {
+		c.stream.CarrySound()
+	}
 	return c
 }
 

@@ -23,6 +23,11 @@ type outlet interface {
 type plainOutlet struct{ *Camera }
 
 func (o plainOutlet) packet(p capture.Packet) {
+	o.noteSound(p)
+	o.show(p)
+}
+
+func (o plainOutlet) show(p capture.Packet) {
 	o.stream.WritePacket(p)
 	if o.observer != nil {
 		o.observer.Packet(p)
@@ -56,9 +61,14 @@ func newPrivateOutlet(c *Camera) *privateOutlet {
 	return &privateOutlet{out: plainOutlet{c}, encoder: av.H264Encoder{KeyInterval: privateKeyInterval}}
 }
 
-func (*privateOutlet) packet(capture.Packet) {}
-func (*privateOutlet) frame(*capture.Frame)  {}
-func (o *privateOutlet) close()              { o.encoder.Close() }
+func (*privateOutlet) frame(*capture.Frame) {}
+func (o *privateOutlet) close()             { o.encoder.Close() }
+
+// packet lets viewers listen. The observer, which may store what it gets, hears nothing.
+func (o *privateOutlet) packet(p capture.Packet) {
+	o.out.noteSound(p)
+	o.out.stream.WriteSounds(p)
+}
 
 // needsFrames keeps the outlines coming at an even pace while anyone watches.
 func (o *privateOutlet) needsFrames() bool {
@@ -76,7 +86,7 @@ func (o *privateOutlet) result(r *watch.Result, labels []stream.Label) {
 
 	packet, err := o.encoder.Encode(drawn, false)
 	if err == nil {
-		o.out.packet(packet)
+		o.out.show(packet)
 	} else {
 		o.out.log.Error("privacy mode has no video to show: " + err.Error())
 	}

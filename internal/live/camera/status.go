@@ -24,6 +24,8 @@ type Status struct {
 	Sight          sight.State    `json:"sight"`
 	UnseenSeconds  float64        `json:"unseen_seconds"`
 	Privacy        bool           `json:"privacy"`
+	Audio          bool           `json:"audio"`
+	Hears          bool           `json:"hears"`
 	Idle           bool           `json:"idle"`
 	Overloaded     bool           `json:"overloaded"`
 	Width          int            `json:"width"`
@@ -47,6 +49,7 @@ type view struct {
 func (c *Camera) Status() Status {
 	s := Status{Name: c.name, FramesAnalyzed: c.analyzed.Load(), FramesDropped: c.dropped.Load(), Tracks: []stream.Label{}}
 	_, s.Privacy = c.outlet.(*privateOutlet)
+	s.Audio, s.Hears = c.audio, c.audio && !c.deaf.Load()
 	s.CPUSeconds = float64(time.Duration(c.cpu.Load()).Milliseconds()) / 1000
 	s.Viewers, s.Encoders = c.stream.Load()
 	if c.observer != nil {

@@ -1,5 +1,5 @@
 // Package av is watchd's one layer over libav: it reads containers, decodes, scales,
-// encodes H.264 and JPEG, and writes MP4. Everything runs on the caller's thread.
+// encodes H.264 and JPEG, converts sound, and writes MP4. Everything runs on the caller's thread.
 //
 // No value here is safe for concurrent use, and each must be closed by its owner.
 // libav is given no network address and its log is off, so it can leak no password.

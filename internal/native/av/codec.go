@@ -50,10 +50,7 @@ func (d *Decoder) openOn(hardware Hardware, format *Format) error {
 	if format.fullRange {
 		c.color_range = C.AVCOL_RANGE_JPEG
 	}
-	if size := len(format.extra); size > 0 {
-		c.extradata, c.extradata_size = (*C.uint8_t)(C.av_mallocz(C.size_t(size+C.AV_INPUT_BUFFER_PADDING_SIZE))), C.int(size)
-		copy(view(c.extradata, size), format.extra)
-	}
+	setExtra(c, format.extra)
 	if hardware == VAAPI {
 		if err := attachVAAPI(c); err != nil {
 			d.Close()

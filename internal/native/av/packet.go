@@ -62,6 +62,9 @@ type Packet struct {
 	Playable bool
 	// Stretched says that a Decoder changes the shape of a live H.264 stream's pictures.
 	Stretched bool
+	// SoundFormat is set if the source has sound, and Sounds is what it has heard since the packet before.
+	SoundFormat *SoundFormat
+	Sounds      []Sound
 
 	untimed bool // Time counts in decoding order, because the container gives no other
 	hidden  bool // only decoded for the sake of later frames, as before a trimmed file's start

@@ -59,3 +59,22 @@ func (f *Format) squared(size image.Point, pixelAspect float64) image.Point {
 	even := func(side float64) int { return int(side*shrink+0.5) &^ 1 }
 	return image.Pt(even(width), even(height))
 }
+
+// Geometry is how a format's pictures are turned and stretched, in a form that can be stored.
+type Geometry struct {
+	Transpose   bool    `json:"transpose,omitempty"`
+	FlipX       bool    `json:"flip_x,omitempty"`
+	FlipY       bool    `json:"flip_y,omitempty"`
+	PixelAspect float64 `json:"pixel_aspect,omitempty"`
+	Aspect      float64 `json:"aspect,omitempty"`
+}
+
+// Geometry returns how the format's pictures are turned and stretched.
+func (f *Format) Geometry() Geometry {
+	return Geometry{f.turn.transpose, f.turn.flipX, f.turn.flipY, f.pixelAspect, f.aspect}
+}
+
+// Format returns the format of a stream that describes itself, and is shown with this geometry.
+func (g Geometry) Format(codec Codec) *Format {
+	return &Format{Codec: codec, turn: turn{g.Transpose, g.FlipX, g.FlipY}, pixelAspect: g.PixelAspect, aspect: g.Aspect}
+}

@@ -49,6 +49,10 @@ type Options struct {
 	Wire func(message []byte) []byte
 	// SetsInSDP moves H.264's parameter sets from the stream into its description.
 	SetsInSDP bool
+	// Sound, if set, is sent once in place of silence. Its times count from the clip's first frame.
+	Sound []av.Sound
+	// Speaker, if set, gives the camera an ONVIF back channel, and gets 16-bit little-endian samples at 8000 Hz from it.
+	Speaker func(pcm []byte)
 }
 
 // Camera is a running test camera, with a video and an audio track.
@@ -175,9 +179,13 @@ func (c *Camera) describe() *description.Session {
 	default:
 		video = &format.MJPEG{}
 	}
-	audio := &format.G711{MULaw: true, SampleRate: 8000, ChannelCount: 1}
-	return &description.Session{Medias: []*description.Media{
+	session := &description.Session{Medias: []*description.Media{
 		{Type: description.MediaTypeVideo, Formats: []format.Format{video}},
-		{Type: description.MediaTypeAudio, Formats: []format.Format{audio}},
+		{Type: description.MediaTypeAudio, Formats: []format.Format{c.soundFormat()}},
 	}}
+	if c.options.Speaker != nil {
+		speaker := &format.G711{PayloadTyp: 8, SampleRate: 8000, ChannelCount: 1}
+		session.Medias = append(session.Medias, &description.Media{Type: description.MediaTypeAudio, IsBackChannel: true, Formats: []format.Format{speaker}})
+	}
+	return session
 }

@@ -39,7 +39,9 @@ func (h *handler) OnSetup(c *gortsplib.ServerHandlerOnSetupCtx) (*base.Response,
 
 func (h *handler) OnPlay(c *gortsplib.ServerHandlerOnPlayCtx) (*base.Response, error) {
 	response, stream := h.admit(c.Request, c.Path)
-	if stream != nil {
+	if media := c.Session.Medias()[0]; stream != nil && media.IsBackChannel {
+		c.Session.OnPacketRTP(media, media.Formats[0], h.hear)
+	} else if stream != nil {
 		ctx, stop := context.WithCancel(context.Background())
 		h.stops.Store(c.Session, stop)
 		h.plays.Add(1)

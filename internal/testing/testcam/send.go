@@ -22,8 +22,13 @@ func (c *Camera) send(ctx context.Context, session *gortsplib.ServerSession, med
 	ticker := time.NewTicker(time.Duration(float64(step) / c.options.Speed))
 	defer ticker.Stop()
 	packers := map[*description.Media]packer{}
+	sendSound := func(time.Duration, time.Time) {}
 	for _, media := range medias {
-		packers[media] = c.packer(media.Formats[0])
+		if media.Type == description.MediaTypeAudio && c.options.Sound != nil {
+			sendSound = c.soundSender(session, media)
+		} else {
+			packers[media] = c.packer(media.Formats[0])
+		}
 	}
 	first, live := 0, !c.options.Began.IsZero()
 	if live {
@@ -44,6 +49,7 @@ func (c *Camera) send(ctx context.Context, session *gortsplib.ServerSession, med
 		}
 		packet := clip[frame%len(clip)]
 		at := packet.Time + time.Duration(frame/len(clip))*(length+step)
+		sendSound(at, taken)
 		stamp := uint32(at.Microseconds() * 9 / 100)
 		if c.options.Stamp != nil {
 			stamp = c.options.Stamp(frame, stamp)

@@ -14,6 +14,16 @@ const CHANGE_PATIENCE_MS = 120000;
 export const cameraPath = (name) => `api/cameras/${encodeURIComponent(name)}`;
 
 /**
+ * @param {string} path
+ * @returns {WebSocket}
+ */
+export function socketTo(path) {
+  const address = new URL(path, location.href);
+  address.protocol = address.protocol.replace("http", "ws");
+  return new WebSocket(address);
+}
+
+/**
  * Fetches, and throws the daemon's own words if it refuses.
  * @param {string} path
  * @param {RequestInit} [options]

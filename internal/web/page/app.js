@@ -6,6 +6,7 @@ import { element, part, vector } from "./dom.js";
 import { showEvents } from "./events.js";
 import { cameraNames, followHouse, forever, onAlerts } from "./house.js";
 import { showLive } from "./live.js";
+import { showRecordings } from "./recordings.js";
 import { showReport } from "./report.js";
 import { isAdmin } from "./session.js";
 import { showSystem } from "./system.js";
@@ -24,6 +25,7 @@ import { showZones } from "./zones.js";
 const allViews = [
   { title: "Live", show: showLive, icon: "M3 6h12v12H3zM15 10l6-3v10l-6-3" },
   { title: "Events", show: showEvents, icon: "M4 17h16l-2-3v-4a6 6 0 0 0-12 0v4zM10 21h4" },
+  { title: "Recordings", show: showRecordings, icon: "M3 12a9 9 0 1 0 3-6.7L3 8M3 3v5h5M12 7v5l3 2" },
   { title: "Report", show: showReport, icon: "M6 3h9l4 4v14H6zM9 12h7M9 16h7" },
   { title: "Zones", show: showZones, admin: true, icon: "M4 8l9-4 7 6-3 10-11-2z" },
   { title: "Teach", show: showTeach, admin: true, icon: "M2 9l10-5 10 5-10 5zM6 12v5c4 3 8 3 12 0v-5" },

@@ -6,6 +6,7 @@ import { button, facts, hint, panel, row, table } from "./controls.js";
 import { element, redraw } from "./dom.js";
 import { thumbnail } from "./event.js";
 import { onAlerts, onEvent } from "./house.js";
+import { linkToRecording } from "./recordings.js";
 import { isCarer } from "./session.js";
 import { capitalised, exactClock, exactDuration, exactMoment } from "./words.js";
 
@@ -128,5 +129,6 @@ async function before({ time }, cameras) {
   const events = await read(`api/events?${query}`);
   const rows = events.reverse().map((event) => [exactClock(event.time), element("a", { href: `#events/${event.id}` }, event.message), event.camera]);
   const nothing = hint(`No other event in the ${LEAD_UP_MINUTES} minutes before. Each clip starts some seconds ahead of its event.`);
-  return panel("The lead-up", rows.length > 0 ? table(["Time", "What", "Camera"], rows) : nothing);
+  const links = await Promise.all([...new Set(cameras)].map((camera) => linkToRecording(camera, Date.parse(time))));
+  return panel("The lead-up", rows.length > 0 ? table(["Time", "What", "Camera"], rows) : nothing, ...links.flat());
 }

@@ -1,6 +1,7 @@
 /** The fallback: fragmented MP4 and boxes over a WebSocket on the HTTP port. */
 
-import { cameraPath } from "./api.js";
+import { cameraPath, socketTo } from "./api.js";
+import { soundBeside } from "./listen.js";
 
 /** Behind by more than this, in seconds, the video plays a little faster. */
 const HURRY_S = 0.35;
@@ -8,36 +9,40 @@ const HURRY_S = 0.35;
 /** Behind by more than this, it jumps. */
 const JUMP_S = 1.5;
 
+/** @returns {MediaSource | undefined} A new one, if the browser can play H.264 from it. */
+export function mediaSource() {
+  /** @type {typeof MediaSource | undefined} iPhones have only the managed kind. */
+  const Source = globalThis.MediaSource ?? Reflect.get(globalThis, "ManagedMediaSource");
+  return Source?.isTypeSupported('video/mp4; codecs="avc1.42e01f"') ? new Source() : undefined;
+}
+
 /**
  * @param {import("./player.js").Connection} connection
  * @returns {Promise<string>} Why it ended.
  */
-export function playMP4({ camera, video, onLabels, signal }) {
-  /** @type {typeof MediaSource | undefined} iPhones have only the managed kind. */
-  const Source = globalThis.MediaSource ?? Reflect.get(globalThis, "ManagedMediaSource");
-  if (!Source?.isTypeSupported('video/mp4; codecs="avc1.42e01f"')) {
-    return Promise.resolve("This browser cannot play H.264 video.");
-  }
-  const source = new Source();
+export function playMP4({ camera, video, listening, onLabels, signal }) {
+  const source = mediaSource();
+  if (!source) return Promise.resolve("This browser cannot play H.264 video.");
   video.srcObject = null;
   video.src = URL.createObjectURL(source);
 
   return new Promise((resolve) => {
     signal.addEventListener("abort", () => resolve("No video is getting through. Trying again…"));
     video.addEventListener("error", () => resolve("The video could not be decoded. Trying again…"), { signal });
-    source.addEventListener("sourceopen", () => connect(), { once: true, signal });
+    source.addEventListener("sourceopen", () => connect(source), { once: true, signal });
 
-    function connect() {
+    /** @param {MediaSource} source */
+    function connect(source) {
       URL.revokeObjectURL(video.src);
       const feeder = new Feeder(source, video, (error) => resolve(String(error)));
-      const address = new URL(`${cameraPath(camera)}/mp4`, location.href);
-      address.protocol = address.protocol.replace("http", "ws");
-      const socket = new WebSocket(address);
+      const socket = socketTo(`${cameraPath(camera)}/mp4${listening ? "?sound=true" : ""}`);
+      const hear = listening ? soundBeside(video, signal) : undefined;
       socket.binaryType = "arraybuffer";
       socket.onclose = (event) => resolve(event.reason || "The connection was lost. Trying again…");
       socket.onmessage = ({ data }) => {
         if (typeof data !== "string") return feeder.add(data);
         const message = JSON.parse(data);
+        if (message.type === "sound") return hear?.(message);
         return message.type === "format" ? feeder.add(message.mime) : onLabels(message);
       };
       signal.addEventListener("abort", () => socket.close());

@@ -10,6 +10,7 @@ import { playWebRTC } from "./webrtc.js";
  * @typedef {object} Connection What a transport is given.
  * @property {string} camera
  * @property {HTMLVideoElement} video
+ * @property {boolean} listening Whether to play the sound too.
  * @property {(labels: import("./overlay.js").Labels) => void} onLabels
  * @property {AbortSignal} signal Aborts when the transport must let go of everything.
  */
@@ -41,6 +42,7 @@ export class Player {
   #watcher;
   #running = Promise.resolve();
   #changed;
+  #camera;
   #frozen = 0;
   /** When the first boxes since the last frame came. */
   #starvedSince = Infinity;
@@ -52,6 +54,7 @@ export class Player {
    */
   constructor(camera, changed) {
     this.#changed = changed;
+    this.#camera = camera;
     const video = this.#video;
     this.root = element("div", { className: "screen" }, video, this.#overlay.canvas);
     video.addEventListener("resize", () => this.root.style.setProperty("--shape", `${video.videoWidth} / ${video.videoHeight}`));
@@ -60,6 +63,12 @@ export class Player {
     document.addEventListener("visibilitychange", resume, { signal: this.#closed.signal });
     this.#watcher = new IntersectionObserver((changes) => this.#follow(camera, changes[changes.length - 1].isIntersecting), { rootMargin: NEAR });
     this.#watcher.observe(this.root);
+  }
+
+  /** @param {boolean} listening Sound is sent only while it is wanted, so a change connects anew. */
+  listen(listening) {
+    this.#video.muted = !listening;
+    if (!this.#near.signal.aborted) this.#follow(this.#camera, true);
   }
 
   close() {
@@ -136,7 +145,7 @@ export class Player {
 
     try {
       const play = this.transport === "webrtc" ? playWebRTC : playMP4;
-      return await play({ camera, video, onLabels, signal: attempt.signal });
+      return await play({ camera, video, listening: !video.muted, onLabels, signal: attempt.signal });
     } catch (error) {
       return error instanceof Error ? error.message : String(error);
     } finally {

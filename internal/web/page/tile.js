@@ -5,7 +5,9 @@ import { onAlerts } from "./house.js";
 import { caption, colourOf } from "./overlay.js";
 import { PauseControl } from "./pause.js";
 import { Player } from "./player.js";
+import { isCarer } from "./session.js";
 import { advice, troubleOf } from "./sight.js";
+import { talkButton } from "./talk.js";
 
 const STALE = ["frozen", "covered"];
 
@@ -17,6 +19,8 @@ export class Tile {
   #private = element("span", { className: "badge", hidden: true, title: "Privacy mode: only outlines are shown and stored" }, "Private");
   #fall = element("a", { className: "badge bad", hidden: true, title: "Show the fall that is still open" }, "Fall");
   #closed = new AbortController();
+  #listen = element("button", { className: "small listen", hidden: true, ariaPressed: "false" }, "Listen");
+  #talk;
   #player;
   /** @type {import("./types.js").Camera | undefined} */
   #camera;
@@ -35,7 +39,13 @@ export class Tile {
     const header = element("header", {}, element("h2", {}, link), this.#fall, this.#private, this.#state);
     this.#fall.href = `#events?${new URLSearchParams({ camera: name, open: "true" })}`;
     const pause = new PauseControl(name);
-    const footer = element("footer", {}, this.#people, pause.button);
+    this.#listen.onclick = () => {
+      const listening = this.#listen.ariaPressed !== "true";
+      this.#listen.ariaPressed = String(listening);
+      this.#player.listen(listening);
+    };
+    this.#talk = Object.assign(talkButton(name, this.#closed.signal), { hidden: true });
+    const footer = element("footer", {}, this.#people, this.#listen, this.#talk, pause.button);
     this.root = element("section", { className: "tile card", ariaLabel: name }, header, screen, this.#caveat, footer, pause.root);
     onAlerts(this.#closed.signal, ({ cameras }) => {
       const state = cameras.find((camera) => camera.name === name);
@@ -49,6 +59,10 @@ export class Tile {
   update(camera) {
     this.#camera = camera;
     this.#private.hidden = !camera.privacy;
+    this.#listen.hidden = !camera.audio && this.#listen.ariaPressed !== "true";
+    this.#listen.disabled = !camera.hears && this.#listen.ariaPressed !== "true";
+    this.#listen.title = camera.hears ? "" : "The camera sends no sound in G.711, AAC or Opus";
+    this.#talk.hidden = !camera.audio || !isCarer;
     const caveat = advice(camera);
     this.#caveat.hidden = !caveat;
     if (this.#caveat.textContent !== caveat) this.#caveat.textContent = caveat;

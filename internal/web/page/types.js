@@ -13,6 +13,8 @@
  * @property {Sight} sight
  * @property {number} unseen_seconds
  * @property {boolean} privacy
+ * @property {boolean} audio
+ * @property {boolean} hears
  * @property {boolean} idle
  * @property {boolean} overloaded
  * @property {number} width

@@ -13,7 +13,7 @@ const RELAYED_CONNECT_MS = 6000;
  * @param {import("./player.js").Connection} connection
  * @returns {Promise<string>} Why it ended.
  */
-export async function playWebRTC({ camera, video, onLabels, signal }) {
+export async function playWebRTC({ camera, video, listening, onLabels, signal }) {
   /** @type {RTCIceServer[]} */
   const iceServers = await read("api/ice");
   signal.throwIfAborted();
@@ -31,8 +31,8 @@ export async function playWebRTC({ camera, video, onLabels, signal }) {
   signal.addEventListener("abort", () => peer.close());
   addEventListener("pagehide", () => peer.close(), { signal });
 
-  const { receiver } = peer.addTransceiver("video", { direction: "recvonly" });
-  video.srcObject = new MediaStream([receiver.track]);
+  const kinds = listening ? ["video", "audio"] : ["video"];
+  video.srcObject = new MediaStream(kinds.map((kind) => peer.addTransceiver(kind, { direction: "recvonly" }).receiver.track));
   // The daemon learns this side's address when it is called, so without TURN the offer waits for no candidates.
   await peer.setLocalDescription();
   if (relayed) await Promise.race([gathered, pause(GATHER_MS, signal)]);

@@ -1,0 +1,232 @@
+package e2e
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"watchd/internal/native/av"
+	"watchd/internal/recording"
+	"watchd/internal/testing/testcam"
+)
+
+func during(from, to time.Time) string {
+	return "?" + url.Values{"from": {from.Format(time.RFC3339Nano)}, "to": {to.Format(time.RFC3339Nano)}}.Encode()
+}
+
+func aroundNow() string { return during(time.Now().Add(-time.Hour), time.Now().Add(time.Hour)) }
+
+// awaitSpans returns a camera's spans once there are so many, and the last is so long.
+func (d *daemon) awaitSpans(camera string, count int, length time.Duration) []recording.Span {
+	d.Helper()
+	var timeline recording.Timeline
+	require.Eventually(d, func() bool {
+		d.get("/api/cameras/"+camera+"/recording/timeline"+aroundNow(), &timeline)
+		n := len(timeline.Spans)
+		return n >= count && timeline.Spans[n-1].To.Sub(timeline.Spans[n-1].From) >= length
+	}, patience, 50*time.Millisecond)
+	return timeline.Spans
+}
+
+// codecsOf returns those of a file that FFmpeg reads to its end without complaint.
+func codecsOf(t testing.TB, path string) []string {
+	t.Helper()
+	out, err := exec.Command("ffprobe", "-v", "error", "-count_frames", "-show_entries", "stream=codec_name", "-of", "csv=p=0", path).CombinedOutput()
+	require.NoError(t, err, "%s: %s", path, out)
+	return strings.Fields(string(out))
+}
+
+func TestRecordingsOutlastAKillAndKeepNoSoundInPrivacyMode(t *testing.T) {
+	camera := testcam.Start(t, testcam.Options{Clip: testcam.Generate(t, av.H264, 50, 320, 192), Sound: testcam.Beeps(t, av.AAC, 20*time.Second)})
+	config := fmt.Sprintf(`cameras:
+  hall: {source: %q, record: always, audio: true}
+  bedroom: {source: %[1]q, record: always, audio: true, privacy: true}
+  porch: {source: %[1]q}
+`, camera.URL())
+	d := start(t, config)
+	d.awaitSpans("hall", 1, 3*time.Second)
+	d.awaitSpans("bedroom", 1, 3*time.Second)
+	d.kill()
+	d = start(t, config, "--state", d.state)
+	for name, want := range map[string][]string{"hall": {"h264", "aac"}, "bedroom": {"h264"}} {
+		spans := d.awaitSpans(name, 2, time.Second)
+		require.Equal(t, recording.Stopped, spans[1].Gap, "%s: %v", name, spans)
+		export := d.fetch("/api/cameras/"+name+"/recording"+aroundNow(), "")
+		require.Equal(t, want, codecsOf(t, writeFile(t, "export.mp4", string(export))), name)
+	}
+	require.NoError(t, d.stop())
+	files, _ := filepath.Glob(filepath.Join(d.state, "recordings", "*", "*", "*.mp4"))
+	var kinds []string
+	for _, file := range files {
+		kinds = append(kinds, strings.Join(codecsOf(t, file), " "))
+	}
+	require.ElementsMatch(t, []string{"h264", "h264", "h264 aac", "h264 aac"}, kinds)
+}
+
+// fakeMicrophone gives the page a tone of 700 Hz that starts when window.speak is called, and
+// measures the pitch of whatever the page plays.
+const fakeMicrophone = `
+navigator.mediaDevices.getUserMedia = async () => {
+  const context = new AudioContext();
+  const [tone, out] = [new OscillatorNode(context, {frequency: 700}), context.createMediaStreamDestination()];
+  tone.connect(out);
+  window.speak = () => (tone.start(), Date.now());
+  return out.stream;
+};
+window.played = 0;
+const startSource = AudioBufferSourceNode.prototype.start;
+AudioBufferSourceNode.prototype.start = function (...when) {
+  window.played = Math.max(window.played, ...this.buffer.getChannelData(0));
+  return startSource.apply(this, when);
+};
+window.pitchOf = (stream) => new Promise((resolve) => {
+  const context = new AudioContext();
+  const analyser = new AnalyserNode(context, {fftSize: 4096});
+  context.createMediaStreamSource(stream).connect(analyser);
+  const bins = new Float32Array(analyser.frequencyBinCount);
+  const timer = setInterval(() => {
+    analyser.getFloatFrequencyData(bins);
+    const most = Math.max(...bins);
+    if (most > -30) clearInterval(timer), resolve(bins.indexOf(most) * context.sampleRate / analyser.fftSize);
+  }, 20);
+});`
+
+func TestThePageListensTalksAndScrubs(t *testing.T) {
+	var mutex sync.Mutex
+	var heard []byte
+	var loudAt time.Time
+	camera := testcam.Start(t, testcam.Options{
+		Clip: testcam.Generate(t, av.H264, 50, 320, 192), Sound: testcam.Beeps(t, av.MuLaw, 3*time.Minute),
+		Speaker: func(pcm []byte) {
+			mutex.Lock()
+			defer mutex.Unlock()
+			if heard = append(heard, pcm...); loudAt.IsZero() && slices.ContainsFunc(pcm, func(b byte) bool { return b > 0x10 && b < 0xf0 }) {
+				loudAt = time.Now()
+			}
+		},
+	})
+	d := start(t, fmt.Sprintf("cameras:\n  hall: {source: %q, record: always, audio: true}\n", camera.URL()))
+	b := newBrowser(t, fakeMicrophone)
+	b.open(d.link)
+	b.await(one(".notice") + ".hidden")
+	b.click(".listen")
+	b.await(`document.querySelector("video").srcObject.getAudioTracks()[0]?.muted === false`)
+	require.InDelta(t, testcam.BeepPitch, evaluate[float64](b, `pitchOf(document.querySelector("video").srcObject)`), 30)
+
+	key := func(kind string) {
+		evaluate[bool](b, fmt.Sprintf(`%s.dispatchEvent(new KeyboardEvent(%q, {key: " "}))`, one(".talk"), kind))
+	}
+	key("keydown")
+	b.awaitText(".talk", "Speak now")
+	b.screenshot("talking")
+	spokeAt := time.UnixMilli(int64(evaluate[float64](b, "speak()")))
+	var pitch int
+	require.Eventually(t, func() bool {
+		mutex.Lock()
+		defer mutex.Unlock()
+		_, pitch = testcam.Beep(heard[max(len(heard)-2000, 0):], 8000)
+		return pitch >= 680 && pitch <= 720
+	}, patience, 200*time.Millisecond)
+	key("keyup")
+	t.Log("from the microphone to the camera:", loudAt.Sub(spokeAt))
+
+	evaluate[bool](b, `(window.RTCPeerConnection = undefined), true`)
+	b.click(".listen")
+	b.await(one("video") + `.src.startsWith("blob:")`)
+	b.click(".listen")
+	b.await("played > 0.3")
+
+	span := d.awaitSpans("hall", 1, 8*time.Second)[0]
+	b.click(`nav a[href="#recordings"]`)
+	b.await(`document.querySelector("video").currentTime > 0.2 && document.querySelector(".notice").hidden`)
+	b.click("#play")
+	evaluate[bool](b, `Object.assign(`+one("#length")+`, {value: "8"}).dispatchEvent(new Event("change"))`)
+	target := span.From.Add(5 * time.Second)
+	evaluate[bool](b, `addEventListener("pointerup", () => {
+		const [clicked, video] = [performance.now(), document.querySelector("video")];
+		video.addEventListener("loadstart", () => video.requestVideoFrameCallback(() => (window.waited = performance.now() - clicked)), {once: true});
+	}, {once: true, capture: true}), true`)
+	b.clickAt(".bar", evaluate[float64](b, one(".head")+`.style.left.slice(0, -1) / 100`)+4.0/480, 0.2)
+	b.await("window.waited")
+	t.Log("from the click to a picture, in ms:", evaluate[float64](b, "waited"))
+	b.await(one(".preview img") + ".naturalWidth === 320")
+	b.await(fmt.Sprintf(`%s.value >= %q`, one("#clock"), target.Format(time.TimeOnly)))
+	b.screenshot("recordings")
+	export := d.fetch("/"+evaluate[string](b, one("#export")+`.getAttribute("href")`), "")
+	require.Equal(t, []string{"h264", "aac"}, codecsOf(t, writeFile(t, "export.mp4", string(export))))
+	log := string(d.fetch("/api/log", ""))
+	require.Contains(t, log, `"what":"talked","by":"admin"`)
+	require.Equal(t, 1, strings.Count(log, "hall's recording of "))
+	require.Equal(t, 1, strings.Count(log, "hall's recording from "))
+}
+
+// BenchmarkKills kills a daemon that records at a random moment in each round, and reports the most video that was lost.
+func BenchmarkKills(b *testing.B) {
+	camera := testcam.Start(b, testcam.Options{Clip: testcam.Generate(b, av.H264, 50, 160, 96), Sound: testcam.Beeps(b, av.MuLaw, 20*time.Second)})
+	config := fmt.Sprintf("cameras:\n  hall: {source: %q, record: always, audio: true}\n", camera.URL())
+	d := start(b, config)
+	var most time.Duration
+	for round := 1; b.Loop(); round++ {
+		d.awaitSpans("hall", round, time.Millisecond)
+		time.Sleep(rand.N(1100 * time.Millisecond))
+		killed := time.Now()
+		d.kill()
+		files, _ := filepath.Glob(filepath.Join(d.state, "recordings", "*", "*", "*.mp4"))
+		require.Len(b, files, round)
+		left, err := os.ReadFile(files[round-1])
+		require.NoError(b, err)
+		d = start(b, config, "--state", d.state)
+		require.Equal(b, []string{"h264", "aac"}, codecsOf(b, writeFile(b, "left.mp4", string(left))))
+		most = max(most, killed.Sub(d.awaitSpans("hall", round+1, time.Millisecond)[round-1].To))
+	}
+	export := d.fetch("/api/cameras/hall/recording"+aroundNow(), "")
+	require.Equal(b, []string{"h264", "aac"}, codecsOf(b, writeFile(b, "export.mp4", string(export))))
+	b.ReportMetric(most.Seconds(), "most-s-lost")
+}
+
+// BenchmarkRecordingCPU reports what recording adds to a daemon's CPU time, on a still 720p camera at 25 fps and 2 Mbit/s.
+func BenchmarkRecordingCPU(b *testing.B) {
+	const settle, measure = 25 * time.Second, 70 * time.Second
+	film := filepath.Join(b.TempDir(), "still.mp4")
+	out, err := exec.Command("ffmpeg", "-v", "error", "-f", "lavfi", "-i", "smptehdbars=s=1280x720:d=2", "-preset", "ultrafast",
+		"-b:v", "2M", "-maxrate", "2M", "-bufsize", "200k", "-x264-params", "nal-hrd=cbr:force-cfr=1", "-f", "h264", film).CombinedOutput()
+	require.NoError(b, err, string(out))
+	clip, daemons := testcam.Load(b, film), map[string]*daemon{}
+	for name, keys := range map[string]string{"events": "", "always": "record: always", "g711": "record: always, audio: true", "aac": "record: always, audio: true"} {
+		codec := map[bool]av.Codec{true: av.AAC, false: av.MuLaw}[name == "aac"]
+		camera := testcam.Start(b, testcam.Options{Clip: clip, Sound: testcam.Beeps(b, codec, 2*time.Minute)})
+		daemons[name] = start(b, fmt.Sprintf("cameras:\n  hall: {source: %q, %s}\n", camera.URL(), keys))
+	}
+	spent := func(d *daemon) (total float64) {
+		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", d.process.Pid))
+		for _, thread := range threads {
+			var nanoseconds float64
+			text, _ := os.ReadFile(thread) // it may have ended
+			_, _ = fmt.Sscan(string(text), &nanoseconds)
+			total += nanoseconds
+		}
+		return total
+	}
+	time.Sleep(settle)
+	before := map[string]float64{}
+	for name, d := range daemons {
+		before[name] = spent(d)
+	}
+	time.Sleep(measure)
+	for name, d := range daemons {
+		b.ReportMetric(100*(spent(d)-before[name])/float64(measure), name+"-%core")
+		b.Logf("%s: %+v", name, d.await("hall", "it is online", online))
+	}
+	export := daemons["always"].fetch("/api/cameras/hall/recording"+aroundNow(), "")
+	b.ReportMetric(float64(8*len(export))/(settle+measure).Seconds()/1e6, "Mbit/s")
+}
