@@ -35,7 +35,7 @@ func TestKillsInTheMiddleOfWritesLoseNoEventAndNoAlert(t *testing.T) {
 		b := start(t, state, os.Getenv("WATCHD_TEST_SETTINGS"))
 		events, _, err := b.Subscribe()
 		require.NoError(t, err)
-		for track := 1; track < 1000; track++ {
+		for track := 10_000; track < 11_000; track++ { // new people, since the low IDs have gone to those restored
 			b.report("fall", track)
 			fmt.Println((<-events).ID)
 		}

@@ -177,9 +177,10 @@ func (h *Hub) tick() {
 }
 
 func (h *Hub) doChores(ctx context.Context, settings config.Events) {
-	const expireEvery = time.Hour
+	const expireEvery, retryAfter = time.Hour, 10 * time.Second
 	var expired time.Time
 	for ticks := time.Tick(min(choresEvery, settings.Keep.Or(choresEvery))); ; {
+		var retry <-chan time.Time // so that a passing failure does not show for a whole minute
 		h.saveActivity()
 		h.saveCoverage()
 		h.saveSight()
@@ -193,12 +194,15 @@ func (h *Hub) doChores(ctx context.Context, settings config.Events) {
 			}
 			if h.reporter("deleting old events")(err); err == nil {
 				expired = time.Now()
+			} else {
+				retry = time.After(retryAfter)
 			}
 		}
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticks:
+		case <-retry:
 		}
 	}
 }
