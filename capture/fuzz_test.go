@@ -16,6 +16,7 @@ import (
 	"github.com/pion/rtp"
 	"github.com/stretchr/testify/require"
 
+	"watchd/internal/native/av"
 	"watchd/internal/testing/testcam"
 )
 
@@ -131,4 +132,23 @@ func TestTheClockKeepsUpWithRealTimeWhateverTheTimestamps(t *testing.T) {
 			}
 		}
 	}
+}
+
+func FuzzSound(f *testing.F) {
+	f.Add("m=audio 0 RTP/AVP 97\na=rtpmap:97 MPEG4-GENERIC/16000/1\na=fmtp:97 sizelength=13;indexlength=3;indexdeltalength=3;config=1408", []byte{0, 16, 0, 16, 1, 2})
+	f.Add("m=audio 0 RTP/AVP 97\na=rtpmap:97 opus/48000/2", []byte{0x7b, 3, 1, 2})
+	f.Add("m=audio 0 RTP/AVP 8\na=sendonly", []byte{1, 2})
+	f.Fuzz(func(t *testing.T, sdp string, payload []byte) {
+		track := microphoneOf(sectionsOf([]byte(sdp)))
+		if track == nil {
+			return
+		}
+		require.Len(t, sectionsOf(track.description()), 2)
+		converter, err := av.NewSoundConverter(av.PCM, SpeakerRate)
+		require.NoError(t, err)
+		defer converter.Close()
+		for _, sound := range track.unpack(&rtp.Packet{Header: rtp.Header{Marker: true}, Payload: payload}) {
+			converter.Convert(sound)
+		}
+	})
 }

@@ -67,10 +67,13 @@ func (d *Daemon) runArchive(ctx context.Context) (stop func()) {
 
 // pin keeps the footage around an event for longer. It is told of each change to one.
 func (d *Daemon) pin(e store.Event, confirmed bool) {
-	if e.CameraID == "" {
-		return
+	if e.CameraID != "" {
+		d.archive.Pin(e.ID, pinOf(e, confirmed, d.Config().Events))
 	}
-	before, after := d.Config().Events.Clip()
+}
+
+func pinOf(e store.Event, confirmed bool, settings config.Events) recording.Pin {
+	before, after := settings.Clip()
 	pin := recording.Pin{Camera: e.CameraID, From: e.Time.Add(-before), To: e.Time.Add(after), Grade: recording.Routine}
 	if e.Urgent {
 		pin.From, pin.To = e.Time.Add(-fallBefore), e.Time.Add(min(max(e.Ended.Sub(e.Time), fallAfter), longestFall))
@@ -81,5 +84,5 @@ func (d *Daemon) pin(e store.Event, confirmed bool) {
 	case e.Urgent && e.Verdict == "":
 		pin.Grade = recording.Urgent
 	}
-	d.archive.Pin(e.ID, pin)
+	return pin
 }

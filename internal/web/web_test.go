@@ -63,7 +63,7 @@ func (s site) ask(line, body string, headers ...string) *httptest.ResponseRecord
 func TestCamerasAreListed(t *testing.T) {
 	s := newSite(t)
 	require.JSONEq(t,
-		`[{"name":"hall","online":false,"sight":{"sees":false},"unseen_seconds":0,"width":0,"height":0,"frames_analyzed":0,"frames_dropped":0,"cpu_seconds":0,"privacy":false,"idle":false,"overloaded":false,"viewers":0,"encoders":0,"tracks":[]}]`,
+		`[{"name":"hall","online":false,"sight":{"sees":false},"unseen_seconds":0,"width":0,"height":0,"frames_analyzed":0,"frames_dropped":0,"cpu_seconds":0,"privacy":false,"audio":false,"hears":false,"idle":false,"overloaded":false,"viewers":0,"encoders":0,"tracks":[]}]`,
 		s.ask("GET /api/cameras", "", bearer...).Body.String())
 	require.Equal(t, http.StatusNotFound, s.ask("GET /api/cameras/attic", "", bearer...).Code)
 }

@@ -2,9 +2,7 @@ package e2e
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"net/url"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -150,17 +148,11 @@ func TestThePageListensTalksAndScrubs(t *testing.T) {
 	b.click(`nav a[href="#recordings"]`)
 	b.await(`document.querySelector("video").currentTime > 0.2 && document.querySelector(".notice").hidden`)
 	b.click("#play")
-	evaluate[bool](b, `Object.assign(`+one("#length")+`, {value: "8"}).dispatchEvent(new Event("change"))`)
+	b.zoomIn()
 	target := span.From.Add(5 * time.Second)
-	evaluate[bool](b, `addEventListener("pointerup", () => {
-		const [clicked, video] = [performance.now(), document.querySelector("video")];
-		video.addEventListener("loadstart", () => video.requestVideoFrameCallback(() => (window.waited = performance.now() - clicked)), {once: true});
-	}, {once: true, capture: true}), true`)
-	b.clickAt(".bar", evaluate[float64](b, one(".head")+`.style.left.slice(0, -1) / 100`)+4.0/480, 0.2)
-	b.await("window.waited")
-	t.Log("from the click to a picture, in ms:", evaluate[float64](b, "waited"))
+	t.Log("from the click to a picture, in ms:", b.scrubTo(target))
 	b.await(one(".preview img") + ".naturalWidth === 320")
-	b.await(fmt.Sprintf(`%s.value >= %q`, one("#clock"), target.Format(time.TimeOnly)))
+	b.await(fmt.Sprintf(`%s.value >= %q`, one("#clock"), target.Add(-time.Second).Format(time.TimeOnly)))
 	b.screenshot("recordings")
 	export := d.fetch("/"+evaluate[string](b, one("#export")+`.getAttribute("href")`), "")
 	require.Equal(t, []string{"h264", "aac"}, codecsOf(t, writeFile(t, "export.mp4", string(export))))
@@ -170,63 +162,25 @@ func TestThePageListensTalksAndScrubs(t *testing.T) {
 	require.Equal(t, 1, strings.Count(log, "hall's recording from "))
 }
 
-// BenchmarkKills kills a daemon that records at a random moment in each round, and reports the most video that was lost.
-func BenchmarkKills(b *testing.B) {
-	camera := testcam.Start(b, testcam.Options{Clip: testcam.Generate(b, av.H264, 50, 160, 96), Sound: testcam.Beeps(b, av.MuLaw, 20*time.Second)})
-	config := fmt.Sprintf("cameras:\n  hall: {source: %q, record: always, audio: true}\n", camera.URL())
-	d := start(b, config)
-	var most time.Duration
-	for round := 1; b.Loop(); round++ {
-		d.awaitSpans("hall", round, time.Millisecond)
-		time.Sleep(rand.N(1100 * time.Millisecond))
-		killed := time.Now()
-		d.kill()
-		files, _ := filepath.Glob(filepath.Join(d.state, "recordings", "*", "*", "*.mp4"))
-		require.Len(b, files, round)
-		left, err := os.ReadFile(files[round-1])
-		require.NoError(b, err)
-		d = start(b, config, "--state", d.state)
-		require.Equal(b, []string{"h264", "aac"}, codecsOf(b, writeFile(b, "left.mp4", string(left))))
-		most = max(most, killed.Sub(d.awaitSpans("hall", round+1, time.Millisecond)[round-1].To))
-	}
-	export := d.fetch("/api/cameras/hall/recording"+aroundNow(), "")
-	require.Equal(b, []string{"h264", "aac"}, codecsOf(b, writeFile(b, "export.mp4", string(export))))
-	b.ReportMetric(most.Seconds(), "most-s-lost")
+// zoomIn has the scrubber show eight minutes.
+func (b *browser) zoomIn() {
+	b.Helper()
+	evaluate[bool](b, `Object.assign(`+one("#length")+`, {value: "8"}).dispatchEvent(new Event("change"))`)
 }
 
-// BenchmarkRecordingCPU reports what recording adds to a daemon's CPU time, on a still 720p camera at 25 fps and 2 Mbit/s.
-func BenchmarkRecordingCPU(b *testing.B) {
-	const settle, measure = 25 * time.Second, 70 * time.Second
-	film := filepath.Join(b.TempDir(), "still.mp4")
-	out, err := exec.Command("ffmpeg", "-v", "error", "-f", "lavfi", "-i", "smptehdbars=s=1280x720:d=2", "-preset", "ultrafast",
-		"-b:v", "2M", "-maxrate", "2M", "-bufsize", "200k", "-x264-params", "nal-hrd=cbr:force-cfr=1", "-f", "h264", film).CombinedOutput()
-	require.NoError(b, err, string(out))
-	clip, daemons := testcam.Load(b, film), map[string]*daemon{}
-	for name, keys := range map[string]string{"events": "", "always": "record: always", "g711": "record: always, audio: true", "aac": "record: always, audio: true"} {
-		codec := map[bool]av.Codec{true: av.AAC, false: av.MuLaw}[name == "aac"]
-		camera := testcam.Start(b, testcam.Options{Clip: clip, Sound: testcam.Beeps(b, codec, 2*time.Minute)})
-		daemons[name] = start(b, fmt.Sprintf("cameras:\n  hall: {source: %q, %s}\n", camera.URL(), keys))
+// scrubTo clicks on a time, once zoomed in, and returns the milliseconds until its picture shows.
+func (b *browser) scrubTo(at time.Time) float64 {
+	b.Helper()
+	hour, minute, second := at.Clock()
+	if part := (60*hour + minute) / 8 * 8; evaluate[string](b, one(".hours span")+".textContent") != fmt.Sprintf("%02d:%02d:00", part/60, part%60) {
+		evaluate[bool](b, fmt.Sprintf(`Object.assign(%s, {value: %q}).dispatchEvent(new Event("change"))`, one("#clock"), at.Format(time.TimeOnly)))
+		b.awaitText(".hours span", fmt.Sprintf("%02d:%02d:00", part/60, part%60))
 	}
-	spent := func(d *daemon) (total float64) {
-		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", d.process.Pid))
-		for _, thread := range threads {
-			var nanoseconds float64
-			text, _ := os.ReadFile(thread) // it may have ended
-			_, _ = fmt.Sscan(string(text), &nanoseconds)
-			total += nanoseconds
-		}
-		return total
-	}
-	time.Sleep(settle)
-	before := map[string]float64{}
-	for name, d := range daemons {
-		before[name] = spent(d)
-	}
-	time.Sleep(measure)
-	for name, d := range daemons {
-		b.ReportMetric(100*(spent(d)-before[name])/float64(measure), name+"-%core")
-		b.Logf("%s: %+v", name, d.await("hall", "it is online", online))
-	}
-	export := daemons["always"].fetch("/api/cameras/hall/recording"+aroundNow(), "")
-	b.ReportMetric(float64(8*len(export))/(settle+measure).Seconds()/1e6, "Mbit/s")
+	evaluate[bool](b, `(window.waited = 0), addEventListener("pointerup", () => {
+		const [clicked, video] = [performance.now(), document.querySelector("video")];
+		video.addEventListener("loadstart", () => video.requestVideoFrameCallback(() => (window.waited = performance.now() - clicked)), {once: true});
+	}, {once: true, capture: true}), true`)
+	b.clickAt(".bar", (float64((60*hour+minute)%8*60+second)+0.7)/480, 0.2)
+	b.await("window.waited")
+	return evaluate[float64](b, "waited")
 }

@@ -57,7 +57,8 @@ class Day {
   constructor(timeline, events) {
     this.name = timeline.from.slice(0, 10);
     this.record = timeline.record;
-    ({ from: this.from, to: this.to } = timed(timeline));
+    this.from = Date.parse(timeline.from);
+    this.to = Date.parse(timeline.to);
     this.spans = timeline.spans.map(timed);
     this.marks = timeline.marks.map(timed);
     this.events = events;
@@ -122,7 +123,9 @@ class Recordings {
    * @param {AbortSignal} signal
    */
   constructor(camera, day, signal) {
-    [this.#camera, this.#day, this.#signal] = [camera, day, signal];
+    this.#camera = camera;
+    this.#day = day;
+    this.#signal = signal;
     this.#playback = new Playback(camera, signal, { moved: (time) => this.#move(time), ended: (time) => this.#goOn(time).catch(complain) });
     this.#scrubber = new Scrubber(camera, (time) => this.#day.clock(time), (time) => this.#seek(time).catch(complain));
     this.#date.onchange = () => this.#date.value && this.#seekClock("00:00:00");

@@ -56,7 +56,8 @@ export class Scrubber {
    * @param {(time: number) => void} seek
    */
   constructor(camera, clock, seek) {
-    [this.#camera, this.#clock] = [camera, clock];
+    this.#camera = camera;
+    this.#clock = clock;
     const bar = this.#bar;
     /** @param {MouseEvent} event */
     const timeAt = ({ clientX }) => {
