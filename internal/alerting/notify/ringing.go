@@ -112,21 +112,23 @@ func (r *ringing) follow(ctx context.Context, one ring, mayPoll bool) (done bool
 	ctx, cancel := context.WithTimeout(ctx, sendPatience)
 	defer cancel()
 	expired := time.Now().After(one.Until)
-	if needed := r.box.Awaits(one.Code); needed && !mayPoll {
-		return false, nil
-	} else if needed {
+	mayMend := func(err error) bool { return err != nil && !expired && !hopeless(err) }
+	if r.box.Awaits(one.Code) {
+		if !mayPoll {
+			return false, nil
+		}
 		answered, over, err := r.service.poll(ctx, one.Ref)
-		if answered {
+		switch {
+		case answered:
 			_ = r.box.AcknowledgeCode(one.Code, r.name) // someone else may have been quicker
-		}
-		if err != nil && !expired && !hopeless(err) {
+			return true, nil
+		case mayMend(err):
 			return false, fmt.Errorf("cannot learn whether the alert was acknowledged: %w", err)
-		}
-		if answered || over || err != nil || !expired {
-			return answered || over || err != nil, nil
+		case !expired:
+			return over || hopeless(err), nil
 		}
 	}
-	if err := r.service.silence(ctx, one.Ref); err != nil && !expired && !hopeless(err) {
+	if err := r.service.silence(ctx, one.Ref); mayMend(err) {
 		return false, fmt.Errorf("cannot stop the phone from ringing: %w", err)
 	}
 	return true, nil

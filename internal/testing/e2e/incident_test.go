@@ -33,7 +33,7 @@ events: {clip_before: 2s, clip_after: 0s}
 func TestAnIncidentGoesFromTwoCamerasToTheReportThroughAKillAtEachStep(t *testing.T) {
 	t.Parallel()
 	s, state := scene.New(), t.TempDir()
-	s.Add(-1.5, 0.5, 90).WalkTo(0.3, 0.5).Fall(0).Stay(patience.Seconds() / 2)
+	s.Add(-1.5, 0.5, 90).WalkTo(0.3, 0.5).Fall(0).Stay(patience.Seconds())
 	falling := film{path: filepath.Join(t.TempDir(), "fall.mp4")}
 	_, err := scene.Film(falling.path, s.View(0, 480, 270), s.Seconds(), filmRate/2.0)
 	require.NoError(t, err)
@@ -83,6 +83,7 @@ func TestAnIncidentGoesFromTwoCamerasToTheReportThroughAKillAtEachStep(t *testin
 	v.enter("#note", "A bruise on the <b>left arm")
 	v.closeAs("helped")
 	v.await(`alarms === 0 && !document.querySelector("#falls .banner")`)
+	lying = walker(t) // she has been helped up
 	restart("1h", "0s")
 	nurse.await(t, "the end", kind(notify.Ended))
 	manager.await(t, "the end", kind(notify.Ended))
