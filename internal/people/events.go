@@ -22,6 +22,7 @@ const (
 	settleTime     = 0.5 // seconds of lying that bear out a hard strike,
 	vanishTime     = 1.5 // or seconds out of sight, as behind a sofa,
 	vanishEvidence = 0.6 // after this much falling
+	stayTime       = 1.2 // or seconds on the floor, by the second look
 	objectionTime  = 2   // seconds after the strike that the second look has to object
 	dropTime       = 2.2 // seconds from standing to being found lying, within which no strike need be seen
 	bedTime        = 8   // and likewise from lying in bed
@@ -101,9 +102,10 @@ func (m *Monitor) hasFallen(p *person) bool {
 	k, o := &p.strike, &p.opinion
 	fromBed := m.now-p.restedAt < bedTime && p.stoodAt < p.restedAt && p.state == detect.OnFloor
 	if o.found > 0 && o.at >= k.at && (!o.stale || m.now-o.at < objectionTime) {
-		dropped := o.at-p.stoodAt < dropTime && o.box.W > o.box.H && collapse(p.stood, o.box) > hard.collapse
+		dropped := p.since-p.stoodAt < dropTime && m.now-p.since < strikeLasts && o.box.W > o.box.H && collapse(p.stood, o.box) > hard.collapse
 		fromBed = fromBed && (p.bed.IoU(p.place) < elsewhere || m.leftRestZone(p))
-		return p.state == detect.OnFloor && p.belief == confirmed && (k.hard || (k.pending() || dropped || fromBed) && !o.doubtful())
+		stayed := k.settled >= settleTime && o.state[detect.OnFloor] >= sureOdds && m.now-k.at >= settleTime || m.now-max(k.at, p.since) >= stayTime && !o.stale
+		return p.state == detect.OnFloor && p.belief == confirmed && stayed && (k.hard || (k.pending() || dropped || fromBed) && !o.doubtful())
 	}
 	if !m.SecondLook && fromBed && m.leftRestZone(p) && m.now-p.since >= surfaceTime {
 		return true

@@ -33,6 +33,7 @@ func (m *Monitor) identify(sightings []Sighting) {
 			p = m.newcomer(s)
 		}
 		p.track, p.index, p.sighting, p.box, p.seenAt = s.ID, i, *s, s.Box, m.now
+		p.moved = p.moved || s.Travelled
 		if p.belief == unchecked && p.opinion.at == never && s.surelyWalking() {
 			p.belief, p.credit = confirmed, 0.5
 		}

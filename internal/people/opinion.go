@@ -8,7 +8,7 @@ import (
 
 const (
 	// The second look's mean score from which there is someone: with a track too, without one, and beyond doubt.
-	trackedScore, aloneScore, certainScore = 0.2, 0.4, 0.6
+	trackedScore, aloneScore, certainScore = 0.2, 0.6, 0.7
 	// faintScore is that of one look which says nothing either way.
 	faintScore = 0.33
 	// floorOdds is the probability from which someone is on the floor. In doubt, they are.
@@ -39,7 +39,7 @@ func (o *opinion) holds() bool { return o.found > 0 && o.score >= trackedScore &
 
 func (o *opinion) doubtful() bool {
 	floor := o.state[detect.OnFloor]
-	settled := o.looks >= mostLooks && o.score >= aloneScore
+	settled := o.looks >= mostLooks && o.score >= trackedScore
 	return !settled && (o.score < certainScore && o.found < 2 || o.score < aloneScore || floor > 1-sureOdds && floor < sureOdds)
 }
 
@@ -59,13 +59,6 @@ func (o *opinion) add(f *detect.Figure, whole bool) {
 	}
 	o.score = total / float64(o.looks)
 	o.looks = min(o.looks, 2*mostLooks) // so that an old opinion can still change
-}
-
-func (o *opinion) verdict() detect.State {
-	if o.state[detect.OnFloor] >= floorOdds {
-		return detect.OnFloor
-	}
-	return detect.State(slices.Index(o.state[:], slices.Max(o.state[:detect.OnFloor])))
 }
 
 // followChange notes whether someone moves, and lets the opinion of them lapse once they have.
@@ -95,4 +88,17 @@ func (m *Monitor) followChange(p *person) {
 	if p.state == detect.Resting && (p.held || !p.tracked()) {
 		p.restedAt = m.now
 	}
+}
+
+// verdict returns the state that the second look has seen. If it is unsure of the floor, a map that plainly shows furniture decides.
+func (m *Monitor) verdict(o *opinion) detect.State {
+	const plainly = 0.7
+	lower := detect.Box{X: o.box.X, Y: o.box.Y + o.box.H/2, W: o.box.W, H: o.box.H / 2}
+	switch floor := o.state[detect.OnFloor]; {
+	case floor < floorOdds:
+		return detect.State(slices.Index(o.state[:], slices.Max(o.state[:detect.OnFloor])))
+	case floor < sureOdds && m.room.Share(m.fractions(lower), detect.Bed, detect.Sofa) >= plainly:
+		return detect.Resting
+	}
+	return detect.OnFloor
 }

@@ -25,6 +25,7 @@ type person struct {
 	track    int      // the last that was theirs, or 0
 	index    int      // among this frame's sightings, or -1
 	sighting Sighting // the last
+	moved    bool     // they have gone from one place to another, as furniture does not
 	held     bool     // in view on the second look's word
 	bornAt   float64
 	seenAt   float64

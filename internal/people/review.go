@@ -24,7 +24,7 @@ func (m *Monitor) Review(r *Request, s *detect.Survey) (plain []detect.Box) {
 	m.looks.asked = nil
 	subjects := slices.DeleteFunc(r.subjects, func(u subject) bool { return !slices.Contains(m.people, u.person) })
 	for _, f := range m.match(subjects, s) {
-		if cut := !s.Whole && f.Box.Grown(s.Cell/2).Intersect(m.frame).Within(s.Area) < 0.999; f.Score >= newScore && !cut && m.worthFollowing(f) {
+		if cut := !s.Whole && f.Box.Grown(s.Cell/2).Intersect(m.frame).Within(s.Area) < 0.999; f.Score >= newScore && !cut && m.worthFollowing(f) && !m.isFixture(f, &r.picture) {
 			subjects = m.welcome(subjects, f, r.at)
 		}
 	}
@@ -38,6 +38,11 @@ func (m *Monitor) Review(r *Request, s *detect.Survey) (plain []detect.Box) {
 		u := &subjects[i]
 		if u.figure != nil || u.then.Within(s.Area) > 0.9 && (!s.Whole || u.then.Size() >= leastCells*s.Cell) {
 			m.weigh(u, s, r.at)
+		}
+		if u.belief == denied && u.uncorroborated() { // it is part of the room, and needs no more looks
+			for _, i := range m.cellsUnder(u.box.Grown(s.Cell)) {
+				m.stir.empty[i] = r.picture[i]
+			}
 		}
 	}
 	for _, f := range s.People {
@@ -89,7 +94,9 @@ func (m *Monitor) match(subjects []subject, s *detect.Survey) (left []*detect.Fi
 // the tracker's, so only the plainest are, until it finds them.
 func (m *Monitor) worthFollowing(f *detect.Figure) bool {
 	const plainScore, leastShare = 0.75, 0.06
-	return f.State[detect.OnFeet] < 0.5 && f.Box.Size() >= leastShare*m.frame.Size() || f.Score >= plainScore && f.Box.Size() >= smallShare*m.frame.Size()
+	least := leastShare * m.frame.Size()
+	sliver := min(f.Box.W, f.Box.H) < least && f.Box.Grown(least/4).Within(m.frame) < 0.999
+	return f.State[detect.OnFeet] < 0.5 && f.Box.Size() >= least && !sliver || f.Score >= plainScore && f.Box.Size() >= smallShare*m.frame.Size()
 }
 
 // welcome gives a figure to the nearest person who has just left their place, or else to a new one.
@@ -98,14 +105,14 @@ func (m *Monitor) welcome(subjects []subject, f *detect.Figure, at float64) []su
 	for i, u := range subjects {
 		missing := (u.figure == nil || u.figure.Score < aloneScore && f.Score >= certainScore) && u.belief != denied
 		lately := u.stale && at-u.seenAt < memory && !(u.hadTrack && u.state == detect.OnFeet && u.sighting.Score >= sureScore)
-		if far := u.then.Distance(f.Box); missing && (f.State[detect.OnFeet] < 0.5 || u.state != detect.OnFeet) && far < nearest && (lately || u.state == detect.Resting && u.stale) {
+		if far := u.then.Distance(f.Box); missing && (f.State[detect.OnFeet] < 0.5 || u.state != detect.OnFeet) && far < nearest && (lately || u.state == detect.Resting && u.stale) && (f.Score >= aloneScore || u.strike.pending()) {
 			nearest, found = far, i
 		}
 	}
 	if found < 0 {
 		return append(subjects, subject{person: m.add(f.Box), then: f.Box, figure: f, stillSince: at})
 	}
-	subjects[found].figure = f
+	subjects[found].figure, subjects[found].moved = f, subjects[found].belief == confirmed
 	return subjects
 }
 
@@ -132,73 +139,6 @@ func (m *Monitor) mendTracks(u *subject, subjects []subject) {
 		if part.belief, part.held = denied, false; u.id == 0 {
 			u.id, part.id = part.id, 0
 		}
-	}
-}
-
-// weigh adds a look to the opinion of someone, and draws its conclusions.
-func (m *Monitor) weigh(u *subject, s *detect.Survey, at float64) {
-	p, o, f := u.person, &u.opinion, u.figure
-	if u.stale {
-		*o = opinion{denials: o.denials, movedAt: o.movedAt, gone: o.gone}
-	}
-	if o.at, o.stale = at, false; o.found == 0 {
-		o.box = u.then
-	}
-	if f == nil && (s.Contrast < detect.LeastContrast || u.hiddenIn(s)) {
-		o.looks = max(o.looks, mostLooks) // this says nothing, and more looks would say no more
-		return
-	}
-	o.add(f, s.Whole)
-	least := aloneScore
-	if u.hadTrack || p.belief == confirmed {
-		least = trackedScore
-	}
-	m.believe(u, s)
-	p.held = o.found > 0 && p.belief != denied && (o.score >= least || o.looks < mostLooks) && (f == nil || u.hadTrack || m.worthFollowing(f))
-	if o.gone = !p.held && !p.tracked(); !p.held {
-		return
-	}
-	if p.seenAt = max(p.seenAt, at); !p.tracked() {
-		p.box = o.box
-	}
-	if o.verdict() == detect.OnFloor {
-		p.hunch.onFeet, p.hunch.roseAt = 0, 0
-	}
-	if o.holds() && p.since <= max(at, p.bornAt) { // else the quick look has since seen something newer
-		m.enter(p, o.verdict(), max(min(u.stillSince, at), min(p.since, at)), o.box)
-	}
-}
-
-// hiddenIn reports whether someone on their feet is partly behind a figure, where the second look often sees only one.
-func (u *subject) hiddenIn(s *detect.Survey) bool {
-	return u.state == detect.OnFeet && u.hadTrack && slices.ContainsFunc(s.People, func(f detect.Figure) bool {
-		return f.Score >= certainScore && f.State[detect.OnFeet] > 0.5 && u.then.Within(f.Box) > hidden/2
-	})
-}
-
-// believe decides whether something is a person. A sure look settles it, and a faint one counts for little.
-// It takes three misses to undo that, and nothing does while they may have fallen.
-func (m *Monitor) believe(u *subject, s *detect.Survey) {
-	const mostCredit, miss = 2.5, 1
-	p, o := u.person, &u.opinion
-	switch f := u.figure; {
-	case f == nil:
-		p.credit -= miss
-	case f.Score >= certainScore:
-		p.credit = max(p.credit, 0) + mostCredit
-	case u.hadTrack && !u.sighting.Alive && f.State[detect.OnFeet] > 0.5: // nobody stands quite still
-		p.credit -= miss
-	default:
-		p.credit += 5 * (f.Score - faintScore)
-	}
-	p.credit = min(max(p.credit, -miss), mostCredit)
-	// Someone small, or on the floor, gets a close look before they are denied.
-	fairly := o.closeLooks > 0 || p.state == detect.OnFeet && u.then.Size() >= smallShare*m.frame.Size() && s.Whole
-	switch {
-	case p.credit > 0 && (u.hadTrack || o.score >= certainScore || o.found > 1 && o.score >= aloneScore):
-		p.belief, o.denials = confirmed, 0
-	case p.credit < 0 && fairly && !p.open() && (p.belief != confirmed || !p.strike.hard):
-		p.belief, o.denials = denied, o.denials+1
 	}
 }
 

@@ -146,6 +146,12 @@ func TestOneStateForEachPerson(t *testing.T) {
 			pet.Score = 0
 			r.with(pet).show(100, person(1, "lie", lying))
 		}},
+		{"a heap of clothes that the second look half takes for someone", second, "", func(r *room) {
+			heap := figure(detect.OnFloor, lying)
+			heap.Score = 0.5
+			r.with(heap).show(700)
+			assert.LessOrEqual(t, r.looks, 6, "it is looked into only once")
+		}},
 		{"a helper walks off with the track", second, "fall:1 down:1", func(r *room) {
 			r.falls().acts(3, "lie", detect.OnFloor, lying)
 			r.with(figure(detect.OnFloor, lying), figure(detect.OnFeet, far)).show(60, person(1, "walk", far))

@@ -1,7 +1,6 @@
 package people
 
 import (
-	"image"
 	"math"
 
 	"watchd/detect"
@@ -59,9 +58,8 @@ func (s *stir) moved(fractions detect.Box, after float64) (moved, cells int) {
 func (m *Monitor) cellsOf(which func(*person) bool) (marks [len(thumbnail{})]bool) {
 	for _, p := range m.people {
 		if which(p) {
-			r := m.fractions(p.box).Cells(stirColumns, stirRows).Inset(-2).Intersect(image.Rect(0, 0, stirColumns, stirRows))
-			for i := range r.Dx() * r.Dy() {
-				marks[(r.Min.Y+i/r.Dx())*stirColumns+r.Min.X+i%r.Dx()] = true
+			for _, i := range m.cellsUnder(p.box.Grown(2 * m.frame.W / stirColumns)) {
+				marks[i] = true
 			}
 		}
 	}
@@ -82,4 +80,25 @@ func (m *Monitor) cameToRest() bool {
 		}
 	}
 	return settled >= leastCells
+}
+
+// cellsUnder returns the indexes of the cells under a box.
+func (m *Monitor) cellsUnder(box detect.Box) (cells []int) {
+	r := m.fractions(box).Cells(stirColumns, stirRows)
+	for n := range r.Dx() * r.Dy() {
+		cells = append(cells, (r.Min.Y+n/r.Dx())*stirColumns+r.Min.X+n%r.Dx())
+	}
+	return cells
+}
+
+// isFixture reports whether a doubtful figure is where nothing has changed since the room was seen empty.
+func (m *Monitor) isFixture(f *detect.Figure, picture *thumbnail) bool {
+	const undoubted = 0.85
+	cells, changed := m.cellsUnder(f.Box), 0
+	for _, i := range cells {
+		if m.stir.differs(picture[i], m.stir.empty[i]) {
+			changed++
+		}
+	}
+	return f.Score < undoubted && float64(changed) < staleShare/2*float64(len(cells))
 }

@@ -11,7 +11,7 @@ import pictures as p
 import torch
 from filming import PATCH, exposed, framed
 from pictures import Array, Picture
-from staging import add_person, add_screen, read_cutouts
+from staging import add_clutter, add_person, add_screen, read_clutter, read_cutouts
 from transformers import Dinov2Model
 
 BATCH = 16
@@ -20,6 +20,7 @@ CONTRAST_FLOOR = 6  # as in detect/shot.go
 # Each kind of picture's share of the samples.
 SHARES = {"le2i": 16, "upfall": 3, "bedrooms": 12, "generated": 9, "rooms": 21, "fall": 11, "har": 8, "houses": 2}
 SHARES |= {"people": 20, "things": 9}
+CLUTTERED = 0.25  # the share of rooms with things left on the floor
 CLIPS, PHOTOS = ("le2i", "upfall", "bedrooms"), ("people", "har", "fall", "things")
 
 
@@ -36,13 +37,18 @@ def read_kinds(folder: Path) -> dict[str, list[Picture]]:
     return kinds
 
 
-def sample(kinds: dict[str, list[Picture]], cutouts: list[Array], shape: tuple[int, int]) -> tuple[Picture, int]:
+def sample(
+    kinds: dict[str, list[Picture]], cutouts: list[Array], clutter: list[Array], shape: tuple[int, int]
+) -> tuple[Picture, int]:
     """Return a picture, and by how many quarters it must be turned clockwise to be upright. -1 is unknown."""
     [kind] = random.choices(list(SHARES), list(SHARES.values()))
     picture = replace(random.choice(kinds[kind]))
     if kind == "rooms":
         for _ in range(random.choice((0, 1, 1, 1, 2))):
             add_person(picture, random.choice(cutouts))
+    if kind in ("rooms", "le2i", "bedrooms") and random.random() < CLUTTERED:
+        for _ in range(random.randint(2, 4)):
+            add_clutter(picture, random.choice(clutter))
     if kind not in PHOTOS and random.random() < (0.16 if kind in ("rooms", "houses") else 0.06):
         add_screen(picture, random.choice(kinds[random.choice((*CLIPS, "le2i", "fall", "har", "generated"))]))
     quarters = -1 if kind in PHOTOS or shape[0] == shape[1] else 0
@@ -65,13 +71,14 @@ def standardised(image: Array) -> torch.Tensor:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backbone", type=Path, required=True, help="the folder that set-up fetched")
-    parser.add_argument("--cutouts", type=Path, required=True, help="the people set")
+    parser.add_argument("--data", type=Path, required=True, help="holds people/ and nyuv2/")
     parser.add_argument("--work", type=Path, required=True, help="holds pictures/, and gets features/")
-    parser.add_argument("--batches", type=int, default=900)
+    parser.add_argument("--batches", type=int, default=1030)
     args = parser.parse_args()
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
-    kinds, cutouts = read_kinds(args.work / "pictures"), read_cutouts(args.cutouts)
+    kinds = read_kinds(args.work / "pictures")
+    cutouts, clutter = read_cutouts(args.data / "people"), read_clutter(args.data / "nyuv2")
     backbone = Dinov2Model.from_pretrained(args.backbone).eval().bfloat16()
     (args.work / "features").mkdir(exist_ok=True)
     for n in range(args.batches):
@@ -79,7 +86,7 @@ def main() -> None:
             continue
         random.seed(n)
         columns, rows = shape = SHAPES[n % len(SHAPES)]
-        drawn, quarters = zip(*(sample(kinds, cutouts, shape) for _ in range(BATCH)), strict=True)
+        drawn, quarters = zip(*(sample(kinds, cutouts, clutter, shape) for _ in range(BATCH)), strict=True)
         with torch.no_grad():
             tokens = backbone(torch.stack([standardised(d.image) for d in drawn]).bfloat16()).last_hidden_state
         batch = {

@@ -10,6 +10,7 @@ import pictures as p
 from pictures import Array, Picture
 
 TRIES = 12
+NYU_CLUTTER = (17, 20, 26, 28, 36)
 SUPPORTED = 0.6  # the share of a lying body that must be over its surface
 
 
@@ -24,6 +25,20 @@ def read_cutouts(folder: Path) -> list[Array]:
             left, top, width, height = cv2.boundingRect(outline)
             cutouts.append(np.dstack([image, alpha])[top : top + height, left : left + width])
     return cutouts
+
+
+def read_clutter(folder: Path) -> list[Array]:
+    """Return NYU Depth's pillows, clothes, towels, boxes and bags as BGRA pictures."""
+    clutter = []
+    for path in sorted((folder / "nyu_labels40").glob("*.png")):
+        classes = p.read_image(path, cv2.IMREAD_GRAYSCALE)
+        _, pieces, stats, _ = cv2.connectedComponentsWithStats(np.isin(classes, NYU_CLUTTER).astype(np.uint8))
+        for n, (left, top, width, height, area) in enumerate(stats[1:], 1):
+            if area > max(3000, 0.45 * width * height):
+                image = p.read_image(folder / "nyu_images" / f"{path.stem}.jpg")
+                whole = np.dstack([image, (pieces == n).astype(np.uint8) * 255])
+                clutter.append(whole[top : top + height, left : left + width].copy())
+    return clutter
 
 
 def placed(cutout: Array, centre: Array, length: float, angle: float, squash: float, size: tuple[int, ...]) -> Array:
@@ -70,6 +85,20 @@ def add_person(room: Picture, cutout: Array) -> None:
             return
 
 
+def add_clutter(room: Picture, thing: Array) -> None:
+    """Leave something on the floor, where it hides nobody. Without a map, the floor is the bottom of the picture."""
+    size, floor = room.image.shape[1::-1], room.labelled_surfaces() == p.GROUND
+    if not floor.any() and (room.labelled_surfaces() == p.REAL).mean() > 0.5:
+        floor[2 * size[1] // 3 :] = True
+    if floor[::4, ::4].any():
+        spot = random.choice(np.argwhere(floor[::4, ::4]))[::-1] * 4.0
+        length = size[0] * random.uniform(0.12, 0.4) * thing.shape[0] / max(thing.shape[:2])
+        layer = placed(thing, spot, length, random.uniform(0, 360), random.uniform(0.4, 0.9), size)
+        left, top, width, height = cv2.boundingRect(layer[..., 3])
+        if width and not p.common(room.people, np.array([left, top, left + width, top + height])).any():
+            paste(room, layer, p.THING, p.OTHER | p.GROUND)
+
+
 def add_screen(room: Picture, shown: Picture) -> None:
     """Show another picture on the room's own screen, or on a new one that hides nobody."""
     surfaces, (height, width) = room.labelled_surfaces().copy(), room.image.shape[:2]
@@ -85,6 +114,6 @@ def add_screen(room: Picture, shown: Picture) -> None:
     if random.random() < 0.6:
         cv2.rectangle(room.image, (left, top), (left + w, top + h), (random.randint(0, 50),) * 3, 1 + w // 40)
     surfaces[top : top + h, left : left + w] = p.SCREEN
-    people = shown.people.copy()
+    people = shown.people[shown.people[:, 4] != p.THING]
     people[:, :4] = people[:, :4] * ([w / shown.image.shape[1], h / shown.image.shape[0]] * 2) + [left, top] * 2
     room.surfaces, room.people = surfaces, np.vstack([room.people, people])
