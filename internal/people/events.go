@@ -100,6 +100,9 @@ func (m *Monitor) isUp(p *person) bool {
 
 func (m *Monitor) hasFallen(p *person) bool {
 	k, o := &p.strike, &p.opinion
+	if k.slow() && p.restedAt < p.stoodAt {
+		return false
+	}
 	fromBed := m.now-p.restedAt < bedTime && p.stoodAt < p.restedAt && p.state == detect.OnFloor
 	if o.found > 0 && o.at >= k.at && (!o.stale || m.now-o.at < objectionTime) {
 		dropped := p.since-p.stoodAt < dropTime && m.now-p.since < strikeLasts && o.box.W > o.box.H && collapse(p.stood, o.box) > hard.collapse

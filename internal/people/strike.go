@@ -11,6 +11,7 @@ const (
 	longestStep   = 0.16 // seconds that one frame may vouch for, when frames are being dropped
 	sureScore     = 0.65 // the detector's score for the person before it
 	hidden        = 0.4  // the share behind someone else from which a box is a guess
+	longestStrike = 1.8  // seconds from its first sign to its last
 	strikeLasts   = 3    // seconds in which it may be borne out
 )
 
@@ -44,12 +45,16 @@ type moment struct {
 type strike struct {
 	recent  []moment
 	at      float64 // when the last one ended, or never
+	began   float64 // and when it was first seen
 	hard    bool
 	vanish  float64 // its evidence, if they were in plain view
 	settled float64 // seconds of lying since
 }
 
 func (k *strike) pending() bool { return k.at != never }
+
+// slow reports whether the way down went on for so long that they were lowering themselves.
+func (k *strike) slow() bool { return k.pending() && k.at-k.began > longestStrike }
 
 func (k *strike) forget() { *k = strike{recent: k.recent[:0], at: never} }
 
@@ -70,6 +75,9 @@ func (k *strike) observe(s *Sighting, now, dt float64) {
 		}
 	}
 	if f.reaches(soft) {
+		if now-k.at > speedTime {
+			k.began = now
+		}
 		k.at = now
 	}
 	if f.speed -= ontoFurniture * s.Raised; f.reaches(hard) {
