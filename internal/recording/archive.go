@@ -132,7 +132,7 @@ func (a *Archive) doChores() {
 		} else if err == nil && (moreOpen || moreOld) {
 			a.nudge()
 		}
-		if v.full.Load() && a.inUse() {
+		if (v.full.Load() || v.free() == 0) && a.inUse() {
 			err = errFull
 		}
 	}
@@ -199,7 +199,7 @@ func (a *Archive) fail(err error) {
 func (a *Archive) Trouble() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	slow := a.chores.overdue()
+	slow := len(a.recorders) > 0 && a.chores.overdue()
 	for r := range a.recorders {
 		slow = slow || r.writing.overdue()
 	}

@@ -78,8 +78,8 @@ func (a *Archive) Next(camera string, after time.Time, action string) (time.Time
 		return time.Time{}, err
 	}
 	var lastSeen int64
-	const century = 100 * 365 * 24 * time.Hour
-	for s, err := range v.segments(camera, after.Add(-markGap*time.Millisecond), after.Add(century), withPeople) {
+	never := time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC)
+	for s, err := range v.segments(camera, after.Add(-markGap*time.Millisecond), never, withPeople) {
 		if err != nil {
 			return time.Time{}, err
 		}

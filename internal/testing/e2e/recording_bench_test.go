@@ -147,7 +147,9 @@ func BenchmarkLipSync(b *testing.B) {
 			d := start(b, fmt.Sprintf("cameras:\n  hall: {source: %q, audio: true}\n", camera.URL()))
 			page := newBrowser(b, script)
 			page.open(d.link)
-			page.click(".listen")
+			page.await(one(".listen") + ".checkVisibility()")
+			page.click("h1") // the browser plays no sound before a real click
+			evaluate[bool](page, one(".listen")+".click(), true")
 			time.Sleep(5 * time.Second)
 			report(b, evaluate[[]float64](page, lipSync))
 		})

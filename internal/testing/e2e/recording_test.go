@@ -2,17 +2,21 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"net/url"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"watchd/internal/alerting/store"
 	"watchd/internal/native/av"
 	"watchd/internal/recording"
 	"watchd/internal/testing/testcam"
@@ -117,7 +121,10 @@ func TestThePageListensTalksAndScrubs(t *testing.T) {
 	b := newBrowser(t, fakeMicrophone)
 	b.open(d.link)
 	b.await(one(".notice") + ".hidden")
-	b.click(".listen")
+	// The tile moves as its notices come and go, so its buttons are not clicked by their place.
+	listen := func() { evaluate[bool](b, one(".listen")+".click(), true") }
+	b.click("h1")
+	listen()
 	b.await(`document.querySelector("video").srcObject.getAudioTracks()[0]?.muted === false`)
 	require.InDelta(t, testcam.BeepPitch, evaluate[float64](b, `pitchOf(document.querySelector("video").srcObject)`), 30)
 
@@ -139,9 +146,9 @@ func TestThePageListensTalksAndScrubs(t *testing.T) {
 	t.Log("from the microphone to the camera:", loudAt.Sub(spokeAt))
 
 	evaluate[bool](b, `(window.RTCPeerConnection = undefined), true`)
-	b.click(".listen")
+	listen()
 	b.await(one("video") + `.src.startsWith("blob:")`)
-	b.click(".listen")
+	listen()
 	b.await("played > 0.3")
 
 	span := d.awaitSpans("hall", 1, 8*time.Second)[0]
@@ -172,9 +179,9 @@ func (b *browser) zoomIn() {
 func (b *browser) scrubTo(at time.Time) float64 {
 	b.Helper()
 	hour, minute, second := at.Clock()
-	if part := (60*hour + minute) / 8 * 8; evaluate[string](b, one(".hours span")+".textContent") != fmt.Sprintf("%02d:%02d:00", part/60, part%60) {
+	if part := (60*hour + minute) / 8 * 8; evaluate[string](b, one(".ticks span")+".textContent") != fmt.Sprintf("%02d:%02d:00", part/60, part%60) {
 		evaluate[bool](b, fmt.Sprintf(`Object.assign(%s, {value: %q}).dispatchEvent(new Event("change"))`, one("#clock"), at.Format(time.TimeOnly)))
-		b.awaitText(".hours span", fmt.Sprintf("%02d:%02d:00", part/60, part%60))
+		b.awaitText(".ticks span", fmt.Sprintf("%02d:%02d:00", part/60, part%60))
 	}
 	evaluate[bool](b, `(window.waited = 0), addEventListener("pointerup", () => {
 		const [clicked, video] = [performance.now(), document.querySelector("video")];
@@ -183,4 +190,66 @@ func (b *browser) scrubTo(at time.Time) float64 {
 	b.clickAt(".bar", (float64((60*hour+minute)%8*60+second)+0.7)/480, 0.2)
 	b.await("window.waited")
 	return evaluate[float64](b, "waited")
+}
+
+func TestThePageFindsPeopleAndPlaysFastOverAPause(t *testing.T) {
+	d := start(t, walker(t).config()+"    record: people\n")
+	first := d.awaitSpans("hall", 1, 4*time.Second)[0]
+	d.call("PUT", "/api/cameras/hall/pause", `{"minutes":5}`, http.StatusOK)
+	time.Sleep(time.Second)
+	d.call("DELETE", "/api/cameras/hall/pause", "", http.StatusOK)
+	require.Equal(t, recording.Paused, d.awaitSpans("hall", 2, time.Second)[1].Gap)
+
+	b := newBrowser(t)
+	b.open(d.link)
+	b.open(d.url + "/#recordings/hall?at=" + first.From.Add(-48*time.Hour).UTC().Format(time.RFC3339))
+	b.awaitText(".recordings .notice", "Nothing is recorded after")
+	b.click("#next")
+	b.await(one(".recordings .notice") + ".hidden")
+	b.await(`((c) => c.getContext("2d").getImageData(0, 0, c.width, c.height).data.some(Boolean))(` + one(".screen canvas") + ")")
+	b.await(one(".strips .gap") + " && " + one(".strips .acted"))
+	b.zoomIn()
+	b.screenshot("recordings-people")
+	evaluate[bool](b, `Object.assign(`+one("#speed")+`, {value: "16"}).dispatchEvent(new Event("change"))`)
+	b.awaitText(".recordings .notice", "Nothing is recorded after")
+	require.Equal(t, 16, evaluate[int](b, one("video")+".playbackRate"))
+}
+
+func TestARangeWithoutRecordingsIsItsClip(t *testing.T) {
+	d := start(t, walker(t).config()+"    zones: {all: {points: [[0, 0], [1, 0], [1, 1], [0, 1]]}}\nrules: {in: {when: enter, zones: all}}\nevents: {clip_after: 1s}\n")
+	var events []store.Event
+	require.Eventually(t, func() bool {
+		d.get("/api/events?rule=in", &events)
+		return len(events) > 0
+	}, patience, 50*time.Millisecond)
+	first := events[len(events)-1]
+	require.Equal(t, d.fetch(fmt.Sprintf("/api/events/%d/clip", first.ID), ""), d.fetch("/api/cameras/hall/recording"+aroundNow(), ""))
+	require.Contains(t, string(d.call("GET", "/api/cameras/hall/recording?from=2026-01-01&to=2026-01-02", "", http.StatusNotFound)), "record: always")
+	require.NoDirExists(t, filepath.Join(d.state, "recordings"))
+}
+
+func TestADiskOfRecordingsThatFillsOrGoesIsReported(t *testing.T) {
+	disk := smallDisk(t)
+	if disk == "" {
+		return
+	}
+	d := start(t, walker(t).config()+fmt.Sprintf("    record: always\nrecording: {folder: %q, min_free: 2MB}\nevents: {min_free: 1MB}\n", disk))
+	d.awaitSpans("hall", 1, time.Second)
+	fillUp(t, disk)
+	d.awaitFault("too full to record", true)
+	require.NoError(t, os.Remove(filepath.Join(disk, "filler")))
+	freed := time.Now()
+	require.Eventually(t, func() bool {
+		spans := d.awaitSpans("hall", 1, 0)
+		return spans[len(spans)-1].To.After(freed) && spans[len(spans)-1].Gap == recording.DiskFault
+	}, patience, 50*time.Millisecond)
+
+	require.NoError(t, syscall.Unmount(disk, syscall.MNT_DETACH))
+	d.awaitFault("no disk is mounted", true)
+	require.Contains(t, string(d.fetch("/api/events?action=box_fault", "")), "Recordings are being lost")
+	seen := d.await("hall", "it is online", online).Analyzed
+	d.await("hall", "analysis goes on", func(s status) bool { return s.Analyzed > seen })
+	beneath, err := os.ReadDir(disk)
+	require.NoError(t, err)
+	require.Empty(t, beneath)
 }

@@ -35,7 +35,7 @@ export class Scrubber {
   #camera;
   #clock;
   #lanes = element("div", { className: "strips" });
-  #axis = element("div", { className: "hours quiet", ariaHidden: "true" });
+  #axis = element("div", { className: "ticks quiet", ariaHidden: "true" });
   #head = element("div", { className: "head" });
   #picture = element("img", { alt: "" });
   #caption = element("span");
