@@ -30,6 +30,8 @@ cameras:
   #   rotate: 180  # clockwise, for a camera that hangs upside down
   #   aspect: 16:9  # for a recorder that squeezes its picture
   #   privacy: true  # show and store only outlines of people
+  #   record: people  # or always; the default, events, keeps only clips
+  #   audio: true  # listen, record the sound, and talk
 
   # A second view of a room learns from the first, and gets what it is taught.
   # landing:

@@ -3,6 +3,7 @@ package capture_test
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -63,10 +64,10 @@ func TestSoundComesOnTheClockOfTheVideo(t *testing.T) {
 }
 
 func TestSoundIsLeftUnlessAskedForAndARefusalCostsNoVideo(t *testing.T) {
-	setups := 0
+	var setups atomic.Int64
 	camera := testcam.Start(t, testcam.Options{Clip: testcam.Generate(t, av.H264, 10, 96, 32), Reply: func(request *base.Request, reply *base.Response) {
 		if request.Method == base.Setup && request.URL.Path == "/stream/trackID=1" {
-			setups++
+			setups.Add(1)
 			reply.StatusCode = base.StatusForbidden
 		}
 	}})
@@ -74,7 +75,7 @@ func TestSoundIsLeftUnlessAskedForAndARefusalCostsNoVideo(t *testing.T) {
 		for _, p := range listenTo(t, capture.Source{URL: camera.URL(), Audio: audio}, 3) {
 			require.Nil(t, p.SoundFormat)
 		}
-		require.Equal(t, want, setups)
+		require.EqualValues(t, want, setups.Load())
 	}
 }
 

@@ -209,7 +209,7 @@ func TestThePageFindsPeopleAndPlaysFastOverAPause(t *testing.T) {
 	b.await(`((c) => c.getContext("2d").getImageData(0, 0, c.width, c.height).data.some(Boolean))(` + one(".screen canvas") + ")")
 	b.await(one(".strips .gap") + " && " + one(".strips .acted"))
 	b.zoomIn()
-	b.screenshot("recordings-people")
+	(&visit{browser: b, d: d}).look("recordings")
 	evaluate[bool](b, `Object.assign(`+one("#speed")+`, {value: "16"}).dispatchEvent(new Event("change"))`)
 	b.awaitText(".recordings .notice", "Nothing is recorded after")
 	require.Equal(t, 16, evaluate[int](b, one("video")+".playbackRate"))
