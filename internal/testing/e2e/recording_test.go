@@ -49,6 +49,7 @@ func codecsOf(t testing.TB, path string) []string {
 }
 
 func TestRecordingsOutlastAKillAndKeepNoSoundInPrivacyMode(t *testing.T) {
+	t.Parallel()
 	camera := testcam.Start(t, testcam.Options{Clip: testcam.Generate(t, av.H264, 50, 320, 192), Sound: testcam.Beeps(t, av.AAC, 20*time.Second)})
 	config := fmt.Sprintf(`cameras:
   hall: {source: %q, record: always, audio: true}
@@ -104,6 +105,7 @@ window.pitchOf = (stream) => new Promise((resolve) => {
 });`
 
 func TestThePageListensTalksAndScrubs(t *testing.T) {
+	t.Parallel()
 	var mutex sync.Mutex
 	var heard []byte
 	var loudAt time.Time
@@ -193,6 +195,7 @@ func (b *browser) scrubTo(at time.Time) float64 {
 }
 
 func TestThePageFindsPeopleAndPlaysFastOverAPause(t *testing.T) {
+	t.Parallel()
 	d := start(t, walker(t).config()+"    record: people\n")
 	first := d.awaitSpans("hall", 1, 4*time.Second)[0]
 	d.call("PUT", "/api/cameras/hall/pause", `{"minutes":5}`, http.StatusOK)
@@ -216,6 +219,7 @@ func TestThePageFindsPeopleAndPlaysFastOverAPause(t *testing.T) {
 }
 
 func TestARangeWithoutRecordingsIsItsClip(t *testing.T) {
+	t.Parallel()
 	d := start(t, walker(t).config()+"    zones: {all: {points: [[0, 0], [1, 0], [1, 1], [0, 1]]}}\nrules: {in: {when: enter, zones: all}}\nevents: {clip_after: 1s}\n")
 	var events []store.Event
 	require.Eventually(t, func() bool {
@@ -229,6 +233,7 @@ func TestARangeWithoutRecordingsIsItsClip(t *testing.T) {
 }
 
 func TestADiskOfRecordingsThatFillsOrGoesIsReported(t *testing.T) {
+	t.Parallel()
 	disk := smallDisk(t)
 	if disk == "" {
 		return
