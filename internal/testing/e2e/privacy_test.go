@@ -103,7 +103,7 @@ func TestAPrivateCameraShowsOnlyOutlinesByEveryRouteAndInEveryFile(t *testing.T)
 	broker := testpeer.NewBroker(t)
 	broker.Start()
 	a := auditor{T: t, packets: testcam.Load(t, source)}
-	d := start(t, fmt.Sprintf(`{name: box, cameras: {hall: {source: '%s', privacy: true}}, events: {clip_after: 1s},
+	d := start(t, fmt.Sprintf(`{name: box, cameras: {hall: {source: '%s', privacy: true, record: always}}, events: {clip_after: 1s},
   receivers: {a: {webhook: '%s/hook'}, b: {ntfy: '%[2]s/ntfy', snapshot: true}, c: {mqtt: 'mqtt://%s'}}}`,
 		testcam.Start(t, testcam.Options{Clip: a.packets}).URL(), receiver.URL, broker.Address))
 	broker.Await("watchd/box/hall/snapshot", "\xff\xd8")
@@ -119,6 +119,8 @@ func TestAPrivateCameraShowsOnlyOutlinesByEveryRouteAndInEveryFile(t *testing.T)
 		}
 	}
 	require.NoError(t, yaml.Unmarshal(d.fetch("/api/openapi.yaml", ""), &api))
+	span := d.awaitSpans("hall", 1, time.Second)[0]
+	when := during(span.From, span.From.Add(time.Minute)) + "&after=2026-01-01&at=" + span.To.Add(-time.Millisecond).UTC().Format(time.RFC3339Nano)
 	fill := strings.NewReplacer("{camera}", "hall", "{event}", fmt.Sprint(events[0].ID), "{file}", "app.js")
 	for route, methods := range api.Paths {
 		switch path := fill.Replace(route); {
@@ -126,6 +128,9 @@ func TestAPrivateCameraShowsOnlyOutlinesByEveryRouteAndInEveryFile(t *testing.T)
 			a.check(route, d.watchWebRTC(path))
 		case strings.HasSuffix(path, "/mp4"):
 			a.check(route, d.watchSocket(path))
+		case strings.Contains(path, "/recording"):
+			a.check(route, d.fetch(path+when, ""))
+		case strings.HasSuffix(path, "/talk"): // which only takes sound
 		case methods.Get != nil && path != "/api/events/live": // which never ends, and repeats /api/events
 			a.check(route, d.fetch(path, ""))
 		}
@@ -151,6 +156,7 @@ func TestAPrivateCameraShowsOnlyOutlinesByEveryRouteAndInEveryFile(t *testing.T)
 	// The camera's own snapshot is left out: it may be of the moment before the figure is found.
 	require.Subset(t, a.drawn, []string{
 		"/api/cameras/{camera}/webrtc", "/api/cameras/{camera}/whep", "/api/cameras/{camera}/mp4", "/api/events/{event}/snapshot",
+		"/api/cameras/{camera}/recording", "/api/cameras/{camera}/recording/picture",
 		"/api/events/{event}/clip", "watchd/box/hall/snapshot", "/ntfy", "stored .jpg", "stored .mp4",
 	})
 }
