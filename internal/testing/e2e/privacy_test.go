@@ -121,7 +121,7 @@ func TestAPrivateCameraShowsOnlyOutlinesByEveryRouteAndInEveryFile(t *testing.T)
 	require.NoError(t, yaml.Unmarshal(d.fetch("/api/openapi.yaml", ""), &api))
 	span := d.awaitSpans("hall", 1, time.Second)[0]
 	when := during(span.From, span.From.Add(time.Minute)) + "&after=2026-01-01&at=" + span.To.Add(-time.Millisecond).UTC().Format(time.RFC3339Nano)
-	fill := strings.NewReplacer("{camera}", "hall", "{event}", fmt.Sprint(events[0].ID), "{file}", "app.js")
+	fill := strings.NewReplacer("{camera}", "hall", "{event}", fmt.Sprint(events[0].ID), "{incident}", fmt.Sprint(events[len(events)-1].ID), "{file}", "app.js")
 	for route, methods := range api.Paths {
 		switch path := fill.Replace(route); {
 		case methods.Post.RequestBody["$ref"] == "#/components/requestBodies/Offer":
