@@ -15,6 +15,8 @@ func endOf(lines []string, key *yaml.Node) int {
 	for i := key.Line; i < len(lines); i++ {
 		switch content := strings.TrimLeft(lines[i], " "); {
 		case strings.TrimSpace(content) == "" || content[0] == '#':
+		case len(lines[i])-len(content) == key.Column-1 && strings.HasPrefix(content, "- "): // a list need not be indented
+			end = i + 1
 		case len(lines[i])-len(content) < key.Column && content[0] != '}':
 			return end
 		default:
@@ -30,12 +32,16 @@ func blockFor(key, value *yaml.Node) {
 	*value = yaml.Node{Kind: yaml.MappingNode, Anchor: value.Anchor, Content: value.Content, HeadComment: value.HeadComment, FootComment: value.FootComment}
 }
 
-// setEntry gathers the comments from within the old value above the key.
 func setEntry(mapping *yaml.Node, key string, to yaml.Node) {
 	name, value := lookUp(mapping, key)
 	if name == nil {
 		name, value = appendEntry(mapping, key)
 	}
+	setValue(name, value, to)
+}
+
+// setValue gathers the comments from within the old value above the key.
+func setValue(name, value *yaml.Node, to yaml.Node) {
 	to.Anchor, to.LineComment = value.Anchor, strings.TrimSpace(name.LineComment+" "+value.LineComment)
 	name.LineComment, value.LineComment = "", ""
 	gatherComments(name, value)

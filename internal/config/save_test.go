@@ -49,11 +49,17 @@ var (
 	}
 )
 
+// saveLayout replaces all three lists.
+func saveLayout(path string, layout config.Layout) error {
+	whole := config.Camera{Zones: layout.Zones, Lines: layout.Lines, Masks: layout.Masks}
+	return config.Save(path, func(d *config.Draft) error { return d.SetLayout("room", whole.Layout(), "") })
+}
+
 // saved returns a file's text after a layout has been saved in it.
 func saved(t *testing.T, text string, layout config.Layout) (string, error) {
 	path := filepath.Join(t.TempDir(), "c.yaml")
 	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-	saveErr := config.SaveLayout(path, "room", layout)
+	saveErr := saveLayout(path, layout)
 	after, err := os.ReadFile(path)
 	require.NoError(t, err)
 	info, err := os.Stat(path)
@@ -103,11 +109,11 @@ func TestSavingALayoutLeavesOtherLinesAsTheyWere(t *testing.T) {
 
 func TestALayoutThatWouldDoHarmIsNotSaved(t *testing.T) {
 	_, err := saved(t, bedroom+"rules:\n  a: {when: leave, zones: bed}\n", config.Layout{})
-	require.ErrorIs(t, err, config.ErrLayout)
+	require.ErrorIs(t, err, config.ErrRefused)
 	require.ErrorContains(t, err, `rules.a.zones: there is no zone named "bed"`)
 	for _, name := range []string{"<b>x", "=1+1", "a/../b", "#", "", "a\nb"} {
 		_, err = saved(t, bedroom, config.Layout{Zones: []config.Zone{{Name: name, Points: triangle}}})
-		require.ErrorIs(t, err, config.ErrLayout, name)
+		require.ErrorIs(t, err, config.ErrRefused, name)
 	}
 	_, err = saved(t, "cameras:\n  room: &all\n    source: a.mp4\n  hall: *all\n", moved)
 	require.ErrorContains(t, err, "anchor")
@@ -121,7 +127,7 @@ func FuzzSaveLayout(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		path := filepath.Join(t.TempDir(), "c.yaml")
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-		if config.SaveLayout(path, "room", moved) == nil {
+		if saveLayout(path, moved) == nil {
 			_, err := config.Load(path)
 			require.NoError(t, err)
 		}

@@ -31,8 +31,8 @@ receivers:
     headers: {X-Key: {file: key}, X-Room: 7}
 `), 0o600))
 	layout := config.Layout{Masks: []config.Mask{{Name: "tv", Points: detect.Polygon{{0, 0}, {1, 0}, {1, 1}}}}}
-	require.NoError(t, config.SaveLayout(path, "hall", layout))
-	require.NoError(t, config.SaveLayout(path, "yard", layout))
+	require.NoError(t, config.Save(path, func(d *config.Draft) error { return d.SetLayout("hall", layout, "") }))
+	require.NoError(t, config.Save(path, func(d *config.Draft) error { return d.SetLayout("yard", layout, "") }))
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
 	require.NotContains(t, string(text), "hunter")

@@ -2,9 +2,9 @@ package web
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 	"time"
 
 	"watchd/internal/alerting/alerts"
@@ -44,9 +44,7 @@ func (s *Server) alertRoutes(mux *router) {
 		w.Header().Set("Content-Type", "image/jpeg")
 		_, _ = w.Write(picture) // the client has gone
 	}))
-	mux.View("GET /api/cameras/{camera}/zones", s.withAlerting(func(w http.ResponseWriter, _ *http.Request, alerting *alerts.Camera) {
-		reply(w, http.StatusOK, alerting.Layout())
-	}))
+	mux.View("GET /api/cameras/{camera}/zones", s.withAlerting(showLayout))
 	mux.View("GET /api/cameras/{camera}/map", s.withAlerting(showMap))
 	mux.HandleFunc("PUT /api/cameras/{camera}/zones", s.withAlerting(s.saveLayout))
 }
@@ -90,27 +88,16 @@ func (s *Server) pause(w http.ResponseWriter, r *http.Request, c *camera.Camera,
 	}
 }
 
-// saveLayout leaves as it is any of the three lists that the request leaves out.
-func (s *Server) saveLayout(w http.ResponseWriter, r *http.Request, alerting *alerts.Camera) {
-	var layout config.Layout
-	if !readJSON(w, r, &layout) {
-		return
-	}
-	current := alerting.Layout()
-	layout = config.Layout{Zones: listOr(layout.Zones, current.Zones), Lines: listOr(layout.Lines, current.Lines), Masks: listOr(layout.Masks, current.Masks)}
-	switch err := s.Alerts.Edit(grantOf(r).Name, func() error { return alerting.SetLayout(layout) }); {
-	case errors.Is(err, config.ErrLayout):
-		fail(w, http.StatusBadRequest, err.Error())
-	case err != nil:
-		fail(w, http.StatusConflict, err.Error())
-	default:
-		reply(w, http.StatusOK, alerting.Layout())
-	}
+func showLayout(w http.ResponseWriter, _ *http.Request, alerting *alerts.Camera) {
+	layout := alerting.Layout()
+	w.Header().Set("ETag", strconv.Quote(layout.Version()))
+	reply(w, http.StatusOK, layout)
 }
 
-func listOr[T any](given, otherwise []T) []T {
-	if given == nil {
-		return otherwise
+func (s *Server) saveLayout(w http.ResponseWriter, r *http.Request, alerting *alerts.Camera) {
+	var layout config.Layout
+	save := func(d *config.Draft) error { return d.SetLayout(r.PathValue("camera"), layout, wantedVersion(r)) }
+	if readJSON(w, r, &layout) && s.edit(w, r, save) {
+		showLayout(w, r, alerting)
 	}
-	return given
 }

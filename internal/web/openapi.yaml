@@ -143,6 +143,59 @@ paths:
           description: The camera
           content: {application/json: {schema: {$ref: "#/components/schemas/Camera"}}}
         default: {$ref: "#/components/responses/Error"}
+    put: &putEntry
+      summary: Add or change it in the configuration file, and apply that at once
+      description: >-
+        The body has its keys, as in the file. A key that is left out stays, except that a receiver is replaced whole,
+        and null removes a key. Secrets are saved in files of their own. 400 refuses the keys, 409 says that the file
+        cannot be changed, and 412 that a condition does not hold.
+      parameters:
+        - &ifMatch {name: If-Match, in: header, description: The version that the change is based on, schema: {type: string}}
+        - {name: If-None-Match, in: header, description: "With *, it is only added, and never changed", schema: {type: string}}
+      requestBody: &keys {required: true, content: {application/json: {schema: {type: object}}}}
+      responses: &settings
+        "200":
+          description: The settings as the file now has them
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [version, cameras, rooms, rules]
+                properties:
+                  version: {type: string, description: It changes with the file and at each start}
+                  time_zone: {type: string}
+                  public_url: {type: string}
+                  cameras: &entries
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        name: {type: string}
+                        keys: {type: object, description: A key that can hold a secret is given as true. Shapes are left out}
+                  rooms: *entries
+                  rules: *entries
+        default: {$ref: "#/components/responses/Error"}
+    delete: &deleteEntry
+      summary: Remove it from the configuration file, and apply that at once
+      parameters: [*ifMatch]
+      responses:
+        "204": {description: Removed}
+        default: {$ref: "#/components/responses/Error"}
+  /api/receivers/{name}: &entry
+    parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+    put: *putEntry
+    delete: *deleteEntry
+  /api/rooms/{name}: *entry
+  /api/rules/{name}: *entry
+  /api/settings:
+    get:
+      summary: Get the settings that the page can change, without any secret
+      responses: *settings
+    patch:
+      summary: Change name, time_zone or public_url
+      parameters: [*ifMatch]
+      requestBody: *keys
+      responses: *settings
   /api/cameras/{camera}/webrtc:
     parameters: [$ref: "#/components/parameters/Camera"]
     post:
@@ -299,7 +352,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
     put:
       summary: Save them in the configuration file, and apply them at once
-      description: A list that is left out stays as it is. 400 refuses the shapes; 409 says that the file cannot be changed.
+      description: A list that is left out stays as it is. 400 refuses the shapes; 409 says that the file cannot be changed. With the ETag of a GET in If-Match, 412 says that someone else has saved since.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Layout"}}}

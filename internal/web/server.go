@@ -57,6 +57,7 @@ func (s *Server) routes() *router {
 	s.signInRoutes(mux)
 	s.tokenRoutes(mux)
 	s.cameraRoutes(mux)
+	s.settingsRoutes(mux)
 	s.liveRoutes(mux)
 	s.talkRoutes(mux)
 	s.recordingRoutes(mux)

@@ -81,13 +81,19 @@ func (h *Hub) recordConfiguration(cfg *config.Config) {
 	}
 }
 
-// Edit runs a change of the configuration file and its reload, one at a time, and logs it under a name.
-func (h *Hub) Edit(by string, edit func() error) error {
+// Edit saves a change in the configuration file and applies it, one at a time, and logs it under a name.
+func (h *Hub) Edit(by string, edit func(*config.Draft) error) error {
 	h.editing.Lock()
 	defer h.editing.Unlock()
 	h.editor.Store(&by)
 	defer h.editor.Store(nil)
-	return edit()
+	if err := config.Save(h.setup.Load().Path, edit); err != nil {
+		return err
+	}
+	if err := h.Reload(); err != nil {
+		return fmt.Errorf("saved, but not in force until the file is mended: %w", err)
+	}
+	return nil
 }
 
 // RecordTokens logs how the tokens differ from the last that it was given. Each has a description, by its name.

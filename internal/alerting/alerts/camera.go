@@ -1,7 +1,6 @@
 package alerts
 
 import (
-	"fmt"
 	"image"
 	"sync"
 	"time"
@@ -195,18 +194,4 @@ func (cam *Camera) Room() *detect.Room {
 	cam.mu.Lock()
 	defer cam.mu.Unlock()
 	return cam.room
-}
-
-// SetLayout saves new zones, lines and masks in the configuration file, and applies them. Call it through Hub.Edit.
-func (cam *Camera) SetLayout(layout config.Layout) error {
-	cam.mu.Lock()
-	name := cam.name
-	cam.mu.Unlock()
-	if err := config.SaveLayout(cam.hub.setup.Load().Path, name, layout); err != nil {
-		return err
-	}
-	if err := cam.hub.Reload(); err != nil {
-		return fmt.Errorf("saved, but not in force until the file is mended: %w", err)
-	}
-	return nil
 }

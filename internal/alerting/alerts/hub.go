@@ -36,7 +36,7 @@ type Hub struct {
 	Changed func(e store.Event, confirmed bool)
 	// SecondLook, which is set before Run, says that the cameras have one.
 	SecondLook bool
-	// Reload, which is set before Run, applies the configuration file once a Camera has saved its layout there.
+	// Reload, which is set before Run, applies the configuration file once Edit has saved it.
 	Reload func() error
 
 	setup     atomic.Pointer[setup] // replaced while the hub is locked
