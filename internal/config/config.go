@@ -21,6 +21,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.uber.org/zap/zapcore"
 )
@@ -127,7 +128,12 @@ func ParseLacking(path string, text []byte, mayLack func(key string) bool) (Conf
 	c.Cameras = slices.DeleteFunc(c.Cameras, func(camera Camera) bool { return camera.Source == "" })
 	c.StateDir, c.Model = beside(path, c.StateDir), beside(path, c.Model)
 	c.Recording.Folder = beside(path, c.Recording.Folder)
-	if c.SecondLook != "off" {
+	switch strings.ToLower(c.SecondLook) {
+	case "off", "no", "false":
+		c.SecondLook = "off"
+	case "on", "yes", "true":
+		c.SecondLook = ""
+	default:
 		c.SecondLook = beside(path, c.SecondLook)
 	}
 	c.TLS.Certificate, c.TLS.Key = beside(path, c.TLS.Certificate), beside(path, c.TLS.Key)

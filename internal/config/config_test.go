@@ -141,3 +141,11 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestTheSecondLookTakesYAMLsWordsForOnAndOff(t *testing.T) {
+	for value, want := range map[string]string{"Off": "off", "false": "off", "no": "off", "on": "", "true": "", "models": "/etc/models"} {
+		cfg, err := config.Parse("/etc/c.yaml", []byte("cameras: {}\nsecond_look: "+value))
+		require.NoError(t, err)
+		require.Equal(t, want, cfg.SecondLook, value)
+	}
+}

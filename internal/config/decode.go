@@ -130,9 +130,17 @@ func (d *decoder) value(n *yaml.Node, v reflect.Value, at place) error {
 	case v.Kind() == reflect.String:
 		return d.errorf(at, "must be text; %s", quoteHint)
 	case n.Decode(v.Addr().Interface()) != nil:
-		return d.errorf(at, "must be %s", cmp.Or(at.want, v.Type().String()))
+		return d.errorf(at, "must be %s%s", cmp.Or(at.want, v.Type().String()), unquoteHint(n, v.Type()))
 	}
 	return nil
+}
+
+// unquoteHint explains why a value that looks right, such as "90", is refused.
+func unquoteHint(n *yaml.Node, t reflect.Type) string {
+	if bare := (yaml.Node{Kind: yaml.ScalarNode, Value: n.Value}); !isNull(&bare) && bare.Decode(reflect.New(t).Interface()) == nil {
+		return ", without quotes"
+	}
+	return ""
 }
 
 func (d *decoder) section(n *yaml.Node, v reflect.Value, at place) error {

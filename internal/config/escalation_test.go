@@ -37,6 +37,10 @@ func TestMistakesInStepsRoomsAndServicesNameTheirPlace(t *testing.T) {
 		threePhones + "rules: {a: {when: fall, urgent: false}}":                       "rules.a.urgent: fall is always urgent",
 		threePhones + `rooms: {a: {resident: "x\ny"}}`:                                "rooms.a.resident: must be one line",
 		"cameras: {a: {source: a.mp4, room: a/b}}":                                    "cameras.a.room: a name cannot hold",
+		"cameras: {a: {source: a.mp4, rotate: '90'}}":                                 "cameras.a.rotate: must be 0, 90, 180 or 270, without quotes",
+		receiver + "{email: ana@example.org}":                                         "receivers.a.email: must be an address that starts with smtp://",
+		receiver + "{email: 'smtp://example.org:99999'}":                              "receivers.a.email: its port must be from 1 to 65535",
+		receiver + "{email: 'smtp://a.org', from: a@a.org, to: b@a.org, password: p}": `receivers.a.password: needs "username"`,
 		receiver + "{pushover: ana@example.org}":                                      "receivers.a.pushover: must be the user key",
 		receiver + "{pushover: " + key + "}":                                          `pushover needs "token"`,
 		receiver + "{twilio: 07700 900123}":                                           "receivers.a.twilio: must be the number to call",
@@ -48,4 +52,10 @@ func TestMistakesInStepsRoomsAndServicesNameTheirPlace(t *testing.T) {
 		_, err := config.Parse("c.yaml", []byte(text))
 		require.ErrorContains(t, err, want)
 	}
+}
+
+func TestABlankRoomNameIsNone(t *testing.T) {
+	cfg, err := config.Parse("c.yaml", []byte("cameras: {a: {source: a.mp4, room: r1}}\nrooms: {r1: {name: ' ', resident: ' '}}"))
+	require.NoError(t, err)
+	require.Equal(t, config.Room{Key: "r1", ID: "room r1", Name: "r1"}, cfg.RoomOf(&cfg.Cameras[0]))
 }

@@ -53,7 +53,7 @@ type receiverKind struct {
 	schemes []string
 	// keys are those that it takes, of the ones that not every kind does.
 	keys []string
-	// check, if given, looks at what is particular to it.
+	// check looks at what is particular to it.
 	check func() (key string, err error)
 }
 
@@ -133,18 +133,13 @@ func (r *Receiver) check() (key string, err error) {
 	if !httpguts.ValidHeaderFieldValue(r.Token) {
 		return "token", errors.New("must be one line")
 	}
-	if kind.check != nil {
-		if key, err := kind.check(); err != nil {
-			return key, err
-		}
+	if err := checkAddress(kind.address, kind.schemes...); err != nil && kind.schemes != nil {
+		return kind.name, err
 	}
-	if r.Server != "" {
-		return "server", checkAddress(r.Server, "https", "http")
+	if err := checkAddress(r.Server, "https", "http"); err != nil && r.Server != "" {
+		return "server", err
 	}
-	if kind.schemes == nil {
-		return "", nil
-	}
-	return kind.name, checkAddress(kind.address, kind.schemes...)
+	return kind.check()
 }
 
 func (r *Receiver) checkDiscovery() (key string, err error) {
@@ -189,6 +184,9 @@ func checkAddress(address string, schemes ...string) error {
 	u, err := url.Parse(address)
 	if err != nil || u.Hostname() == "" || !slices.Contains(schemes, u.Scheme) {
 		return fmt.Errorf("must be an address that starts with %s://; a password with symbols goes in its own key", strings.Join(schemes, ":// or "))
+	}
+	if port, err := strconv.ParseUint(u.Port(), 10, 16); u.Port() != "" && (err != nil || port == 0) {
+		return errors.New("its port must be from 1 to 65535")
 	}
 	return nil
 }

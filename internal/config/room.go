@@ -21,6 +21,7 @@ type Room struct {
 func (r *Room) setName(name string) { r.Key = name }
 
 func (r *Room) check() (key string, err error) {
+	r.Name, r.Resident = strings.TrimSpace(r.Name), strings.TrimSpace(r.Resident)
 	for key, text := range map[string]string{"name": r.Name, "resident": r.Resident} {
 		if utf8.RuneCountInString(text) > maxNameLength || strings.ContainsFunc(text, unicode.IsControl) {
 			return key, fmt.Errorf("must be one line of at most %d characters", maxNameLength)

@@ -49,6 +49,9 @@ func (r *Receiver) checkEmail() (key string, err error) {
 	if len(r.To) == 0 {
 		return "to", errors.New(`email needs "to", with one address or more`)
 	}
+	if username, password := r.Credentials(); username == "" && password != "" {
+		return "password", errors.New(`needs "username", which is often the sender's address`)
+	}
 	for _, address := range r.To {
 		if _, err := mail.ParseAddress(address); err != nil {
 			return "to", fmt.Errorf("%q is not an email address", address)

@@ -114,6 +114,17 @@ func TestWarningsNameTheFallsAndRulesThatWouldGoUntold(t *testing.T) {
 	}
 }
 
+func TestAWarningNamesRoomsThatAlertsCannotTellApart(t *testing.T) {
+	for rooms, want := range map[string]string{
+		"hall: {source: a.mp4}, door: {source: b.mp4, room: Hall}":             "^the cameras hall and door are in two rooms that are both called Hall",
+		"hall: {source: a.mp4, room: hall}, door: {source: b.mp4, room: Hall}": "^$",
+	} {
+		cfg, err := config.Parse("c.yaml", []byte("cameras: {"+rooms+"}\nreceivers: {a: {webhook: 'http://127.0.0.1'}}"))
+		require.NoError(t, err)
+		require.Regexp(t, want, strings.Join(alerts.Warnings(&cfg), "\n"))
+	}
+}
+
 func TestNtfyTakesWordsWhenItRefusesPicturesAndItsButtonAcknowledges(t *testing.T) {
 	t.Parallel()
 	pressed := make(chan string, 1)

@@ -64,6 +64,7 @@ func Warnings(cfg *config.Config) (warnings []string) {
 			warnings = append(warnings, fmt.Sprintf(`no camera watches %s; give one "room: %[1]s"`, room.Key))
 		}
 	}
+	warnings = append(warnings, namesakeRooms(cfg)...)
 	for _, camera := range cfg.Cameras {
 		told := slices.DeleteFunc(cfg.RulesFor(&camera), func(r config.Rule) bool { return r.When != config.Fall || len(cfg.Told(r.Name)) == 0 })
 		switch {
@@ -71,6 +72,22 @@ func Warnings(cfg *config.Config) (warnings []string) {
 			warnings = append(warnings, fmt.Sprintf("a fall on %s would reach nobody", camera.Name))
 		case !slices.ContainsFunc(told, func(r config.Rule) bool { return r.Zones == nil && r.Always() }):
 			warnings = append(warnings, fmt.Sprintf("a fall on %s reaches someone only in the zones or hours of its rules, such as %q, which replace the built-in one", camera.Name, told[0].Name))
+		}
+	}
+	return warnings
+}
+
+// namesakeRooms returns a sentence for each camera in a room that has another room's name, since an alert would not say where to go.
+func namesakeRooms(cfg *config.Config) (warnings []string) {
+	for i := range cfg.Cameras {
+		room := cfg.RoomOf(&cfg.Cameras[i])
+		j := slices.IndexFunc(cfg.Cameras[:i], func(c config.Camera) bool {
+			other := cfg.RoomOf(&c)
+			return other.ID != room.ID && strings.EqualFold(other.Name, room.Name) && other.Resident == room.Resident
+		})
+		if j >= 0 {
+			warnings = append(warnings, fmt.Sprintf(`the cameras %s and %s are in two rooms that are both called %s; give them the same "room", or name the rooms apart`,
+				cfg.Cameras[j].Name, cfg.Cameras[i].Name, room.Name))
 		}
 	}
 	return warnings

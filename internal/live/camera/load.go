@@ -41,6 +41,10 @@ func (c *Camera) measureLoad(last *loadMeter, now time.Time) {
 		return
 	}
 	latest := loadMeter{began: now, analyzed: c.analyzed.Load(), dropped: c.dropped.Load()}
+	if last.began.IsZero() { // the first packet alone says nothing of the load
+		*last = latest
+		return
+	}
 	analyzed, dropped := float64(latest.analyzed-last.analyzed), float64(latest.dropped-last.dropped)
 	overloaded := dropped > overloadShare*(analyzed+dropped)
 	yielded := float64(last.yielded)

@@ -34,7 +34,7 @@ func TestOverloadIsReportedWhileItLasts(t *testing.T) {
 	for i, period := range []struct {
 		analyzed, dropped int64
 		overloaded        bool
-	}{{60, 2, false}, {30, 30, true}, {30, 30, true}, {62, 0, false}} {
+	}{{0, 1, false}, {60, 2, false}, {30, 30, true}, {30, 30, true}, {62, 0, false}} {
 		c.analyzed.Add(period.analyzed)
 		c.dropped.Add(period.dropped)
 		c.measureLoad(&meter, now.Add(time.Duration(i)*loadPeriod))

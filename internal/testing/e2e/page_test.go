@@ -330,6 +330,11 @@ func (v *visit) manage() {
 	v.awaitText("#news", "The test reached nurse")
 	v.await(`parseFloat(` + one(hall+".plot:last-child strong") + `.textContent) > 0`) // CPU
 	v.awaitText("main", "Bridge from hall")
+	var alerting struct {
+		SecondLook bool `json:"second_look"`
+	}
+	v.d.get("/api/alerts", &alerting)
+	require.Equal(v, alerting.SecondLook, evaluate[bool](v.browser, "!"+one("#no-second-look")))
 
 	v.activate(hall + "summary")
 	v.activate(hall + ".versions li:last-child button")

@@ -21,6 +21,10 @@ const LEARNING_EVERY_MS = 3000;
 const PLOTTED = 60;
 const SMOOTHED = 4;
 
+const NO_SECOND_LOOK =
+  "There is no second look, so most people who roll out of bed or whose fall was not seen are missed, " +
+  "and beds, televisions and mirrors need zones and masks. See “The second look” in docs/people.md.";
+
 /** @type {import("./app.js").Show} */
 export function showSystem(root, _, signal) {
   const cameras = new Map(cameraNames().map((name) => [name, { health: new Health(name), model: new ModelPanel() }]));
@@ -80,12 +84,13 @@ function rehearsed(tested, answered) {
 /** @param {AbortSignal} signal */
 function storagePanel(signal) {
   const body = element("div", { className: "view" });
-  onAlerts(signal, ({ box, time_zone, storage }) => {
+  onAlerts(signal, ({ box, time_zone, storage, second_look }) => {
     const [used, free] = [`${size(storage.bytes)} of ${size(storage.max_bytes)}`, size(storage.free_bytes)];
-    redraw(body, [used, free, storage.low], () => [
+    redraw(body, [box, time_zone, used, free, storage.low, second_look], () => [
       facts([["Name", box], ["Time zone", time_zone === "Local" ? "The system's" : time_zone], ["Clips and snapshots", used], ["Free on the disk", free]]),
       meter(storage.bytes / storage.max_bytes, ""),
       storage.low && element("p", { className: "problem" }, "The disk is nearly full, so the oldest clips are being deleted."),
+      !second_look && element("p", { className: "caveat", id: "no-second-look" }, NO_SECOND_LOOK),
     ]);
   });
   return panel("This box", body);

@@ -99,6 +99,7 @@
  * @property {string[]} unreached
  * @property {{error?: string, needs_restart: string[], no_file?: boolean}} configuration
  * @property {string[]} warnings
+ * @property {boolean} second_look
  * @property {{name: string, kind: string, waiting: number, error?: string, tested?: string, answered?: string}[]} receivers
  * @property {{name: string, fall: boolean, fault: boolean, pause_ends?: string, sight: Sight}[]} cameras
  * @property {{bytes: number, max_bytes: number, free_bytes: number, low: boolean}} storage
