@@ -29,7 +29,8 @@ func TestFallsFromBeforeIncidentsAreAnsweredReportedAndLogged(t *testing.T) {
 	a.call(409, "POST /api/incidents/3/hand-back", "")
 	require.Contains(t, a.call(200, "POST /api/incidents/3/acknowledge", "").Body.String(), `"taken_by":"admin"`)
 	require.Contains(t, a.call(200, "POST /api/incidents/3/hand-back", "").Body.String(), `"alarm":true`)
-	require.Contains(t, a.call(200, "POST /api/incidents/3/close", `{"outcome":"not_a_fall"}`).Body.String(), `"open":false`)
+	a.call(409, "POST /api/incidents/3/close", `{"outcome":"not_a_fall"}`) // its camera is offline, and last saw them down
+	require.Contains(t, a.call(200, "POST /api/incidents/3/close", `{"outcome":"not_a_fall","anyway":true}`).Body.String(), `"open":false`)
 	a.call(200, "POST /api/incidents/1/notes", `{"note":"=1+1, \"sore\""}`)
 	a.call(200, "POST /api/incidents/1/close", `{"outcome":"helped"}`)
 	for line, body := range map[string]string{

@@ -943,7 +943,7 @@ components:
         resident: {type: string}
         open: {type: boolean}
         alarm: {type: boolean, description: It needs an answer}
-        on_floor: {type: boolean, description: A camera of the room sees someone on the floor now}
+        on_floor: {type: boolean, description: "A camera of the room sees someone on the floor now, or last saw them there and cannot tell"}
         events: {type: array, items: {type: integer, format: int64}}
         log: {type: array, description: Oldest first, items: {$ref: "#/components/schemas/Entry"}}
         taken_by: {type: string}

@@ -20,7 +20,7 @@ func (s StateError) Error() string { return string(s) }
 // Closing is what someone says as they close an incident.
 type Closing struct {
 	Outcome, Note string
-	// Anyway closes it although a camera sees someone on the floor.
+	// Anyway closes it although someone may still be on the floor.
 	Anyway bool
 }
 
@@ -68,6 +68,9 @@ func (h *Hub) HandBack(id int64, by string) error {
 			return StateError("the incident is over, or nobody has taken it")
 		}
 		words := i.TakenBy + " is not coming after all."
+		if by != i.TakenBy {
+			words = by + " has handed it back, so nobody is coming."
+		}
 		h.act(i, didHandBack, by, "")
 		h.release(i, time.Now())
 		h.tell(i, notify.Repeat, h.setup.Load().followers(i), words)
@@ -98,7 +101,7 @@ func (h *Hub) AddNote(id int64, by, note string) error {
 func (h *Hub) CloseIncident(id int64, by string, c Closing) error {
 	return h.answer(id, func(i *store.Incident) error {
 		if !c.Anyway && h.shown(*i).OnFloor {
-			return StateError("a camera still sees someone on the floor, and closing stops all alerts about them")
+			return StateError("as far as the cameras can tell, someone is still on the floor, and closing stops all alerts about them")
 		}
 		h.closeIncident(i, by, c)
 		return nil
@@ -123,7 +126,7 @@ func (h *Hub) finish(i *store.Incident, by string) {
 	}
 	h.markEnded(h.openEvents(i), by)
 	i.Open, i.Ended, i.Chase.Unanswered = false, h.now(), time.Time{}
-	h.tell(i, notify.Ended, h.setup.Load().followers(i), "")
+	h.tell(i, notify.Ended, h.setup.Load().followers(i), outcomeWords(i))
 }
 
 // answerEvent makes a change to an urgent event's incident, or else to the event and those that are open with it.

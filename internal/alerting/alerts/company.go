@@ -1,6 +1,7 @@
 package alerts
 
 import (
+	"slices"
 	"time"
 
 	"watchd/detect"
@@ -14,6 +15,8 @@ const (
 	arrivalTakes = 2 * time.Second
 	// sightingLasts bridges the frames in which someone is missed, and outlasts the gap between an idle camera's frames.
 	sightingLasts = 3 * time.Second
+	// findingTakes is how long a camera that has just come back needs to find someone who lies still.
+	findingTakes = 10 * time.Second
 )
 
 // sightings is what a camera has lately seen that bears on an incident.
@@ -21,9 +24,15 @@ type sightings struct {
 	onFloor time.Time // when someone was last seen there
 	// The last spell with two people or more, one of them on their feet.
 	companyFrom, companyUntil time.Time
+	// The last unbroken spell of analysed frames.
+	framesFrom, framesUntil time.Time
 }
 
 func (s *sightings) see(r *watch.Result, now time.Time) {
+	if now.Sub(s.framesUntil) > sightingLasts {
+		s.framesFrom = now
+	}
+	s.framesUntil = now
 	count, standing, risen := 0, false, 0
 	for _, e := range r.Events {
 		if e.Action == rules.Up { // the earlier sightings were probably of them
@@ -68,6 +77,22 @@ func (h *Hub) look(i *store.Incident, now time.Time) (v view) {
 		}
 	}
 	return v
+}
+
+// mayBeDown reports whether a camera of the room sees someone on the floor, or last saw them there and cannot tell now.
+func (h *Hub) mayBeDown(i *store.Incident, now time.Time) bool {
+	return h.look(i, now).onFloor || slices.ContainsFunc(h.openEvents(i), func(o *openEvent) bool {
+		cam := h.setup.Load().cameraWithID(o.CameraID)
+		return cam != nil && !cam.canTell(now)
+	})
+}
+
+// canTell reports whether the camera would see someone who is on the floor now.
+func (cam *Camera) canTell(now time.Time) bool {
+	cam.mu.Lock()
+	defer cam.mu.Unlock()
+	seen := cam.sightings
+	return now.Sub(seen.framesUntil) < sightingLasts && now.Sub(seen.framesFrom) >= findingTakes && cam.engine.Sight().State().Sees
 }
 
 // observe is part of a change. It notes a second person's arrival, ends an incident of which nothing

@@ -85,7 +85,7 @@ func TestTwoCamerasOfARoomRaiseOneAlarmThatEndsWhenNeitherSeesAnyoneDown(t *test
 	require.Empty(t, phone.nth(2).Code)
 	require.Equal(t, "Ana", phone.nth(2).Event.AcknowledgedBy)
 	door.show("lie")
-	require.ErrorContains(t, b.CloseIncident(i.ID, "Ana", alerts.Closing{Outcome: store.Helped}), "still sees someone on the floor")
+	require.ErrorContains(t, b.CloseIncident(i.ID, "Ana", alerts.Closing{Outcome: store.Helped}), "someone is still on the floor")
 
 	b.report("up", 1)
 	require.True(t, b.incident("one up", func(i alerts.Incident) bool { return slices.Contains(steps(i), "up "+room) }).Open)
@@ -130,6 +130,17 @@ func TestALaterFallInTheRoomSoundsATakenIncidentAgain(t *testing.T) {
 	require.Empty(t, b.incident("the same incident", withEvents(2)).TakenBy)
 }
 
+func TestNoAlertSaysThatSomeoneIsComingWhoMayNotBe(t *testing.T) {
+	t.Parallel()
+	phone := newHook(t, nil)
+	b := start(t, takenAgo(t, 6*time.Minute), twoViews+"receivers: {phone: {webhook: '"+phone.url+"'}}")
+	phone.await(notify.Reminder)
+	b.from("door").report("down", 1)
+	require.Contains(t, phone.await(notify.Raised).Message, "Ana took it, but")
+	require.NoError(t, b.HandBack(1, "Ben"))
+	require.Contains(t, phone.await(notify.Repeat).Message, "Ben has handed it back, so nobody is coming.")
+}
+
 func TestAnArrivalAnswersAReminderAndASleeperIsNoArrival(t *testing.T) {
 	t.Parallel()
 	b := start(t, takenAgo(t, 6*time.Minute), "")
@@ -168,8 +179,11 @@ escalation: {still_down: 1s, steps: [{after: 1h, to: b}, {after: 2h, to: c}]}`, 
 	again := first.await(notify.Repeat)
 	require.Contains(t, again.Message, "b is not coming after all")
 	require.Empty(t, again.Event.AcknowledgedBy)
-	require.NoError(t, b.CloseIncident(raised.Event.ID, "Ana", alerts.Closing{Outcome: store.Helped, Note: "a bruise"}))
-	require.Contains(t, second.await(notify.Ended).Message, "Closed by Ana")
+	closing := alerts.Closing{Outcome: store.Helped, Note: "a bruise"}
+	require.ErrorContains(t, b.CloseIncident(raised.Event.ID, "Ana", closing), "still on the floor", "the camera has had no frame since the restart")
+	closing.Anyway = true
+	require.NoError(t, b.CloseIncident(raised.Event.ID, "Ana", closing))
+	require.Regexp(t, `^Closed by Ana.* Outcome: helped\.$`, second.await(notify.Ended).Message)
 	require.Empty(t, third.taken())
 	done := slices.DeleteFunc(steps(b.incident("the end", withEvents(1))), func(step string) bool { return step == "reminder watchd" })
 	require.Equal(t, []string{"fall " + room, "acknowledged a", "escalated watchd", "acknowledged b", "handed_back b", "closed Ana"}, done)

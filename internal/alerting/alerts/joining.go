@@ -94,8 +94,10 @@ func (h *Hub) join(e store.Event, key int64, held time.Duration) store.Event {
 	addEvent(i, e)
 	h.keep(i)
 	alert := h.alert(notify.Raised, h.withFiles(e), codeClaim(i))
-	if i.TakenBy != "" {
-		alert.Message += " " + i.TakenBy + " is coming."
+	if i.TakenBy != "" && i.NeedsAnswer() { // a reminder is out
+		alert.Message += " " + stillWaiting(i, now)
+	} else if i.TakenBy != "" {
+		alert.Message += " Taken by " + i.TakenBy + "."
 	}
 	for _, name := range receivers {
 		h.send(name, alert)

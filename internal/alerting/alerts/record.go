@@ -92,7 +92,7 @@ type Incident struct {
 	Box string `json:"box"`
 	// Alarm says that it needs an answer: nobody has taken it, or a reminder is out.
 	Alarm bool `json:"alarm"`
-	// OnFloor says that a camera of the room sees someone on the floor now.
+	// OnFloor says that a camera of the room sees someone on the floor now, or last saw them there and cannot tell.
 	OnFloor bool `json:"on_floor"`
 	// The seconds from the alarm to the first answer and to help, and those on the floor, are there once they are known.
 	ToAnswer  *float64 `json:"answer_seconds,omitempty"`
@@ -108,7 +108,7 @@ func secondsBetween(from, until time.Time) *float64 {
 }
 
 func (h *Hub) shown(i store.Incident) Incident {
-	shown := Incident{Box: h.Name(), Alarm: i.NeedsAnswer(), OnFloor: i.Open && i.IsFall() && h.look(&i, time.Now()).onFloor}
+	shown := Incident{Box: h.Name(), Alarm: i.NeedsAnswer(), OnFloor: i.Open && i.IsFall() && h.mayBeDown(&i, time.Now())}
 	helped := i.Arrived
 	if i.Outcome == store.Helped && helped.IsZero() {
 		helped = i.Ended

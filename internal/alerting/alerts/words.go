@@ -109,6 +109,14 @@ func stillWaiting(i *store.Incident, now time.Time) string {
 	return fmt.Sprintf("%s took it, but %s.", i.TakenBy, what)
 }
 
+// outcomeWords tells receivers how an incident turned out. A carer's note stays on the box.
+func outcomeWords(i *store.Incident) string {
+	if i.Outcome == "" {
+		return ""
+	}
+	return "Outcome: " + strings.ToLower(closingWords(i, Closing{Outcome: i.Outcome})) + "."
+}
+
 // closingWords is what the logs say of a close.
 func closingWords(i *store.Incident, c Closing) string {
 	outcome := map[string]string{store.Helped: "Helped", store.GotUpAlone: "Got up alone", store.NotAFall: "Not a fall"}[c.Outcome]

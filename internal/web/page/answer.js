@@ -2,7 +2,7 @@
 
 import { change } from "./api.js";
 import { badge, button, field, hint, panel, row, say } from "./controls.js";
-import { element, redraw } from "./dom.js";
+import { element, part, redraw } from "./dom.js";
 
 /** @typedef {import("./types.js").Incident} Incident */
 
@@ -49,7 +49,7 @@ export class AnswerPanel {
   #warning = element(
     "div",
     { role: "status", hidden: true },
-    element("p", { className: "problem" }, "A camera still sees someone on the floor. Closing stops all alerts about them."),
+    element("p", { className: "problem" }, "As far as the cameras can tell, someone is still on the floor. Closing stops all alerts about them."),
     element("label", { className: "check" }, this.#anyway, "Close it all the same"),
   );
   #close = button("Close", () => this.#finish(), { id: "close", className: "primary" });
@@ -80,14 +80,21 @@ export class AnswerPanel {
 
   async #finish() {
     const outcome = [...this.#choices.querySelectorAll("input")].find((choice) => choice.checked)?.value;
-    if (!this.#incident || !outcome) return say("Choose what happened first", true);
-    if (this.#incident.on_floor && !this.#anyway.checked) return say("Someone is still on the floor. Tick the box to close it all the same", true);
+    if (!this.#incident || !outcome) return this.#ask("Choose what happened first");
+    if (this.#incident.on_floor && !this.#anyway.checked) return this.#ask("Someone is still on the floor. Tick the box to close it all the same");
     this.#sent(await answer(this.#incident, "close", { outcome, note: this.#note.value, anyway: this.#anyway.checked }), "Saved");
   }
 
   async #addNote() {
-    if (!this.#incident || !this.#note.value.trim()) return say("Write the note first", true);
+    if (!this.#incident || !this.#note.value.trim()) return this.#ask("Write the note first");
     this.#sent(await answer(this.#incident, "notes", { note: this.#note.value }), "The note is added");
+  }
+
+  /** @param {string} text What is missing. On a phone it would lie over the buttons, so they move clear of it. */
+  #ask(text) {
+    say(text, true);
+    const covered = this.#hint.getBoundingClientRect().top - part("#news").getBoundingClientRect().top;
+    scrollBy(0, Math.max(covered, 0));
   }
 
   /**
