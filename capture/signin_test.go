@@ -94,6 +94,8 @@ func TestBadSourcesAreRefusedWithoutTheirPassword(t *testing.T) {
 		{URL: "rtsp://admin:secret@127.0.0.1:99999"}:                     "port",
 		{URL: "rtsp:/admin:secret@127.0.0.1/s"}:                          "neither a file nor an address",
 		{URL: "127.0.0.1/s"}:                                             "neither a file nor an address",
+		{URL: "rtsp:/127.0.0.1/s"}:                                       "neither a file nor an address",
+		{URL: "rtsp//127.0.0.1/s"}:                                       "neither a file nor an address",
 		{URL: "localhost:554/s"}:                                         "neither a file nor an address",
 		{URL: "127.0.0.1/s?password=secret"}:                             "neither a file nor an address",
 		{URL: "rtmp://admin:secret@127.0.0.1/s"}:                         "cannot read rtmp://",

@@ -42,8 +42,8 @@ var (
 	schemePattern = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+]*)://`)
 	// secretPattern finds what may be a mistyped address, which must not be repeated as a file's name.
 	secretPattern = regexp.MustCompile(`(?is):.*@|://|pass\w*=|pwd=|token=`)
-	// hostPattern finds an address whose scheme was left out.
-	hostPattern = regexp.MustCompile(`^(\d+(\.\d+){3}|[\w.-]+:\d+)(/|$)`)
+	// hostPattern finds an address whose scheme was left out or mistyped.
+	hostPattern = regexp.MustCompile(`(?i)^(\d+(\.\d+){3}|[\w.-]+:\d+)(/|$)|^(rtsp|http)s?(:|;/|//)`)
 
 	// ErrAmbiguous says that an address holds a password whose end cannot be told.
 	ErrAmbiguous = errors.New("cannot tell where the password in the address ends; take it out, and use the username and password keys")

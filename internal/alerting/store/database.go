@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"encoding/binary"
 	"errors"
 	"os"
 	"path/filepath"
@@ -94,10 +95,28 @@ func (d *db) transact(do func(*sql.Tx) error) error {
 // peek returns a connection that changes nothing on the disk, not even the log of an unclean stop.
 // whole is false if there is a log that it cannot read.
 func peek(path string) (_ *sql.DB, whole bool) {
+	ignored := isJunkLog(path + "-wal")
 	// To read a log, SQLite needs its index. Where they are missing it would make both.
-	if _, err := os.Stat(path + "-shm"); err == nil {
+	if _, err := os.Stat(path + "-shm"); err == nil && !ignored {
 		return pool(address(path, "mode=ro&readonly_shm=1&_busy_timeout=250"), 1), true
 	}
 	_, err := os.Stat(path + "-wal")
-	return pool(address(path, "mode=ro&immutable=1"), 1), err != nil
+	return pool(address(path, "mode=ro&immutable=1"), 1), err != nil || ignored
+}
+
+// isJunkLog reports whether a write-ahead log has a header for which SQLite ignores all of it.
+// A connection that may not write the log's index would retry such a log for ten seconds on every query.
+func isJunkLog(path string) bool {
+	const magic, leastPage, mostPage = 0x377f0682, 512, 65536 // the magic's last bit gives the byte order
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var header struct{ Magic, Format, PageSize uint32 }
+	if binary.Read(file, binary.BigEndian, &header) != nil {
+		return false
+	}
+	size := header.PageSize
+	return header.Magic&^1 != magic || size < leastPage || size > mostPage || size&(size-1) != 0
 }

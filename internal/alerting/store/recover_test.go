@@ -68,6 +68,19 @@ func TestADamagedDatabaseIsSetAsideUntouchedAndWhatCanBeReadIsKept(t *testing.T)
 	}
 }
 
+func TestAFileIsReadPastALogOfJunk(t *testing.T) {
+	dir := released(t)
+	for _, suffix := range []string{"-wal", "-shm"} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, File+suffix), bytes.Repeat([]byte("junk"), 3000), 0o600))
+	}
+	file, whole := peek(filepath.Join(dir, File))
+	var peeked int
+	require.NoError(t, file.QueryRow("SELECT count(*) FROM events WHERE open").Scan(&peeked))
+	require.NoError(t, file.Close())
+	require.True(t, whole)
+	require.Equal(t, peeked, openFalls(t, open(t, dir, roomy)))
+}
+
 func TestDamageThatAWriteFindsCostsNoEvent(t *testing.T) {
 	dir := released(t)
 	require.NoError(t, open(t, dir, roomy).Close())
