@@ -31,6 +31,7 @@ func (p *Pipeline) followPeople(r *Result) {
 	}
 	r.Events, r.Room, r.Turned = p.monitor.Judge(r.Events, r.Time), p.monitor.Room(), p.monitor.Turned()
 	p.known = p.monitor.People(p.known[:0])
+	r.Moving = p.monitor.Moving() || !p.HasSecondLook() && len(p.tracked) > 0 && p.Stirring()
 	for _, known := range p.known {
 		var person Person
 		if known.Sighting >= 0 {

@@ -43,6 +43,8 @@ type Result struct {
 	*capture.Frame
 	People []Person
 	Events []Event
+	// Moving says that someone moved in this frame. The second look lets it see that under a blanket too.
+	Moving bool
 	// Model gave the scores.
 	Model *recognize.Model
 	// Room is nil until the second look has seen it. It never changes, and may be kept.

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"watchd/internal/files/analyze"
@@ -24,6 +26,9 @@ func analyzeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if rules.days = options.Days; options.Days && rules.start == "" {
+				return errors.New("--days needs --start, the time at which each video starts, such as 2027-03-01T22:30")
+			}
 			if options.Rules, err = rules.load(&flags); err != nil {
 				return err
 			}
@@ -40,6 +45,7 @@ func analyzeCommand() *cobra.Command {
 	flags.addModel(cmd)
 	flags.addBoxes(cmd)
 	rules.add(cmd)
+	cmd.Flags().BoolVar(&options.Days, "days", false, "end each video with a summary of its days and nights, and its lines' counts")
 	cmd.Flags().StringVar(&options.Annotated, "annotate", "", "write the video with boxes and actions to `PATH`: an .mp4 file, or a folder")
 	cmd.Flags().StringVar(&options.Tracks, "mot", "", "write MOTChallenge tracks to `PATH`: a .txt file, or a folder")
 	return cmd

@@ -13,7 +13,10 @@ import (
 )
 
 // ruleFlags holds the flags that run a configuration's rules on recordings.
-type ruleFlags struct{ config, camera, start string }
+type ruleFlags struct {
+	config, camera, start string
+	days                  bool // the built-in rules run even without a file
+}
 
 func (f *ruleFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.config, "config", "", "run the rules, zones and masks in this `FILE`, with its model and detector")
@@ -21,17 +24,20 @@ func (f *ruleFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.start, "start", "", "the `TIME` at which each video starts, such as 2027-03-01T22:30, for rules with hours")
 }
 
-// load returns nil without --config. It fills in the model and detector where no flag names them.
+// load returns nil without --config or --days. It fills in the model and detector where no flag names them.
 func (f *ruleFlags) load(files *fileFlags) (*analyze.Rules, error) {
-	if f.config == "" {
+	if f.config == "" && (!f.days || f.camera != "") {
 		if f.camera+f.start != "" {
 			return nil, errors.New("--camera and --start need --config")
 		}
 		return nil, nil
 	}
-	cfg, err := config.Load(f.config)
-	if err != nil {
-		return nil, err
+	cfg := config.Config{Cameras: []config.Camera{{}}}
+	var err error
+	if f.config != "" {
+		if cfg, err = config.Load(f.config); err != nil {
+			return nil, err
+		}
 	}
 	rules := &analyze.Rules{Config: &cfg}
 	var names []string

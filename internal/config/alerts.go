@@ -32,7 +32,7 @@ func (h *Heartbeat) check() (key string, err error) {
 // Events says what is kept of events, and for how long.
 type Events struct {
 	Keep        *Duration `yaml:"keep" want:"a time with its unit, such as 30d" doc:"How long events are kept."`
-	KeepRecords *Duration `yaml:"keep_records" want:"a time with its unit, such as 730d" doc:"How long incidents, confirmed falls and the log of who did what are kept."`
+	KeepRecords *Duration `yaml:"keep_records" want:"a time with its unit, such as 730d" doc:"How long days, incidents, confirmed falls and the log of who did what are kept."`
 	MaxSize     Bytes     `yaml:"max_size" want:"a size with its unit, such as 5GB" doc:"The most room for clips and snapshots."`
 	MinFree     Bytes     `yaml:"min_free" want:"a size with its unit, such as 500MB" doc:"The room that they leave on the disk."`
 	ClipBefore  *Duration `yaml:"clip_before" want:"a time with its unit, such as 8s" doc:"How long before its event a clip starts."`
@@ -134,6 +134,9 @@ func (c *Config) checkAlerts() (key string, err error) {
 		if key, err := c.checkRule(&r); err != nil {
 			return "rules." + r.Name + "." + key, err
 		}
+	}
+	if key, err := c.checkMorning(); err != nil {
+		return key, err
 	}
 	return c.checkEscalation()
 }

@@ -47,6 +47,7 @@ type Config struct {
 	Rules      []Rule     `yaml:"rules" live:"true" doc:"What raises an event, each rule under its name."`
 	Receivers  []Receiver `yaml:"receivers" live:"true" doc:"Where alerts go, each receiver under its name."`
 	Escalation Escalation `yaml:"escalation" live:"true" doc:"How a fall or another urgent event is chased."`
+	Morning    Morning    `yaml:"morning" live:"true" doc:"A daily message about the night."`
 	Heartbeat  Heartbeat  `yaml:"heartbeat" live:"true" doc:"An address that is fetched for as long as watchd works."`
 	Events     Events     `yaml:"events" live:"true" doc:"What is kept of events, and for how long."`
 	Recording  Recording  `yaml:"recording" live:"true" doc:"Where recordings are kept, and for how long."`

@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -34,6 +35,7 @@ type Line struct {
 	Name   string         `yaml:"-" json:"name"`
 	Points detect.Polygon `yaml:"points" json:"points" want:"two ends, such as [[0.5, 0.2], [0.5, 1]]" doc:"The two ends, in fractions of the picture's width and height."`
 	Alert  string         `yaml:"alert" json:"alert,omitempty" enum:"cross" doc:"What the line raises without a rule."`
+	In     string         `yaml:"in" json:"in,omitempty" enum:"left right up down" doc:"The way across that counts as in, as seen in the picture. The default is towards the picture's centre."`
 }
 
 // Mask is an area that analysis does not see.
@@ -61,6 +63,9 @@ func (l *Line) check() (key string, err error) {
 	}
 	if len(l.Points) != 2 || l.Points[0] == l.Points[1] {
 		return "points", errors.New("a line has two different points")
+	}
+	if l.In = strings.ToLower(l.In); l.In != "" && math.Abs(Segment(l.Points).Normal().Dot(Directions[l.In])) < slantNeeded {
+		return "in", errors.New("must be left, right, up or down, as seen in the picture, and lead across the line")
 	}
 	return "points", checkPoints(l.Points)
 }

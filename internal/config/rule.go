@@ -27,7 +27,7 @@ const (
 )
 
 var (
-	triggers = []string{Fall, Down, Enter, Leave, Loiter, Cross, Nobody, Offline, Covered, Frozen, Dark, Impaired}
+	triggers = []string{Fall, Down, Enter, Leave, Loiter, Cross, Nobody, BedExit, OutOfBed, NotUp, NoMovement, Offline, Covered, Frozen, Dark, Impaired}
 	// Faults are the triggers that are about the camera itself.
 	Faults = []string{Offline, Covered, Frozen, Dark, Impaired}
 	// builtIn are on for every camera that has no rule of its own for them.
@@ -40,9 +40,10 @@ func IsTrigger(name string) bool { return slices.Contains(triggers, strings.ToLo
 // Rule says what raises an event, and who is told.
 type Rule struct {
 	Name         string    `yaml:"-"`
-	When         string    `yaml:"when" enum:"fall down enter leave loiter cross nobody offline covered frozen dark impaired" doc:"What the rule waits for, unless it has an action."`
+	When         string    `yaml:"when" enum:"fall down enter leave loiter cross nobody bed_exit out_of_bed not_up no_movement offline covered frozen dark impaired" doc:"What the rule waits for, unless it has an action."`
 	Action       string    `yaml:"action" doc:"An action to wait for, such as wave."`
 	For          *Duration `yaml:"for" want:"a time with its unit, such as 5s, 10m or 2h" doc:"How long it must last."`
+	By           Clock     `yaml:"by" want:"a time of day, such as 09:30" doc:"The time by which someone must be up, for not_up."`
 	Cameras      Names     `yaml:"cameras" want:"a list of names, such as [hall, kitchen]" doc:"The cameras that the rule is for. The default is all."`
 	Zones        Names     `yaml:"zones" want:"a list of names, such as [bed]" doc:"The zones where it counts."`
 	Lines        Names     `yaml:"lines" want:"a list of names, such as [door]" doc:"The lines to cross."`
@@ -118,7 +119,7 @@ func (r *Rule) check() (key string, err error) {
 	case r.When == Nobody && len(r.Hours) == 1 && r.For.Or(0) >= time.Duration((r.Hours[0][1]-r.Hours[0][0]+minutesInDay-1)%minutesInDay+1)*time.Minute:
 		return "for", errors.New("must be shorter than the hours, since only time within them counts")
 	}
-	return "", nil
+	return r.checkRoutine()
 }
 
 // covers reports whether the rule is about a camera: one that it names, if any, with one of its zones or lines, if any.
@@ -157,8 +158,6 @@ func (c *Config) RulesFor(camera *Camera) []Rule {
 
 // checkRule finds names that stand for nothing, since a rule with one would never fire.
 func (c *Config) checkRule(r *Rule) (key string, err error) {
-	// slantNeeded is the least that a direction must run across a line, as a cosine.
-	const slantNeeded = 0.2
 	var cameras, zones, lines []string
 	for _, camera := range c.Cameras {
 		cameras = append(cameras, camera.Name)

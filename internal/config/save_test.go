@@ -44,7 +44,7 @@ var (
 	triangle = detect.Polygon{{0, 0}, {1, 0}, {1, 1}}
 	moved    = config.Layout{
 		Zones: []config.Zone{{Name: "bed", Points: detect.Polygon{{0.1, 0.25}, {1, 0}, {1, 1}}}, {Name: "chair", Points: triangle, Rest: true, Alert: config.Leave}, {Name: "123", Points: triangle, Alert: config.Enter}},
-		Lines: []config.Line{{Name: "null", Points: triangle[:2], Alert: config.Cross}},
+		Lines: []config.Line{{Name: "null", Points: triangle[:2], Alert: config.Cross, In: "down"}},
 		Masks: []config.Mask{},
 	}
 )

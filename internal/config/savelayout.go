@@ -20,16 +20,17 @@ type shape struct {
 	points detect.Polygon
 	rest   bool
 	alert  string
+	in     string
 }
 
 // sections returns the layout by its keys in the file.
 func (l Layout) sections() map[string][]shape {
 	s := map[string][]shape{}
 	for _, z := range l.Zones {
-		s["zones"] = append(s["zones"], shape{z.Name, z.Points, z.Rest, strings.ToLower(z.Alert)})
+		s["zones"] = append(s["zones"], shape{z.Name, z.Points, z.Rest, strings.ToLower(z.Alert), ""})
 	}
 	for _, line := range l.Lines {
-		s["lines"] = append(s["lines"], shape{name: line.Name, points: line.Points, alert: strings.ToLower(line.Alert)})
+		s["lines"] = append(s["lines"], shape{name: line.Name, points: line.Points, alert: strings.ToLower(line.Alert), in: strings.ToLower(line.In)})
 	}
 	for _, m := range l.Masks {
 		s["masks"] = append(s["masks"], shape{name: m.Name, points: m.Points})
@@ -99,12 +100,14 @@ func fillSection(key, section *yaml.Node, old, wanted []shape) error {
 		if was.rest != s.rest {
 			setEntry(value, "rest", yaml.Node{Kind: yaml.ScalarNode, Value: strconv.FormatBool(s.rest)})
 		}
-		switch s.alert {
-		case was.alert:
-		case "":
-			removeEntry(name, value, "alert")
-		default:
-			setEntry(value, "alert", yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s.alert})
+		for _, word := range [...]struct{ key, was, is string }{{"alert", was.alert, s.alert}, {"in", was.in, s.in}} {
+			switch word.is {
+			case word.was:
+			case "":
+				removeEntry(name, value, word.key)
+			default:
+				setEntry(value, word.key, yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: word.is})
+			}
 		}
 	}
 	if len(wanted) == 0 {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"math"
 
 	"watchd/detect"
@@ -28,3 +29,17 @@ func (l Segment) Meets(o Segment) bool {
 
 // Directions are the ways to cross a line, as seen in the picture.
 var Directions = map[string]detect.Point{"left": {-1, 0}, "right": {1, 0}, "up": {0, -1}, "down": {0, 1}}
+
+// slantNeeded is the least that a direction must run across a line, as a cosine.
+const slantNeeded = 0.2
+
+// Inward returns a number with the sign of Side on the side of the line that counts as in.
+// A line through the picture's centre leads in to the right, or else down.
+func (l *Line) Inward() float64 {
+	const throughCentre = 0.001
+	segment := Segment(l.Points)
+	if side := segment.Side(detect.Point{0.5, 0.5}); l.In == "" && math.Abs(side) > throughCentre {
+		return side
+	}
+	return cmp.Or(segment.Normal().Dot(Directions[cmp.Or(l.In, "right")]), segment.Normal().Dot(Directions["down"]))
+}

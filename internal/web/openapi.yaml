@@ -581,6 +581,36 @@ paths:
       responses:
         "200": {description: UTF-8 with a byte order mark, content: {text/csv: {}}}
         default: {$ref: "#/components/responses/Error"}
+  /api/days:
+    get:
+      summary: List a room's days, newest first
+      parameters: &days
+        - &room {name: camera, in: query, description: Any camera of the room. It is needed if the box has several, schema: {type: string}}
+        - {name: limit, in: query, description: How many days, schema: {type: integer, minimum: 1, maximum: 3660, default: 731}}
+      responses:
+        "200": {description: The days, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Day"}}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/days.csv:
+    get:
+      summary: Export a room's days, oldest first
+      parameters: *days
+      responses:
+        "200": {description: UTF-8 with a byte order mark, content: {text/csv: {}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/counts:
+    get:
+      summary: List the crossings of a room's lines by the hour, oldest first
+      parameters: &counts [*room, *since, *until]
+      responses:
+        "200": {description: The hours with any crossing, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Count"}}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/counts.csv:
+    get:
+      summary: Export the crossings of a room's lines
+      parameters: *counts
+      responses:
+        "200": {description: UTF-8 with a byte order mark, content: {text/csv: {}}}
+        default: {$ref: "#/components/responses/Error"}
   /api/log:
     get:
       summary: List who did what, newest first
@@ -771,6 +801,50 @@ components:
     Layout:
       description: Zones, lines and masks
       content: {application/json: {schema: {$ref: "#/components/schemas/Layout"}}}
+    Day:
+      type: object
+      additionalProperties: false
+      required: [day, bed_exits, walk_seconds, unseen_seconds]
+      properties:
+        day: {type: string, format: date, description: It runs from noon on this date until the next noon}
+        start: {type: string, format: date-time}
+        end: {type: string, format: date-time}
+        over: {type: boolean}
+        bed_exits: {type: integer, description: By day or night}
+        walk_seconds: {type: number}
+        sit_seconds: {type: number}
+        lie_seconds: {type: number}
+        unseen_seconds: {type: number}
+        company_seconds: {type: number, description: With several people in view}
+        blurred: {type: boolean, description: Company blurs the totals}
+        walk_speed: {type: number, description: The median in metres a second for someone 1.65 m tall}
+        walks: {type: integer, description: How many stretches that is from}
+        rise_seconds: {type: number, description: The median time to rise from a seat}
+        night:
+          type: object
+          additionalProperties: false
+          properties:
+            to_bed: {type: string, format: date-time}
+            up: {type: string, format: date-time}
+            still_in_bed: {type: boolean}
+            exits: {type: array, items: {type: object, properties: {time: {type: string, format: date-time}, seconds: {type: number}}}}
+            unseen_seconds: {type: number}
+        band:
+          type: array
+          description: The times in which the bed was seen
+          items: {type: object, properties: {from: {type: string, format: date-time}, until: {type: string, format: date-time}, in_bed: {type: boolean}}}
+        figures: {type: object, additionalProperties: {type: number}, description: Those seen well enough to compare. to_bed and up are minutes on the clock since noon}
+        usual: {type: object, additionalProperties: {type: number}}
+        changes: {type: array, items: {type: object, properties: {figure: {type: string}, value: {type: number}, usual: {type: number}}}}
+        summary: {type: string}
+    Count:
+      type: object
+      additionalProperties: false
+      properties:
+        hour: {type: string, format: date-time}
+        line: {type: string}
+        in: {type: integer}
+        out: {type: integer}
     CameraState:
       description: The camera's state
       content: {application/json: {schema: {$ref: "#/components/schemas/CameraState"}}}
@@ -907,7 +981,7 @@ components:
         open: {type: boolean}
         incident: {type: integer, format: int64, description: Shared by the events of one incident or fault}
         ended: {type: string, format: date-time}
-        ended_by: {type: string, description: "up, seen, recovered, arrived, configuration, or who closed it"}
+        ended_by: {type: string, description: "up, seen, back, moved, recovered, arrived, configuration, or who closed it"}
         acknowledged: {type: string, format: date-time}
         acknowledged_by: {type: string}
         repeats: {type: integer}
@@ -991,6 +1065,7 @@ components:
           type: array
           items: {type: array, minItems: 2, maxItems: 2, items: {type: number, minimum: 0, maximum: 1}}
         rest: {type: boolean, description: "Zones only: lying here is no fall"}
+        in: {type: string, enum: [left, right, up, down], description: The way across a line that counts as in}
         alert: {type: string, enum: [enter, leave, loiter, cross], description: "What it raises without a rule: cross for a line, the others for a zone"}
     Layout:
       type: object
@@ -1011,6 +1086,11 @@ components:
         action: {type: string}
         fall: {type: boolean}
         fault: {type: boolean}
+        bed: {type: string, enum: ["", in, edge, out], description: Empty if no bed is known or it cannot be seen}
+        bed_exit: {type: boolean}
+        out_of_bed: {type: boolean}
+        not_up: {type: boolean}
+        no_movement: {type: boolean}
         pause_minutes: {type: integer}
         pause_ends: {type: string, format: date-time}
         sight: {$ref: "#/components/schemas/Sight"}

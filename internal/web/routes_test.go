@@ -42,6 +42,7 @@ var (
 		"GET /api/events", "GET /api/events.csv", "GET /api/events/live", "GET /api/events/filters", "GET /api/events/{event}",
 		"GET /api/events/{event}/snapshot", "GET /api/events/{event}/clip", "GET /api/events/{event}/boxes",
 		"GET /api/incidents", "GET /api/incidents/{incident}", "GET /api/report", "GET /api/report.csv",
+		"GET /api/days", "GET /api/days.csv", "GET /api/counts", "GET /api/counts.csv",
 	}
 
 	forCarers = []string{

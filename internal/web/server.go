@@ -65,6 +65,7 @@ func (s *Server) routes() *router {
 	s.incidentRoutes(mux)
 	s.acknowledgeRoutes(mux)
 	s.reportRoutes(mux)
+	s.dayRoutes(mux)
 	s.auditRoutes(mux)
 	s.alertRoutes(mux)
 	s.learningRoutes(mux)

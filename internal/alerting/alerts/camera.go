@@ -46,6 +46,7 @@ type Camera struct {
 	labels     []stream.Label
 	room       *detect.Room
 	remembered string // what its sight has learned, as last saved
+	routine    string // its beds and its perspective, as last saved
 	sightings  sightings
 	counted    time.Time          // activity has been counted up to here
 	activity   map[string]float64 // seconds by action, not yet saved

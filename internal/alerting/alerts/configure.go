@@ -133,6 +133,7 @@ func (h *Hub) configure(cfg *config.Config, running jobs) {
 	added := slices.DeleteFunc(slices.Clone(s.cameras), func(cam *Camera) bool { return old.cameraWithID(cam.id) != nil })
 	h.reporter("reading pauses")(h.resumePauses(added))
 	h.reporter("reading what cameras know of their rooms")(h.resumeSight(added))
+	h.reporter("reading what cameras know of their beds")(h.resumeRoutine(added))
 	known := Warnings(old.Config)
 	for _, warning := range Warnings(cfg) {
 		if !slices.Contains(known, warning) {

@@ -97,6 +97,6 @@ func TestHomeAssistantHearsOfAddedAndRemovedCameras(t *testing.T) {
 				attic, stale = attic+strings.Count(topic, "/attic_"), stale+strings.Count(strings.ToLower(topic), "/mum")
 			}
 		}
-		return attic == 9 && stale == 0
+		return attic == 14 && stale == 0
 	})
 }

@@ -17,6 +17,7 @@ import (
 	"watchd/internal/alerting/rules"
 	"watchd/internal/alerting/store"
 	"watchd/internal/config"
+	"watchd/internal/routine/days"
 )
 
 const (
@@ -62,6 +63,7 @@ type Hub struct {
 	open        map[int64]*openEvent
 	incidents   map[int64]*store.Incident  // the open ones
 	coverage    map[string]*store.Coverage // by room, not yet saved
+	diaries     map[string]*days.Diary     // by room
 	ticked      time.Time
 	downloads   map[[2]string]time.Time // the latest, by who and what
 	filming     map[int64]*film
@@ -85,7 +87,7 @@ func Open(cfg config.Config, log *zap.Logger, mask func(string) string) (*Hub, e
 		pings: make(chan struct{}), configs: make(chan configuring),
 		open: map[int64]*openEvent{}, filming: map[int64]*film{}, unsaved: noChanges(), subscribers: map[chan store.Event]struct{}{},
 		incidents: map[int64]*store.Incident{}, coverage: map[string]*store.Coverage{}, ticked: time.Now(), downloads: map[[2]string]time.Time{},
-		troubles: troubles{current: map[string]string{}},
+		diaries: map[string]*days.Diary{}, troubles: troubles{current: map[string]string{}},
 	}
 	h.file.Store(&FileState{NeedsRestart: []string{}})
 	h.setup.Store(h.newSetup(&cfg, &setup{Config: &config.Config{}}))
@@ -111,6 +113,7 @@ func (h *Hub) resume() {
 	h.countCoverage(time.Now()) // so that the first save has every room
 	h.recordConfiguration(h.setup.Load().Config)
 	h.reporter("reading events")(errors.Join(idErr, keyErr, h.resumeDelivery(), h.resumeIncidents(), h.resumePauses(h.setup.Load().cameras), h.resumeSight(h.setup.Load().cameras)))
+	h.reporter("reading what cameras know of their beds")(h.resumeRoutine(h.setup.Load().cameras))
 }
 
 // Close makes a last try at what is unsaved, and closes the store. Run must have returned, if it was called.
@@ -153,6 +156,7 @@ func (h *Hub) Run(ctx context.Context, well func() bool) {
 	h.saveActivity()
 	h.saveCoverage()
 	h.saveSight()
+	h.saveDays()
 }
 
 // Responsive waits for Run's loop to come round. It does not while the hub is stuck, as on a dying disk.
@@ -173,6 +177,7 @@ func (h *Hub) tick() {
 	h.finishFilms(func(f *film) bool { return now.After(f.ends) })
 	defer h.change()()
 	h.countCoverage(now)
+	h.keepDays(now.In(h.Location()))
 	h.chase(now)
 }
 
@@ -184,6 +189,8 @@ func (h *Hub) doChores(ctx context.Context, settings config.Events) {
 		h.saveActivity()
 		h.saveCoverage()
 		h.saveSight()
+		h.saveDays()
+		h.sendMorning()
 		h.checkDisk()
 		if time.Since(expired) >= min(expireEvery, settings.Keep.Or(expireEvery)) {
 			var err error

@@ -18,7 +18,7 @@ const (
 
 // lasts reports whether the rules know when an action is over. Others, such as a wave, are over at once.
 func lasts(action string) bool {
-	return config.OnFloor(action) || action == config.Nobody || slices.Contains(config.Faults, action)
+	return config.OnFloor(action) || action == config.Nobody || action != config.BedExit && slices.Contains(config.Routine, action) || slices.Contains(config.Faults, action)
 }
 
 // isUrgent allows for the built-in rules, which have no name.

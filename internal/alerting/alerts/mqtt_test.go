@@ -72,7 +72,7 @@ func TestDiscoveryFollowsHomeAssistantsSchema(t *testing.T) {
 		}
 		ids[message["unique_id"]], some = true, topic
 	}
-	require.Len(t, ids, 9)
+	require.Len(t, ids, 14)
 	require.Zero(t, b.Cameras()[0].PauseMinutes, "a retained command is stale")
 
 	b.stop()

@@ -85,6 +85,7 @@ func (h *Hub) awaitWrite(patience time.Duration) {
 	for _, l := range delivered {
 		h.forget(l.Receiver, l.ID)
 	}
+	u.Days = newestDays(slices.Concat(w.Days, u.Days))
 	u.Activity, u.Coverage, u.Log = latest(w.Activity, u.Activity), latest(w.Coverage, u.Coverage), latest(w.Log, u.Log)
 }
 

@@ -199,6 +199,7 @@ func (h *Hub) Cameras() []notify.Camera {
 	for i, cam := range h.setup.Load().cameras {
 		cam.mu.Lock()
 		c := notify.Camera{ID: cam.id, Privacy: cam.privacy, Name: cam.name, Online: cam.feed().Online, Sight: cam.engine.Sight().State()}
+		c.Bed, c.BedExit = cam.engine.Bed()
 		if cam.pauseEnds.IsZero() {
 			c.People, c.Action, c.Occupied = cam.engine.Presence()
 		} else {
@@ -207,6 +208,10 @@ func (h *Hub) Cameras() []notify.Camera {
 		cam.mu.Unlock()
 		for _, o := range h.open {
 			c.Fall = c.Fall || o.CameraID == c.ID && config.OnFloor(o.Action)
+			if o.CameraID == c.ID {
+				c.OutOfBed, c.NotUp = c.OutOfBed || o.Action == config.OutOfBed, c.NotUp || o.Action == config.NotUp
+				c.NoMovement = c.NoMovement || o.Action == config.NoMovement
+			}
 			c.Fault = c.Fault || o.CameraID == c.ID && slices.Contains(config.Faults, o.Action)
 		}
 		cameras[i] = c

@@ -35,6 +35,14 @@ func describe(e rules.Event) string {
 		return "Someone has crossed " + e.Zone + ", going " + e.Direction
 	case config.Nobody:
 		return "Nobody has been seen" + cmp.Or(in, " up and about") + " for " + held
+	case config.BedExit:
+		return "Someone is getting out of " + cmp.Or(e.Zone, "bed")
+	case config.OutOfBed:
+		return "Someone has been out of " + cmp.Or(e.Zone, "bed") + " for " + held
+	case config.NotUp:
+		return "Nobody has been seen to get up from " + cmp.Or(e.Zone, "bed") + " this morning"
+	case config.NoMovement:
+		return "No movement has been seen for " + held
 	case config.Offline, config.Covered, config.Frozen, config.Dark, config.Impaired:
 		return describeFault(e)
 	}
@@ -94,7 +102,7 @@ func word(kind, box string, e store.Event) (heading, message string) {
 	case notify.Acknowledged:
 		return heading + ", acknowledged", fmt.Sprintf("Acknowledged by %s (%s). The alert was: %s", e.AcknowledgedBy, e.Acknowledged.Format(layout), what)
 	case notify.Ended:
-		how := map[string]string{rules.Up: "They are up again", didArrive: "Someone has come", rules.Seen: "Someone has been seen", rules.Recovered: "The camera works again", rules.Configuration: "Its rule or camera was removed"}
+		how := map[string]string{rules.Up: "They are up again", didArrive: "Someone has come", rules.Seen: "Someone has been seen", rules.Back: "They are back in bed", rules.Moved: "Someone has moved", rules.Recovered: "The camera works again", rules.Configuration: "Its rule or camera was removed"}
 		return heading + ", over", fmt.Sprintf("%s (%s). The alert was: %s", cmp.Or(how[e.EndedBy], "Closed by "+e.EndedBy), e.Ended.Format(layout), what)
 	}
 	return heading, what

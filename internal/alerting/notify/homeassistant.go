@@ -84,6 +84,11 @@ func (m *mqtt) entities(camera string) []entity {
 		{"binary_sensor", "Camera fault", onOff("fault", "problem")},
 		{"binary_sensor", "Occupancy", needsPicture(onOff("occupied", "occupancy"))},
 		{"sensor", "Action", needsPicture(object{"state_topic": state, "value_template": read("value_json.action or 'nobody'"), "icon": "mdi:walk"})},
+		{"sensor", "Bed", needsPicture(object{"state_topic": state, "value_template": read("value_json.bed or 'unknown'"), "icon": "mdi:bed"})},
+		{"binary_sensor", "Bed exit", onOff("bed_exit", "problem")},
+		{"binary_sensor", "Out of bed", onOff("out_of_bed", "problem")},
+		{"binary_sensor", "Not up", onOff("not_up", "problem")},
+		{"binary_sensor", "No movement", onOff("no_movement", "problem")},
 		{"sensor", "Sight", object{
 			"state_topic": state, "value_template": read("value_json.sight.cause | default('good')"), "icon": "mdi:eye",
 			"json_attributes_topic": state, "json_attributes_template": "{{ (value_json.sight if value else {}) | tojson }}",

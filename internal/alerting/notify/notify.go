@@ -9,6 +9,7 @@ import (
 	"watchd/internal/alerting/store"
 	"watchd/internal/config"
 	"watchd/internal/live/sight"
+	"watchd/internal/routine/bed"
 )
 
 // The kinds of alert.
@@ -20,6 +21,7 @@ const (
 	Acknowledged = "acknowledged"
 	Ended        = "ended"
 	Test         = "test"
+	Morning      = "morning"
 )
 
 // Alert is one message about an event.
@@ -55,7 +57,8 @@ func (a *Alert) rank() rank {
 	switch {
 	case a.Kind == Test, a.Event.Urgent && (a.Kind == Raised || a.Kind == Escalated || a.Kind == Reminder):
 		return vital
-	case a.Event.Urgent, a.Event.Action == config.Nobody, slices.Contains(config.Faults, a.Event.Action):
+	case a.Event.Urgent, a.Event.Action == config.Nobody, a.Kind == Morning, a.Event.Action != config.BedExit && slices.Contains(config.Routine, a.Event.Action),
+		slices.Contains(config.Faults, a.Event.Action):
 		return important
 	}
 	return routine
@@ -111,6 +114,12 @@ type Camera struct {
 	// Fall is on from a fall or down until the person is up, and Fault while a camera fault is open.
 	Fall  bool `json:"fall"`
 	Fault bool `json:"fault"`
+	// Bed is empty if none is known, or it cannot be seen. The others are on while their rules' events last.
+	Bed        bed.State `json:"bed"`
+	BedExit    bool      `json:"bed_exit"`
+	OutOfBed   bool      `json:"out_of_bed"`
+	NotUp      bool      `json:"not_up"`
+	NoMovement bool      `json:"no_movement"`
 	// PauseMinutes is what is left of a pause, rounded up.
 	PauseMinutes int       `json:"pause_minutes"`
 	PauseEnds    time.Time `json:"pause_ends,omitzero"`

@@ -56,6 +56,8 @@ func (e *Engine) Configure(rules []config.Rule, layout config.Layout) []Event {
 	}
 	e.house.enrol(e.camera, absences)
 	e.sight.SetLayout(layout)
+	e.routine.beds.Zones = layout.Rest()
+	e.routine.counter.setLines(layout.Lines)
 	e.carryOver(old)
 	return e.events
 }

@@ -57,6 +57,10 @@ var usual = map[string]struct{ hold, cooldown time.Duration }{
 	config.Enter:  {500 * time.Millisecond, 30 * time.Second},
 	config.Leave:  {2 * time.Second, 30 * time.Second},
 	config.Loiter: {time.Minute, 5 * time.Minute},
+
+	config.BedExit:    {0, 10 * time.Second},
+	config.OutOfBed:   {20 * time.Minute, 0},
+	config.NoMovement: {3 * time.Hour, 0},
 }
 
 // check is one rule at one place: a zone, a line, or the whole picture.
@@ -69,6 +73,7 @@ type check struct {
 	incident       int64 // while a fault or an absence is open
 	opened         time.Duration
 	fault          fault
+	habit          habit
 }
 
 // Engine runs one camera's rules. It is not safe for concurrent use.
@@ -85,6 +90,7 @@ type Engine struct {
 	alarms    []*alarm
 	lastFrame time.Duration
 	sight     sight.Monitor
+	routine   routine
 	incidents int64
 	events    []Event
 }
@@ -100,6 +106,7 @@ func (e *Engine) Step(r *watch.Result, now Moment) []Event {
 	e.sight.See(r, e.sightMoment())
 	if !r.Damaged {
 		e.follow(r.People)
+		e.seeRoutine(r)
 	}
 	e.noteFalls(r.Events)
 	return e.judge(!r.Damaged)
@@ -122,9 +129,12 @@ func (e *Engine) begin(now Moment) {
 }
 
 func (e *Engine) judge(peopleToo bool) []Event {
+	e.noteSight()
 	for i, rule := range e.checks {
 		switch rule.When {
-		case config.Fall, config.Down:
+		case config.Fall, config.Down, config.BedExit:
+		case config.OutOfBed, config.NotUp, config.NoMovement:
+			e.judgeRoutine(rule)
 		case config.Nobody:
 			e.judgeAbsence(rule)
 		case config.Offline, config.Covered, config.Frozen, config.Dark, config.Impaired:

@@ -83,6 +83,7 @@ func (e *Engine) judgeAlarms() {
 func (e *Engine) Restart(pipeline People) (onFloor bool) {
 	e.people, e.pipeline = nil, pipeline
 	e.sight.Restart()
+	e.routine.beds.Restart()
 	for _, a := range e.alarms {
 		a.person = pipeline.Resume(a.box, e.now.At-a.since)
 	}

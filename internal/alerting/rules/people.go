@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"watchd/detect"
+	"watchd/internal/routine/gait"
 	"watchd/watch"
 )
 
@@ -27,6 +28,7 @@ type person struct {
 	action   string
 	state    detect.State
 	present  bool
+	walks    bool
 	lifeless bool // probably furniture, and so no sign of anyone
 	lastSeen time.Duration
 	holds    []hold // by check
@@ -82,7 +84,7 @@ func (e *Engine) follow(tracks []watch.Person) {
 			e.people = append(e.people, p)
 		}
 		p.track, p.box, p.action, p.present, p.lastSeen = t.ID, box, t.Action, true, e.now.At
-		p.lifeless, p.state = t.Lifeless, t.State
+		p.lifeless, p.state, p.walks = t.Lifeless, t.State, gait.Walks(t)
 	}
 	crowded := len(e.people) > len(tracks)+maxLost
 	e.people = slices.DeleteFunc(e.people, func(p *person) bool {

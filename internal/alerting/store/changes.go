@@ -22,6 +22,8 @@ type Changes struct {
 	Posted, Delivered []Letter
 	// Settings are small values to remember. An empty one is forgotten.
 	Settings map[string]string
+	// Days replace those of their rooms and dates.
+	Days []Day
 	// Activity, Coverage and Log are added to what is stored.
 	Activity []Activity
 	Coverage []Coverage
@@ -30,7 +32,7 @@ type Changes struct {
 
 // Empty reports whether there is nothing to save.
 func (c *Changes) Empty() bool {
-	return len(c.Events)+len(c.Incidents)+len(c.Coverage)+len(c.Log)+len(c.Posted)+len(c.Delivered)+len(c.Settings)+len(c.Activity) == 0
+	return len(c.Events)+len(c.Days)+len(c.Incidents)+len(c.Coverage)+len(c.Log)+len(c.Posted)+len(c.Delivered)+len(c.Settings)+len(c.Activity) == 0
 }
 
 // Save makes changes last. On a full disk it gives up old clips to do so, and it replaces a damaged database.
@@ -86,6 +88,9 @@ func (c *Changes) apply(tx *sql.Tx) (err error) {
 		exec(`INSERT INTO coverage VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET name = excluded.name, until = excluded.until,
 			watched = watched + excluded.watched, paused = paused + excluded.paused, pauses = pauses + excluded.pauses`,
 			r.Until.Format(time.DateOnly), r.RoomID, r.Room, r.Since.UnixMilli(), r.Until.UnixMilli(), r.Watched, r.Paused, r.Pauses)
+	}
+	for _, d := range c.Days {
+		exec("INSERT OR REPLACE INTO days VALUES (?, ?, ?, ?)", d.RoomID, d.Day, 1000*d.Last, asJSON(d.Record))
 	}
 	for _, l := range c.Posted {
 		exec("INSERT OR IGNORE INTO outbox VALUES (?, ?, ?)", l.Receiver, l.ID, string(l.JSON))

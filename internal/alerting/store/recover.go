@@ -109,7 +109,7 @@ func (s *Store) standInFor(trouble error) *db {
 	return &db{write: s.standIn.write, read: s.standIn.read, trouble: trouble}
 }
 
-// salvage copies what it can read of a file in any format: incidents, the log, pauses, the alerts that wait, and the latest events.
+// salvage copies what it can read of a file in any format: incidents, days, the log, pauses, the alerts that wait, and the latest events.
 func (s *Store) salvage(path string, into *db) {
 	file, _ := peek(path)
 	defer file.Close()
@@ -126,6 +126,7 @@ func (s *Store) salvage(path string, into *db) {
 	}
 	c.Log, _ = collect(file, scanJSON[Entry], "SELECT json FROM log ORDER BY id DESC LIMIT ?", salvaged)
 	slices.Reverse(c.Log)
+	c.Days = allDays(file)
 	c.Posted, _ = outbox(file)
 	settings, _ := collect(file, func(rows *sql.Rows, s *[2]string) error { return rows.Scan(&s[0], &s[1]) }, "SELECT key, value FROM settings")
 	for _, setting := range settings {

@@ -197,6 +197,7 @@ func (s *Store) Expire(now time.Time) (more bool, err error) {
 func (s *Store) expireRecords(oldest time.Time) (err error) {
 	for _, query := range []string{
 		"DELETE FROM incidents WHERE time BETWEEN ? AND ? AND NOT open",
+		"DELETE FROM days WHERE time BETWEEN ? AND ?",
 		"DELETE FROM log WHERE time BETWEEN ? AND ?",
 		"DELETE FROM coverage WHERE until BETWEEN ? AND ?",
 	} {

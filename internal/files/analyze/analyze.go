@@ -31,6 +31,8 @@ type Options struct {
 	Annotated, Tracks string
 	// Rules may be nil.
 	Rules *Rules
+	// Days adds a summary of each video's days. It needs Rules with a Start.
+	Days bool
 }
 
 type frameLine struct {
@@ -100,8 +102,12 @@ func analyzeOne(ctx context.Context, o Options, video string, extra *outputs, em
 	}
 	defer flush()
 	encoder, shown := json.NewEncoder(&lines), []stream.Label{}
-	judge := o.Rules.eventLines(video)
-	return o.Analyze(ctx, video, func(frame *capture.Frame, r *watch.Result) error {
+	var record *diary
+	if o.Days {
+		record = &diary{}
+	}
+	judge := o.Rules.eventLines(video, record)
+	err := o.Analyze(ctx, video, func(frame *capture.Frame, r *watch.Result) error {
 		if r == nil {
 			return extra.annotate(frame, shown)
 		}
@@ -118,6 +124,12 @@ func analyzeOne(ctx context.Context, o Options, video string, extra *outputs, em
 		}
 		return errors.Join(err, extra.annotate(frame, shown), extra.track(r))
 	})
+	if o.Days {
+		for _, line := range record.lines(video) {
+			err = errors.Join(err, encoder.Encode(line))
+		}
+	}
+	return err
 }
 
 func seconds(t time.Duration) float64 {

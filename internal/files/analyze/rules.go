@@ -27,7 +27,10 @@ func (o *Rules) Apply(files *batch.Files) {
 }
 
 // Judge returns the function that runs the daemon's rules on one video's results. Nil rules are the default ones.
-func (o *Rules) Judge() func(*watch.Result) []rules.Event {
+func (o *Rules) Judge() func(*watch.Result) []rules.Event { return o.judge(nil) }
+
+// judge also keeps a diary, if there is one.
+func (o *Rules) judge(d *diary) func(*watch.Result) []rules.Event {
 	o = cmp.Or(o, &Rules{Config: &config.Config{}, Camera: &config.Camera{}})
 	engine := rules.New(&rules.House{}, o.Camera.Name, o.Config.RulesFor(o.Camera), o.Camera.Layout())
 	return func(r *watch.Result) []rules.Event {
@@ -35,12 +38,16 @@ func (o *Rules) Judge() func(*watch.Result) []rules.Event {
 		if !o.Start.IsZero() {
 			now.Wall = o.Start.Add(r.Time)
 		}
-		return engine.Step(r, now)
+		events := engine.Step(r, now)
+		if d != nil {
+			d.add(now.Wall, engine.Glance())
+		}
+		return events
 	}
 }
 
 // eventLines returns the function that gives each frame's events: without rules, the pipeline's own.
-func (o *Rules) eventLines(video string) func(*watch.Result) []eventLine {
+func (o *Rules) eventLines(video string, d *diary) func(*watch.Result) []eventLine {
 	if o == nil {
 		return func(r *watch.Result) (lines []eventLine) {
 			for _, e := range r.Events {
@@ -49,7 +56,7 @@ func (o *Rules) eventLines(video string) func(*watch.Result) []eventLine {
 			return lines
 		}
 	}
-	judge := o.Judge()
+	judge := o.judge(d)
 	return func(r *watch.Result) (lines []eventLine) {
 		for _, e := range judge(r) {
 			lines = append(lines, eventLine{"event", video, seconds(r.Time), e.Action, e.Track, e.Rule, e.Zone, e.Direction})

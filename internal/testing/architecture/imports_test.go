@@ -25,7 +25,8 @@ var (
 	// stages are in the order that a frame, and then its event, passes them. The last two call the rest.
 	stages = []string{
 		"capture", "detect", "flow", "recognize", "adapt", "viewbridge", "internal/people", "watch", "stream", "internal/live/sight", "internal/live/camera",
-		"internal/live/learning", "internal/recording", "internal/alerting/rules", "internal/alerting/store", "internal/alerting/notify", "internal/alerting/alerts", "internal/web", "internal/daemon",
+		"internal/live/learning", "internal/routine/bed", "internal/routine/gait", "internal/routine/days",
+		"internal/recording", "internal/alerting/rules", "internal/alerting/store", "internal/alerting/notify", "internal/alerting/alerts", "internal/web", "internal/daemon",
 	}
 )
 

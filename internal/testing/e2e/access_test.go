@@ -84,7 +84,7 @@ func TestAViewerBehindAProxyOnlyWatchesAndIsShutOutAtOnce(t *testing.T) {
 	b.open(link + "#system")
 	b.awaitState("Live")
 	b.screenshot("view-only")
-	require.Equal(t, "Live,Events,Recordings,Report,Sign out", evaluate[string](b,
+	require.Equal(t, "Live,Days,Events,Recordings,Report,Sign out", evaluate[string](b,
 		`[...document.querySelectorAll("nav a, button:not(#sound)")].filter((e) => e.checkVisibility()).map((e) => e.textContent).join()`))
 	for _, width := range []int64{320, 390, 490} {
 		run(b, chromedp.EmulateViewport(width, 700))

@@ -2,6 +2,7 @@
 
 import { setTitle, showBanners } from "./banners.js";
 import { complain } from "./controls.js";
+import { showDays } from "./days.js";
 import { element, part, vector } from "./dom.js";
 import { showEvents } from "./events.js";
 import { cameraNames, followHouse, forever, onAlerts } from "./house.js";
@@ -24,6 +25,7 @@ import { showZones } from "./zones.js";
 /** @type {{title: string, show: Show, icon: string, admin?: boolean}[]} The first is the start page. An icon is a path in a square of 24. */
 const allViews = [
   { title: "Live", show: showLive, icon: "M3 6h12v12H3zM15 10l6-3v10l-6-3" },
+  { title: "Days", show: showDays, icon: "M20 14a8 8 0 1 1-10-10 7 7 0 0 0 10 10z" },
   { title: "Events", show: showEvents, icon: "M4 17h16l-2-3v-4a6 6 0 0 0-12 0v4zM10 21h4" },
   { title: "Recordings", show: showRecordings, icon: "M3 12a9 9 0 1 0 3-6.7L3 8M3 3v5h5M12 7v5l3 2" },
   { title: "Report", show: showReport, icon: "M6 3h9l4 4v14H6zM9 12h7M9 16h7" },

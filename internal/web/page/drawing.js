@@ -12,7 +12,7 @@ import { element, place, vector } from "./dom.js";
 export const KINDS = ["zones", "lines", "masks"];
 
 /** What a new shape starts with: whoever draws a zone or a line expects to hear of it. */
-const FRESH = { zones: { rest: false, alert: "enter" }, lines: { alert: "cross" }, masks: {} };
+const FRESH = { zones: { rest: false, alert: "enter" }, lines: {}, masks: {} };
 
 /** A click this near a corner, in pixels, is on it. */
 const NEAR_PX = 12;

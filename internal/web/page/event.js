@@ -11,7 +11,7 @@ import { exactMoment } from "./words.js";
 /** @typedef {import("./types.js").Event} Event */
 
 /** @type {Record<string, string>} */
-const ENDINGS = { up: "they got up", seen: "someone was seen", arrived: "someone came", recovered: "the camera works again", configuration: "its rule or camera was removed" };
+const ENDINGS = { up: "they got up", seen: "someone was seen", back: "they were back in bed", moved: "someone moved", arrived: "someone came", recovered: "the camera works again", configuration: "its rule or camera was removed" };
 
 /**
  * @param {Event} event

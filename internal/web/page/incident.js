@@ -25,6 +25,8 @@ const STEPS = {
   arrived: "A second person arrived",
   up: "Seen up again",
   seen: "Someone was seen",
+  back: "Back in bed",
+  moved: "Someone moved",
   recovered: "The camera works again",
   configuration: "Its rule or camera was removed",
   note: "Note",

@@ -1,6 +1,7 @@
 /** One camera's card: its name, state, picture and people. */
 
-import { element } from "./dom.js";
+import { badge } from "./controls.js";
+import { element, redraw } from "./dom.js";
 import { onAlerts } from "./house.js";
 import { caption, colourOf } from "./overlay.js";
 import { PauseControl } from "./pause.js";
@@ -10,12 +11,17 @@ import { advice, troubleOf } from "./sight.js";
 import { talkButton } from "./talk.js";
 
 const STALE = ["frozen", "covered"];
+const BED = { in: "In bed", edge: "On the edge of the bed", out: "Out of bed" };
+/** @type {["bed_exit" | "out_of_bed" | "not_up" | "no_movement", string][]} */
+const WARNINGS = [["bed_exit", "Getting out of bed"], ["out_of_bed", "Out of bed too long"], ["not_up", "Not up yet"], ["no_movement", "No movement"]];
 
 export class Tile {
   #state = element("span", { className: "state quiet", role: "status" });
   #notice = element("p", { className: "notice" });
   #caveat = element("p", { className: "caveat", role: "status", hidden: true });
   #people = element("ul", { className: "people", ariaLabel: "People in view" });
+  #bed = element("p", { className: "bed row", role: "status", hidden: true });
+  #inBed = false;
   #private = element("span", { className: "badge", hidden: true, title: "Privacy mode: only outlines are shown and stored" }, "Private");
   #fall = element("a", { className: "badge bad", hidden: true, title: "Show the fall that is still open" }, "Fall");
   #closed = new AbortController();
@@ -46,11 +52,15 @@ export class Tile {
     };
     this.#talk = Object.assign(talkButton(name, this.#closed.signal), { hidden: true });
     const footer = element("footer", {}, this.#people, this.#listen, this.#talk, pause.button);
-    this.root = element("section", { className: "tile card", ariaLabel: name }, header, screen, this.#caveat, footer, pause.root);
+    this.root = element("section", { className: "tile card", ariaLabel: name }, header, screen, this.#caveat, this.#bed, footer, pause.root);
     onAlerts(this.#closed.signal, ({ cameras }) => {
       const state = cameras.find((camera) => camera.name === name);
       this.#fall.hidden = !state?.fall;
       this.root.classList.toggle("alarm", Boolean(state?.fall));
+      const [bed, warnings] = [state?.bed ? BED[state.bed] : "", WARNINGS.filter(([key]) => state?.[key]).map(([, words]) => words)];
+      this.#inBed = state?.bed === "in";
+      this.#bed.hidden = !bed && warnings.length === 0;
+      redraw(this.#bed, [bed, warnings], () => [bed, ...warnings.map((words) => badge(words, "warn"))]);
       pause.update(state?.pause_ends);
     });
   }
@@ -75,7 +85,8 @@ export class Tile {
       item.style.setProperty("--track", colourOf(track));
       return item;
     });
-    const nobody = element("li", { className: "quiet" }, !camera.online ? "Not watching" : camera.sight.sees ? "Nobody in view" : "Cannot tell who is there");
+    const empty = this.#inBed ? "Hidden by the bedding" : "Nobody in view";
+    const nobody = element("li", { className: "quiet" }, !camera.online ? "Not watching" : camera.sight.sees ? empty : "Cannot tell who is there");
     this.#people.replaceChildren(...(people.length > 0 ? people : [nobody]));
   }
 

@@ -101,13 +101,13 @@
  * @property {string[]} warnings
  * @property {boolean} second_look
  * @property {{name: string, kind: string, waiting: number, error?: string, tested?: string, answered?: string}[]} receivers
- * @property {{name: string, fall: boolean, fault: boolean, pause_ends?: string, sight: Sight}[]} cameras
+ * @property {{name: string, fall: boolean, fault: boolean, pause_ends?: string, sight: Sight, bed: "" | "in" | "edge" | "out", bed_exit: boolean, out_of_bed: boolean, not_up: boolean, no_movement: boolean}[]} cameras
  * @property {{bytes: number, max_bytes: number, free_bytes: number, low: boolean}} storage
  */
 
 /** @typedef {{start: string, end: string, slots: {start: string, action: string, seconds: number}[]}} Activity */
 
-/** @typedef {{name: string, points: number[][], rest?: boolean, alert?: string}} Shape Points are fractions of the picture. */
+/** @typedef {{name: string, points: number[][], rest?: boolean, in?: string, alert?: string}} Shape Points are fractions of the picture. */
 /** @typedef {"zones" | "lines" | "masks"} Kind */
 /** @typedef {Record<Kind, Shape[]>} Layout */
 
@@ -147,3 +147,21 @@
  */
 
 export {};
+
+/**
+ * @typedef {object} Day From noon until noon.
+ * @property {string} day
+ * @property {string} start
+ * @property {string} end
+ * @property {boolean} over
+ * @property {boolean} blurred
+ * @property {number} unseen_seconds
+ * @property {{to_bed?: string, up?: string, still_in_bed?: boolean, exits: {time: string, seconds: number}[], unseen_seconds: number}} [night]
+ * @property {{from: string, until: string, in_bed: boolean}[]} band
+ * @property {Record<string, number | undefined>} figures
+ * @property {Record<string, number | undefined>} usual
+ * @property {{figure: string, value: number, usual: number}[]} changes
+ * @property {string} summary
+ */
+
+/** @typedef {{hour: string, line: string, in: number, out: number}} Count */

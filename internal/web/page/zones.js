@@ -15,7 +15,7 @@ const PICTURE_EVERY_MS = 2000;
 /** @type {Record<Kind, string>} */
 const PURPOSES = {
   zones: "If watchd mistakes a bed or a sofa, draw around where people lie and tick Rest: lying there is then no fall. Draw other zones on the floor, since a person is where their feet are.",
-  lines: "Crossed by the feet, such as at a door.",
+  lines: "Crossed by the feet, such as at a door. Days counts who goes in and out.",
   masks: "Hidden from analysis, such as a television that watchd has not found. Falls there go unseen.",
 };
 
