@@ -801,50 +801,6 @@ components:
     Layout:
       description: Zones, lines and masks
       content: {application/json: {schema: {$ref: "#/components/schemas/Layout"}}}
-    Day:
-      type: object
-      additionalProperties: false
-      required: [day, bed_exits, walk_seconds, unseen_seconds]
-      properties:
-        day: {type: string, format: date, description: It runs from noon on this date until the next noon}
-        start: {type: string, format: date-time}
-        end: {type: string, format: date-time}
-        over: {type: boolean}
-        bed_exits: {type: integer, description: By day or night}
-        walk_seconds: {type: number}
-        sit_seconds: {type: number}
-        lie_seconds: {type: number}
-        unseen_seconds: {type: number}
-        company_seconds: {type: number, description: With several people in view}
-        blurred: {type: boolean, description: Company blurs the totals}
-        walk_speed: {type: number, description: The median in metres a second for someone 1.65 m tall}
-        walks: {type: integer, description: How many stretches that is from}
-        rise_seconds: {type: number, description: The median time to rise from a seat}
-        night:
-          type: object
-          additionalProperties: false
-          properties:
-            to_bed: {type: string, format: date-time}
-            up: {type: string, format: date-time}
-            still_in_bed: {type: boolean}
-            exits: {type: array, items: {type: object, properties: {time: {type: string, format: date-time}, seconds: {type: number}}}}
-            unseen_seconds: {type: number}
-        band:
-          type: array
-          description: The times in which the bed was seen
-          items: {type: object, properties: {from: {type: string, format: date-time}, until: {type: string, format: date-time}, in_bed: {type: boolean}}}
-        figures: {type: object, additionalProperties: {type: number}, description: Those seen well enough to compare. to_bed and up are minutes on the clock since noon}
-        usual: {type: object, additionalProperties: {type: number}}
-        changes: {type: array, items: {type: object, properties: {figure: {type: string}, value: {type: number}, usual: {type: number}}}}
-        summary: {type: string}
-    Count:
-      type: object
-      additionalProperties: false
-      properties:
-        hour: {type: string, format: date-time}
-        line: {type: string}
-        in: {type: integer}
-        out: {type: integer}
     CameraState:
       description: The camera's state
       content: {application/json: {schema: {$ref: "#/components/schemas/CameraState"}}}
@@ -1074,6 +1030,50 @@ components:
         zones: &shapes {type: array, items: {$ref: "#/components/schemas/Shape"}}
         lines: *shapes
         masks: *shapes
+    Day:
+      type: object
+      additionalProperties: false
+      required: [day, bed_exits, walk_seconds, unseen_seconds]
+      properties:
+        day: {type: string, format: date, description: It runs from noon on this date until the next noon}
+        start: {type: string, format: date-time}
+        end: {type: string, format: date-time}
+        over: {type: boolean}
+        bed_exits: {type: integer, description: By day or night}
+        walk_seconds: {type: number}
+        sit_seconds: {type: number}
+        lie_seconds: {type: number}
+        unseen_seconds: {type: number}
+        company_seconds: {type: number, description: With several people in view}
+        blurred: {type: boolean, description: Company blurs the totals}
+        walk_speed: {type: number, description: The median in metres a second for someone 1.65 m tall}
+        walks: {type: integer, description: How many stretches that is from}
+        rise_seconds: {type: number, description: The median time to rise from a seat}
+        night:
+          type: object
+          additionalProperties: false
+          properties:
+            to_bed: {type: string, format: date-time}
+            up: {type: string, format: date-time}
+            still_in_bed: {type: boolean}
+            exits: {type: array, items: {type: object, properties: {time: {type: string, format: date-time}, seconds: {type: number}}}}
+            unseen_seconds: {type: number}
+        band:
+          type: array
+          description: The times in which the bed was seen
+          items: {type: object, properties: {from: {type: string, format: date-time}, until: {type: string, format: date-time}, in_bed: {type: boolean}}}
+        figures: {type: object, additionalProperties: {type: number}, description: Those seen well enough to compare. to_bed and up are minutes on the clock since noon}
+        usual: {type: object, additionalProperties: {type: number}}
+        changes: {type: array, items: {type: object, properties: {figure: {type: string}, value: {type: number}, usual: {type: number}}}}
+        summary: {type: string}
+    Count:
+      type: object
+      additionalProperties: false
+      properties:
+        hour: {type: string, format: date-time}
+        line: {type: string}
+        in: {type: integer}
+        out: {type: integer}
     CameraState:
       type: object
       additionalProperties: false

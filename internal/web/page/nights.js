@@ -2,12 +2,15 @@
 
 import { button, hint } from "./controls.js";
 import { element, place } from "./dom.js";
-import { clock, daysAfter, duration } from "./words.js";
+import { daysAfter, duration } from "./words.js";
 
 /** @typedef {import("./types.js").Day} Day */
 
 const AT_A_TIME = 7;
 const DAY_MINUTES = 1440;
+
+/** @param {string} time On the 24-hour clock, as in the summaries beside it. */
+const clock = (time) => time.slice(11, 16);
 
 /**
  * @param {string} date Such as 2027-03-01.
@@ -51,8 +54,9 @@ function night(day) {
   /** @type {(figure: string, text: string) => HTMLElement} */
   const marked = (figure, text) => element(changes.some((change) => change.figure === figure) ? "mark" : "span", {}, text);
   const up = night?.up ? clock(night.up) : night?.still_in_bed ? "in bed" : "?";
+  const out = "night_exits" in day.figures ? `${day.figures.night_exits}× out` : "partly unseen";
   const times = night
-    ? [marked("to_bed", night.to_bed ? clock(night.to_bed) : "?"), " – ", marked("up", up), " · ", marked("night_exits", `${night.exits.length}× out`)]
+    ? [marked("to_bed", night.to_bed ? clock(night.to_bed) : "?"), " – ", marked("up", up), " · ", marked("night_exits", out)]
     : [day.over ? "No night seen" : "Still to come"];
   const exits = (night?.exits ?? []).map(({ time, seconds }) => `${clock(time)} for ${duration(seconds)}`);
   const name = element("span", {}, dateName(day.day, { weekday: "short", day: "numeric", month: "short" }));

@@ -7,7 +7,7 @@ import { daysAfter, duration } from "./words.js";
 /** @typedef {import("./types.js").Day} Day */
 
 /** @param {number} minutes Since noon. */
-const timeOfDay = (minutes) => new Date(Date.UTC(2000, 0, 1, 12, Math.round(minutes))).toLocaleTimeString([], { timeZone: "UTC", timeStyle: "short" });
+const timeOfDay = (minutes) => new Date(Date.UTC(2000, 0, 1, 12, Math.round(minutes))).toJSON().slice(11, 16);
 
 /** @type {[string, string, (value: number) => string, number][]} The last is the least that a plot spans, so that chance does not look like a change. */
 const FIGURES = [
@@ -56,7 +56,7 @@ export function trendPlots(days, period) {
       value === undefined ? "" : put(element("b", { className: changed ? "changed" : "", title: `${dateName(day, { dateStyle: "medium" })}: ${word(value)}` }), i, value),
     ]);
     const [last, usual] = [points.find(({ value }) => value !== undefined)?.value, days.find((day) => figure in day.usual)?.usual[figure]];
-    const words = [last === undefined ? "" : `Latest ${word(last)}`, usual === undefined ? "" : `usually ${word(usual)}`].filter(Boolean).join(", ");
+    const words = [last === undefined ? "" : `${step === 1 ? "Latest" : "Lately"} ${word(last)}`, usual === undefined ? "" : `usually ${word(usual)}`].filter(Boolean).join(", ");
     /** @type {(className: string, texts: string[]) => HTMLElement} */
     const axis = (className, texts) => element("div", { className, ariaHidden: "true" }, ...texts.map((text) => element("span", {}, text)));
     return element(
