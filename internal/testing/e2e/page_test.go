@@ -153,7 +153,7 @@ func (v *visit) pause() {
 	v.show("#live/Mum's%20room")
 	v.awaitState("Live")
 	v.awaitText(".tile header", "Private")
-	v.activate(".tile footer button")
+	v.activate(".tile footer button:last-child")
 	v.activate(".pause:not([hidden]) button:last-child")
 	v.awaitText(".pause", "Paused until")
 	var alerts struct{ Cameras []map[string]any }
@@ -352,8 +352,8 @@ func (v *visit) manage() {
 	require.Positive(v, evaluate[int](v.browser, "fetch("+one(hall+"a[download]")+".href).then((reply) => reply.ok && reply.blob()).then((blob) => blob.size)"))
 
 	v.show("#live/Mum's%20room")
-	v.awaitText(".tile footer button", "Resume")
-	v.activate(".tile footer button")
+	v.awaitText(".tile footer button:last-child", "Resume")
+	v.activate(".tile footer button:last-child")
 	v.await(one(".pause") + ".hidden")
 }
 
