@@ -8,7 +8,7 @@
 listen: 127.0.0.1:8470
 state_dir: /var/lib/watchd
 
-# Delete the {}, and list your cameras below. `sudo watchd discover` finds them.
+# Add cameras on the page, or list them below in place of {}. `sudo watchd discover` finds them.
 cameras: {}
 #  hall:
 #    source: rtsp://192.0.2.10/stream

@@ -187,6 +187,66 @@ paths:
     delete: *deleteEntry
   /api/rooms/{name}: *entry
   /api/rules/{name}: *entry
+  /api/cameras/{camera}/drill:
+    parameters: [$ref: "#/components/parameters/Camera"]
+    put:
+      summary: Take the next alarm about someone on the floor of its room, within five minutes, for a rehearsal
+      responses:
+        "200":
+          description: When that time began, and its length
+          content: {application/json: {schema: {type: object, properties: {started: {type: string, format: date-time}, seconds: {type: number}}}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Stop expecting a rehearsal
+      responses:
+        "204": {description: Stopped}
+        default: {$ref: "#/components/responses/Error"}
+  /api/setup/discover:
+    post:
+      summary: Search for ONVIF cameras and webcams, or with an address sign in to one and list its streams
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, properties: {address: {type: string}, username: {type: string}, password: {type: string}}}}}
+      responses:
+        "200":
+          description: Each has a name, and either a source or an address to sign in to
+          content:
+            application/json:
+              schema:
+                type: array
+                items: {type: object, properties: {name: {type: string}, address: {type: string}, source: {type: string}, substream: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/setup/check:
+    post:
+      summary: Connect to a camera that is not yet saved. 400 gives the cause of a failure
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: {source: {type: string}, substream: {type: string}, username: {type: string}, password: {type: string}, fingerprint: {type: string}}
+      responses:
+        "204": {description: Each stream gave a picture}
+        default: {$ref: "#/components/responses/Error"}
+  /api/setup/import:
+    post:
+      summary: Add the cameras of a Frigate or go2rtc file
+      requestBody: &text {required: true, content: {application/json: {schema: {type: object, required: [text], properties: {text: {type: string}}}}}}
+      responses:
+        "200":
+          description: Each camera, with the reason if it was left out
+          content: {application/json: {schema: {type: array, items: {type: object, properties: {name: {type: string}, error: {type: string}}}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/setup/qr:
+    post:
+      summary: Make a QR code
+      requestBody: *text
+      responses:
+        "200":
+          description: Its rows, with true for each dark square
+          content: {application/json: {schema: {type: array, items: {type: array, items: {type: boolean}}}}}
+        default: {$ref: "#/components/responses/Error"}
   /api/settings:
     get:
       summary: Get the settings that the page can change, without any secret
@@ -961,6 +1021,7 @@ components:
       additionalProperties: false
       required: [id, time, box, camera, room, open, alarm, on_floor, events, log]
       properties:
+        drill: {type: boolean, description: It is a rehearsal and stays out of the reports}
         id: {type: integer, format: int64, description: That of its first event}
         time: {type: string, format: date-time}
         box: {type: string, description: The box's name}

@@ -34,7 +34,7 @@ func (s *Server) withMonth(serve func(http.ResponseWriter, *http.Request, time.T
 }
 
 func (s *Server) exportIncidents(w http.ResponseWriter, r *http.Request, start time.Time) {
-	incidents, err := s.Alerts.Incidents(report.Span(start))
+	incidents, err := report.Incidents(s.Alerts, start)
 	if err != nil {
 		replyOr(w, nil, err)
 		return

@@ -58,6 +58,7 @@ func (s *Server) routes() *router {
 	s.tokenRoutes(mux)
 	s.cameraRoutes(mux)
 	s.settingsRoutes(mux)
+	s.setupRoutes(mux)
 	s.liveRoutes(mux)
 	s.talkRoutes(mux)
 	s.recordingRoutes(mux)

@@ -38,3 +38,13 @@ func TestSettingsAreChangedByNameAndNeverFromAStaleCopy(t *testing.T) {
 	require.Equal(t, http.StatusNotFound, a.ask("DELETE /api/cameras/porch", "", bearer...).Code)
 	require.Nil(t, a.Alerts.Camera("porch"))
 }
+
+func TestAnImportAddsWhatItCanAndRepeatsNoPassword(t *testing.T) {
+	a := newAlerting(t)
+	const streams = `{"text": "streams: {hall: 'rtsp://127.0.0.1:9/a', porch: 'rtsp://u:canary@127.0.0.1:9/b', shed: /a.mp4, yard: 'rtsp://u:${PASSWORD}@127.0.0.1:9/c'}"}`
+	outcomes := a.call(200, "POST /api/setup/import", streams).Body.String()
+	require.Regexp(t, `name is taken","name":"hall"},{"name":"porch"},.*can name a file","name":"shed".*VARIABLE.*"yard"`, outcomes)
+	require.NotContains(t, outcomes, "canary")
+	require.NotNil(t, a.Alerts.Camera("porch"))
+	require.Contains(t, a.call(400, "POST /api/setup/check", `{"source": "`+a.file+`"}`).Body.String(), "can name a file")
+}

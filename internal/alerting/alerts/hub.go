@@ -66,6 +66,7 @@ type Hub struct {
 	diaries     map[string]*days.Diary     // by room
 	ticked      time.Time
 	downloads   map[[2]string]time.Time // the latest, by who and what
+	drills      map[string]time.Time    // by room: until when a rehearsal is expected
 	filming     map[int64]*film
 	unsaved     store.Changes
 	writing     *batch   // nil unless a write is under way
@@ -88,6 +89,7 @@ func Open(cfg config.Config, log *zap.Logger, mask func(string) string) (*Hub, e
 		open: map[int64]*openEvent{}, filming: map[int64]*film{}, unsaved: noChanges(), subscribers: map[chan store.Event]struct{}{},
 		incidents: map[int64]*store.Incident{}, coverage: map[string]*store.Coverage{}, ticked: time.Now(), downloads: map[[2]string]time.Time{},
 		diaries: map[string]*days.Diary{}, troubles: troubles{current: map[string]string{}},
+		drills: map[string]time.Time{},
 	}
 	h.file.Store(&FileState{NeedsRestart: []string{}})
 	h.setup.Store(h.newSetup(&cfg, &setup{Config: &config.Config{}}))

@@ -88,6 +88,7 @@ func (h *Hub) join(e store.Event, key int64, held time.Duration) store.Event {
 			e.Acknowledged, e.AcknowledgedBy = first.Acknowledged, i.TakenBy
 		}
 	}
+	e = h.markDrill(i, e, now)
 	e.Open, e.Incident = true, i.ID
 	h.track(e, key)
 	h.put(e)

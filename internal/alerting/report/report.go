@@ -61,9 +61,15 @@ func Span(start time.Time) store.Filter {
 	return store.Filter{Since: start, Until: start.AddDate(0, 1, 0)}
 }
 
+// Incidents returns those of the month that starts at a local time, without rehearsals.
+func Incidents(from Source, start time.Time) ([]alerts.Incident, error) {
+	incidents, err := from.Incidents(Span(start))
+	return slices.DeleteFunc(incidents, func(i alerts.Incident) bool { return i.Drill }), err
+}
+
 // For returns the report for the month that starts at a local time.
 func For(from Source, start time.Time) (Month, error) {
-	incidents, err := from.Incidents(Span(start))
+	incidents, err := Incidents(from, start)
 	if err != nil {
 		return Month{}, err
 	}

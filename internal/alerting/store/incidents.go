@@ -35,6 +35,8 @@ type Incident struct {
 	// TakenBy is who has said that they are coming, unless they have handed it back.
 	TakenBy string `json:"taken_by,omitempty"`
 	Outcome string `json:"outcome,omitempty"`
+	// Drill marks a rehearsal, which is chased like any other incident but stays out of the reports.
+	Drill bool `json:"drill,omitempty"`
 
 	// Fell is when someone came to the floor, and zero for an incident of another kind.
 	Fell time.Time `json:"fell,omitzero"`

@@ -44,18 +44,37 @@ export async function request(path, options = {}) {
  */
 export const read = (path) => request(path).then((response) => response.json());
 
+/** @type {() => Promise<unknown>} */
+let changed = async () => {};
+
+/** @param {() => Promise<unknown>} refresh Runs after each change, whether that worked or not, and before its caller goes on. */
+export function afterChanges(refresh) {
+  changed = refresh;
+}
+
 /**
  * @template Reply
- * @param {"POST" | "PUT" | "DELETE"} method
+ * @param {"POST" | "PUT" | "PATCH" | "DELETE"} method
  * @param {string} path
  * @param {object} [body]
+ * @param {Record<string, string>} [conditions] Headers such as If-Match.
  * @returns {Promise<Reply>}
  */
-export async function change(method, path, body) {
-  const headers = { "Content-Type": "application/json" };
-  const response = await request(path, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(CHANGE_PATIENCE_MS) });
-  return response.status === 204 ? /** @type {Reply} */ (undefined) : response.json();
+export async function change(method, path, body, conditions = {}) {
+  const headers = { "Content-Type": "application/json", ...conditions };
+  try {
+    const response = await request(path, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(CHANGE_PATIENCE_MS) });
+    return response.status === 204 ? /** @type {Reply} */ (undefined) : await response.json();
+  } finally {
+    await changed();
+  }
 }
+
+/**
+ * @param {unknown} error
+ * @returns {error is Error} Whether the daemon answered, and said no. A proxy answers 502 or 504 for a daemon that does not.
+ */
+export const isRefusal = (error) => error instanceof Error && typeof error.cause === "number" && ![502, 504].includes(error.cause);
 
 /**
  * Resolves after a time, or sooner if the signal aborts.

@@ -10,6 +10,7 @@ import { showLive } from "./live.js";
 import { showRecordings } from "./recordings.js";
 import { showReport } from "./report.js";
 import { isAdmin } from "./session.js";
+import { showSettings } from "./settings.js";
 import { showSystem } from "./system.js";
 import { showTeach } from "./teach.js";
 import { showZones } from "./zones.js";
@@ -22,20 +23,21 @@ import { showZones } from "./zones.js";
  * @returns {void | Promise<void>}
  */
 
-/** @type {{title: string, show: Show, icon: string, admin?: boolean}[]} The first is the start page. An icon is a path in a square of 24. */
+/** @type {{title: string, show: Show, icon?: string, admin?: boolean, unlisted?: boolean}[]} The first is the start page. Settings leads to the unlisted ones. An icon is a path in a square of 24. */
 const allViews = [
   { title: "Live", show: showLive, icon: "M3 6h12v12H3zM15 10l6-3v10l-6-3" },
   { title: "Days", show: showDays, icon: "M20 14a8 8 0 1 1-10-10 7 7 0 0 0 10 10z" },
   { title: "Events", show: showEvents, icon: "M4 17h16l-2-3v-4a6 6 0 0 0-12 0v4zM10 21h4" },
   { title: "Recordings", show: showRecordings, icon: "M3 12a9 9 0 1 0 3-6.7L3 8M3 3v5h5M12 7v5l3 2" },
   { title: "Report", show: showReport, icon: "M6 3h9l4 4v14H6zM9 12h7M9 16h7" },
-  { title: "Zones", show: showZones, admin: true, icon: "M4 8l9-4 7 6-3 10-11-2z" },
-  { title: "Teach", show: showTeach, admin: true, icon: "M2 9l10-5 10 5-10 5zM6 12v5c4 3 8 3 12 0v-5" },
-  { title: "System", show: showSystem, admin: true, icon: "M2 12h5l3-8 4 16 3-8h5" },
+  { title: "Settings", show: showSettings, admin: true, icon: "M4 6h16M4 12h16M4 18h16M9 3v6M16 9v6M8 15v6" },
+  { title: "Zones", show: showZones, admin: true, unlisted: true },
+  { title: "Teach", show: showTeach, admin: true, unlisted: true },
+  { title: "System", show: showSystem, admin: true, unlisted: true },
 ];
 const views = allViews.filter((view) => isAdmin || !view.admin);
 
-const links = views.map(({ title, icon }) =>
+const links = views.map(({ title, icon = "" }) =>
   element("a", { href: `#${title.toLowerCase()}` }, vector("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, vector("path", { d: icon })), title),
 );
 let leave = new AbortController();
@@ -46,7 +48,7 @@ async function route() {
   const [name, subject = ""] = path.split("/");
   const view = views.find((_, i) => links[i].hash === name) ?? views[0];
   current = view;
-  links.forEach((link, i) => (link.ariaCurrent = views[i] === view ? "page" : null));
+  links.forEach((link, i) => (link.ariaCurrent = (view.unlisted ? views[i].show === showSettings : views[i] === view) ? "page" : null));
   setTitle(`${view.title} · watchd`);
   leave.abort();
   leave = new AbortController();
@@ -73,13 +75,14 @@ function followCameras() {
   onAlerts(forever, () => {
     const changed = known !== String(cameraNames());
     known = String(cameraNames());
-    if (changed && ![showLive, showEvents, showReport].includes(current.show)) route();
+    if (changed && ![showLive, showSettings, showEvents, showReport].includes(current.show)) route();
   });
 }
 
-part("nav").append(...links);
+part("nav").append(...links.filter((_, i) => !views[i].unlisted));
 showBanners();
 await followHouse();
+if (isAdmin && cameraNames().length === 0 && location.hash === "") history.replaceState(null, "", "#settings");
 followCameras();
 addEventListener("hashchange", route);
 route();

@@ -32,7 +32,7 @@ export async function showReport(root, address, signal) {
     const report = await read(`api/report?${new URLSearchParams({ month: address.query.get("month") ?? "" })}`);
     /** @type {Incident[]} */
     const incidents = await read(`api/incidents?since=${report.month}-01&until=${monthsAfter(report.month, 1).toJSON().slice(0, 10)}&limit=${LISTED}`);
-    redraw(root, [report, incidents], () => [heading(report), element("div", { className: "split" }, rooms(report), times(report)), hours(report), list(incidents)]);
+    redraw(root, [report, incidents], () => [heading(report), element("div", { className: "split" }, rooms(report), times(report)), hours(report), list(incidents.filter(({ drill }) => !drill))]);
   };
   onEvent(signal, (event) => (!event || event.urgent) && refresh().catch(() => {}));
   await refresh();

@@ -1,12 +1,13 @@
 /** The system view: whether alerts get through, the disk, and each camera's health and model. */
 
-import { change, poll } from "./api.js";
-import { badge, button, facts, hint, panel, row, say } from "./controls.js";
+import { poll } from "./api.js";
+import { badge, button, facts, hint, panel, row } from "./controls.js";
 import { element, redraw } from "./dom.js";
 import { cameraNames, onAlerts } from "./house.js";
 import { logPanel } from "./log.js";
 import { ModelPanel } from "./model.js";
 import { linePlot, meter } from "./plots.js";
+import { ringAll } from "./setup-phone.js";
 import { advice, troubleOf } from "./sight.js";
 import { tokensPanel } from "./tokens.js";
 import { capitalised, count, duration, moment, percent, sentence, size } from "./words.js";
@@ -46,13 +47,7 @@ export function showSystem(root, _, signal) {
 /** @param {AbortSignal} signal */
 function alertsPanel(signal) {
   const list = element("ul", { className: "list" });
-  const sendTest = async () => {
-    /** @type {{receiver: string, delivered: boolean, error?: string}[]} */
-    const results = await change("POST", "api/alerts/test");
-    const words = results.map(({ receiver, delivered, error }) => sentence(delivered ? `The test reached ${receiver}` : `${receiver} failed: ${error}`));
-    say(words.join(" "), results.some((result) => !result.delivered));
-  };
-  const test = button("Send a test alert", sendTest, { id: "test" });
+  const test = button("Send a test alert", ringAll, { id: "test" });
   onAlerts(signal, ({ receivers, warnings }) => {
     test.disabled = receivers.length === 0;
     redraw(list, [receivers, warnings], () => [

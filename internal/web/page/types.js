@@ -1,6 +1,6 @@
 /** The daemon's replies, as far as the page reads them. openapi.yaml describes them in full. */
 
-/** @typedef {{id: number, box: number[], action: string, confidence: number}} Track A box is left, top, width and height. */
+/** @typedef {{id: number, box: number[], action: string, confidence: number, state?: string}} Track A box is left, top, width and height. */
 
 /** @typedef {{sees: boolean, cause?: string, problem?: string, remedy?: string, expected?: boolean}} Sight Whether a fall would be noticed now. */
 
@@ -69,6 +69,7 @@
  * @property {Entry[]} log
  * @property {string} [taken_by]
  * @property {string} [outcome]
+ * @property {boolean} [drill] It is a rehearsal.
  * @property {string} [fell] Only for someone on the floor.
  * @property {string} [arrived]
  * @property {number} [answer_seconds]
@@ -96,6 +97,7 @@
  * @property {string} box
  * @property {string} time_zone
  * @property {boolean} reaches_nobody
+ * @property {boolean} second_look
  * @property {string[]} unreached
  * @property {{error?: string, needs_restart: string[], no_file?: boolean}} configuration
  * @property {string[]} warnings
@@ -145,6 +147,9 @@
  * @property {string} kind
  * @property {number[][]} points
  */
+
+/** @typedef {{name: string, keys: Record<string, unknown>}} Setting A camera, a room or a rule. A secret's key is `true`. */
+/** @typedef {{version: string, time_zone: string, public_url: string, cameras: Setting[], rooms: Setting[], rules: Setting[]}} Settings */
 
 export {};
 
