@@ -49,9 +49,9 @@ function showConfiguration({ configuration: { error, needs_restart: keys }, came
   const notices = [
     error && ["The last edit changed nothing.", error],
     keys.length > 0 && ["Restart watchd", `to apply the change to ${keys.join(", ")}.`],
-    cameras.length === 0 && ["There are no cameras yet.", "An admin adds them under Settings."],
+    cameras.length === 0 && ["There are no cameras yet.", "An admin adds them under Settings.", "no-cameras"],
   ].filter((notice) => Array.isArray(notice));
-  redraw(part("#configuration"), notices, () => notices.map(([gist, rest]) => element("p", {}, element("strong", {}, gist), ` ${rest}`)));
+  redraw(part("#configuration"), notices, () => notices.map(([gist, rest, className = ""]) => element("p", { className }, element("strong", {}, gist), ` ${rest}`)));
 }
 
 /** @param {string} title The view's. */

@@ -41,7 +41,7 @@ export async function showSettings(root, { subject }, signal) {
   const more = ["Zones", "Teach", "System"].map((title) => element("a", { href: `#${title.toLowerCase()}` }, title));
   const body = element("div", { className: "view" });
   root.classList.add("settings");
-  root.append(element("nav", { className: "tabs", ariaLabel: "Settings" }, ...tabs, ...more), body);
+  root.append(element("nav", { className: "tabs", ariaLabel: "Settings" }, ...tabs), body, element("nav", { className: "tabs", ariaLabel: "More settings" }, ...more));
 
   let version = "";
   /** @type {Setup} */

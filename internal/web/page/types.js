@@ -97,7 +97,6 @@
  * @property {string} box
  * @property {string} time_zone
  * @property {boolean} reaches_nobody
- * @property {boolean} second_look
  * @property {string[]} unreached
  * @property {{error?: string, needs_restart: string[], no_file?: boolean}} configuration
  * @property {string[]} warnings
