@@ -42,6 +42,7 @@ type Request struct {
 	Urgent bool
 
 	at       float64
+	about    *person // or nil
 	picture  thumbnail
 	subjects []subject
 }
@@ -85,8 +86,8 @@ func (m *Monitor) Want(pic *detect.Picture) *Request {
 	if most == noNeed || most == routine && saved < reserve {
 		return nil
 	}
-	r := &Request{Urgent: most == urgent, at: m.now, picture: m.stir.held}
-	if who != nil && a.count > 0 && (who.opinion.looks > 0 && !who.opinion.stale || who.tracked() && who.box.Size() < smallShare*m.frame.Size()) {
+	r := &Request{Urgent: most == urgent, at: m.now, about: who, picture: m.stir.held}
+	if who != nil && a.count > 0 && m.needsCloseLook(who) {
 		r.Shot = pic.CloseShot(who.box, closeViews[who.opinion.closeLooks%len(closeViews)])
 	} else {
 		r.Shot = pic.Shot()
@@ -96,6 +97,20 @@ func (m *Monitor) Want(pic *detect.Picture) *Request {
 	}
 	a.asked, a.count, a.debt, a.lastAt = r, a.count+1, mostSaved-saved+1, m.now
 	return r
+}
+
+// needsCloseLook reports whether someone is too small for a look at the whole frame, or has had one in this place.
+func (m *Monitor) needsCloseLook(p *person) bool {
+	small := smallShare * m.frame.Size()
+	switch {
+	case p.opinion.looks > 0 && !p.opinion.stale:
+		return true
+	case !p.likeness.known && m.reflection(p) > mirrorLead: // only the whole frame shows a screen's edges
+		return false
+	case !p.tracked(): // they may be elsewhere by now
+		return p.box.Size() < small/2
+	}
+	return p.box.Size() < small
 }
 
 // needsRound reports whether the whole picture needs a look, for nobody in particular.

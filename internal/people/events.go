@@ -64,7 +64,7 @@ func (m *Monitor) Judge(events []Event, at time.Duration) []Event {
 
 func (m *Monitor) judge(p *person) string {
 	if m.damaged && p.strike.pending() && !m.SecondLook {
-		p.strike.at, p.strike.settled = m.now, min(p.strike.settled, 0) // whole frames must bear it out
+		p.strike.began, p.strike.at, p.strike.settled = m.now, m.now, 0 // whole frames must bear it out
 	}
 	if m.now-p.strike.at > strikeLasts+objectionTime || p.open() {
 		p.strike.at, p.strike.hard, p.strike.vanish, p.strike.settled = never, false, 0, 0
@@ -139,10 +139,9 @@ func (m *Monitor) copies(p *person) bool {
 	if p.state != detect.OnFloor && !p.strike.pending() {
 		return false
 	}
-	reflected := m.inMirror(p)
 	return slices.ContainsFunc(m.people, func(o *person) bool {
-		if reflected && !m.inMirror(o) && o.belief != denied {
-			return o.inView() && o.state == detect.OnFloor || o.strike.hard || o.fell && m.now-o.landedAt < strikeLasts+sameFall
+		if m.reflects(p, o) {
+			return o.inView() && o.state == detect.OnFloor || o.strike.pending() || o.fell && m.now-o.landedAt < strikeLasts+sameFall
 		}
 		apart := p.opinion.found > 0 && o.opinion.found > 0 || p.inView() && o.inView() && !overlap(p.box, o.box)
 		return o != p && o.open() && !apart && p.box.Distance(o.box) < samePlace && (o.inView() || o.fell && p.since-o.landedAt < sameFall)

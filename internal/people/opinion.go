@@ -23,7 +23,6 @@ type opinion struct {
 	looks, closeLooks, found int
 	score                    float64
 	state                    [detect.States]float32
-	screen, mirror           float32
 
 	at      float64    // of the last look at them, or never
 	box     detect.Box // where it found them
@@ -55,7 +54,6 @@ func (o *opinion) add(f *detect.Figure, whole bool) {
 		for i := range o.state {
 			o.state[i] += share * (f.State[i] - o.state[i])
 		}
-		o.screen, o.mirror = o.screen+share*(f.Screen-o.screen), o.mirror+share*(f.Mirror-o.mirror)
 	}
 	o.score = total / float64(o.looks)
 	o.looks = min(o.looks, 2*mostLooks) // so that an old opinion can still change

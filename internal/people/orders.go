@@ -68,7 +68,7 @@ func (o *Orders) Resume(box detect.Box, lasted time.Duration) (id int) {
 	id = o.newID()
 	o.give(func(m *Monitor) {
 		p := m.add(m.pixels(box))
-		p.id, p.belief, p.state, p.fell = id, confirmed, detect.OnFloor, true
+		p.id, p.belief, p.moved, p.state, p.fell = id, confirmed, true, detect.OnFloor, true
 		p.landedAt = m.now - min(lasted.Seconds(), DownAfter.Seconds()-firstLook)
 	})
 	return id

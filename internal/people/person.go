@@ -38,9 +38,10 @@ type person struct {
 	bed               detect.Box
 	restedAt, stoodAt float64
 
-	hunch   hunch
-	strike  strike
-	opinion opinion
+	hunch    hunch
+	strike   strike
+	opinion  opinion
+	likeness likeness
 	episode
 }
 
@@ -101,18 +102,4 @@ func (m *Monitor) shows(p *person) bool {
 // a shape from a person, and a person will soon move.
 func (m *Monitor) isPost(p *person) bool {
 	return m.SecondLook && p.tracked() && !p.sighting.Alive && p.id == 0 && p.state == detect.OnFeet && p.box.Size() < smallShare*m.frame.Size() && p.box.H > 2*p.box.W
-}
-
-// onScreen reports whether someone is only a picture on a television. The map alone hides nobody
-// whom the second look has seen standing in front of it.
-func (m *Monitor) onScreen(p *person) bool {
-	share := m.room.Share(m.fractions(p.box), detect.Screen)
-	if p.opinion.score > 0 {
-		return share > 0.5 && p.opinion.screen > 0.5
-	}
-	return share > 0.75
-}
-
-func (m *Monitor) inMirror(p *person) bool {
-	return max(m.room.Share(m.fractions(p.box), detect.Mirror, detect.Screen), float64(p.opinion.mirror)) > 0.5
 }

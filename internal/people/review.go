@@ -9,7 +9,7 @@ import (
 
 const (
 	leastCells  = 2    // patches that a person must span for a look to say that they are not there
-	newScore    = 0.25 // from which a figure that is nobody's is looked into
+	newScore    = 0.35 // from which a figure that is nobody's is looked into
 	expectScore = 0.5  // and from which the tracker is told of one
 	strayed     = 1.5  // body sizes that someone who was lost may have gone
 	// absentTime is how many seconds someone on the floor may be missed before whoever lies there is another.
@@ -38,6 +38,8 @@ func (m *Monitor) Review(r *Request, s *detect.Survey) (plain []detect.Box) {
 		u := &subjects[i]
 		if u.figure != nil || u.then.Within(s.Area) > 0.9 && (!s.Whole || u.then.Size() >= leastCells*s.Cell) {
 			m.weigh(u, s, r.at)
+		} else if u.person == r.about { // the look could not tell, and another would do no better
+			u.opinion.at, u.opinion.box, u.opinion.stale, u.opinion.looks = r.at, u.then, false, mostLooks
 		}
 		if u.belief == denied && u.uncorroborated() { // it is part of the room, and needs no more looks
 			for _, i := range m.cellsUnder(u.box.Grown(s.Cell)) {
@@ -46,7 +48,7 @@ func (m *Monitor) Review(r *Request, s *detect.Survey) (plain []detect.Box) {
 		}
 	}
 	for _, f := range s.People {
-		if f.Score >= expectScore && f.Box.Size() >= smallShare*m.frame.Size() && max(f.Screen, f.Mirror) < 0.5 {
+		if (f.Score >= certainScore || f.Score >= expectScore && f.State[detect.OnFeet] > 0.5) && f.Box.Size() >= smallShare*m.frame.Size() && max(f.Screen, f.Mirror) < 0.5 {
 			plain = append(plain, f.Box)
 		}
 	}

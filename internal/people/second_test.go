@@ -152,6 +152,10 @@ func TestOneStateForEachPerson(t *testing.T) {
 			r.with(heap).show(700)
 			assert.LessOrEqual(t, r.looks, 6, "it is looked into only once")
 		}},
+		{"a sleeper too small to see uses up no looks", second, "", func(r *room) {
+			r.Remember(people.Memory{Sleepers: []detect.Box{fractions(detect.Box{X: 100, Y: 100, W: 44, H: 20})}})
+			assert.LessOrEqual(t, r.show(200).looks, 3)
+		}},
 		{"a helper walks off with the track", second, "fall:1 down:1", func(r *room) {
 			r.falls().acts(3, "lie", detect.OnFloor, lying)
 			r.with(figure(detect.OnFloor, lying), figure(detect.OnFeet, far)).show(60, person(1, "walk", far))

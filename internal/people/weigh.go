@@ -6,6 +6,9 @@ import (
 	"watchd/detect"
 )
 
+// closeBias is by how much a close look overrates a thing, from having been trained mostly on crops about people.
+const closeBias = 0.15
+
 // weigh adds a look to the opinion of someone, and draws its conclusions.
 func (m *Monitor) weigh(u *subject, s *detect.Survey, at float64) {
 	p, o, f := u.person, &u.opinion, u.figure
@@ -18,6 +21,11 @@ func (m *Monitor) weigh(u *subject, s *detect.Survey, at float64) {
 	if f == nil && (s.Contrast < detect.LeastContrast || u.hiddenIn(s)) {
 		o.looks = max(o.looks, mostLooks) // this says nothing, and more looks would say no more
 		return
+	}
+	if f != nil && s.Whole {
+		p.likeness.add(f)
+	} else if f != nil && p.uncorroborated() {
+		f.Score = max(f.Score-closeBias, trackedScore/2)
 	}
 	o.add(f, s.Whole)
 	least := trackedScore
@@ -70,7 +78,7 @@ func (m *Monitor) believe(u *subject, s *detect.Survey) {
 	fairly := o.closeLooks > 0 || p.state == detect.OnFeet && u.then.Size() >= smallShare*m.frame.Size() && s.Whole
 	switch {
 	case p.uncorroborated() && o.score < aloneScore && !p.open():
-		if p.belief = unchecked; o.looks >= mostLooks {
+		if p.belief = unchecked; o.looks >= mostLooks || o.looks > 1 && o.score < aloneScore-closeBias {
 			p.belief = denied
 		}
 	case p.credit > 0 && (!p.uncorroborated() || o.score >= certainScore || o.found > 1):

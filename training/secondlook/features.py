@@ -11,7 +11,7 @@ import pictures as p
 import torch
 from filming import PATCH, exposed, framed
 from pictures import Array, Picture
-from staging import add_clutter, add_person, add_screen, read_clutter, read_cutouts
+from staging import add_clutter, add_mirror, add_person, add_screen, read_clutter, read_cutouts
 from transformers import Dinov2Model
 
 BATCH = 16
@@ -21,6 +21,8 @@ CONTRAST_FLOOR = 6  # as in detect/shot.go
 SHARES = {"le2i": 16, "upfall": 3, "bedrooms": 12, "generated": 9, "rooms": 21, "fall": 11, "har": 8, "houses": 2}
 SHARES |= {"people": 20, "things": 9}
 CLUTTERED = 0.25  # the share of rooms with things left on the floor
+SCREENS = 0.3  # and with a screen or a mirror that shows people
+SHOWN = ("rooms", "rooms", "rooms", "rooms", "le2i", "bedrooms", "fall", "people", "generated")
 CLIPS, PHOTOS = ("le2i", "upfall", "bedrooms"), ("people", "har", "fall", "things")
 
 
@@ -49,8 +51,13 @@ def sample(
     if kind in ("rooms", "le2i", "bedrooms") and random.random() < CLUTTERED:
         for _ in range(random.randint(2, 4)):
             add_clutter(picture, random.choice(clutter))
-    if kind not in PHOTOS and random.random() < (0.16 if kind in ("rooms", "houses") else 0.06):
-        add_screen(picture, random.choice(kinds[random.choice((*CLIPS, "le2i", "fall", "har", "generated"))]))
+    if kind not in PHOTOS and random.random() < SCREENS * (1 if kind in ("rooms", "houses") else 0.4):
+        shown = replace(random.choice(kinds[random.choice(SHOWN)]))
+        add_person(shown, random.choice(cutouts))
+        if random.random() < 0.25:
+            add_mirror(picture)
+        else:
+            add_screen(picture, shown)
     quarters = -1 if kind in PHOTOS or shape[0] == shape[1] else 0
     if quarters == 0 and random.random() < 0.1:
         quarters = random.randint(1, 3)
@@ -73,7 +80,7 @@ def main() -> None:
     parser.add_argument("--backbone", type=Path, required=True, help="the folder that set-up fetched")
     parser.add_argument("--data", type=Path, required=True, help="holds people/ and nyuv2/")
     parser.add_argument("--work", type=Path, required=True, help="holds pictures/, and gets features/")
-    parser.add_argument("--batches", type=int, default=1030)
+    parser.add_argument("--batches", type=int, default=1130)
     args = parser.parse_args()
     torch.set_num_threads(1)
     cv2.setNumThreads(1)

@@ -74,5 +74,7 @@ def exposed(image: Array) -> Array:
     noise = random.uniform(1, 7) if night else random.uniform(0, 3)
     grain = np.random.default_rng(random.getrandbits(32)).standard_normal((*values.shape[:2], 1), np.float32)
     values = values * (random.uniform(0.22, 0.6) if night else random.uniform(0.6, 1.1)) + 8 + noise * grain
-    data = cv2.imencode(".jpg", values.clip(0, 255).astype(np.uint8), (cv2.IMWRITE_JPEG_QUALITY, random.randint(45, 95)))
+    data = cv2.imencode(
+        ".jpg", values.clip(0, 255).astype(np.uint8), (cv2.IMWRITE_JPEG_QUALITY, random.randint(45, 95))
+    )
     return cv2.resize(cv2.imdecode(data[1], cv2.IMREAD_COLOR), (width, height))

@@ -95,7 +95,9 @@ def validate(network: Network, batches: list[Batch]) -> None:
     states, surfaces, turns = torch.zeros(4, 5), torch.zeros(7, 7), torch.zeros(4, 4)
     for batch in batches:
         out = forward(network.eval(), batch["features"])
-        for cells, want, labels, quarters in zip(out, batch["targets"], batch["surfaces"], batch["quarters"], strict=True):
+        for cells, want, labels, quarters in zip(
+            out, batch["targets"], batch["surfaces"], batch["quarters"], strict=True
+        ):
             for bit in range(4):
                 if (near := (want[..., 7] == 1 << bit) & (want[..., 2] > 0)).any():
                     found = cells[near][:, SCORE].max() > -0.85

@@ -99,21 +99,28 @@ def add_clutter(room: Picture, thing: Array) -> None:
             paste(room, layer, p.THING, p.OTHER | p.GROUND)
 
 
-def add_screen(room: Picture, shown: Picture) -> None:
-    """Show another picture on the room's own screen, or on a new one that hides nobody."""
+def add_screen(room: Picture, shown: Picture, surface: int = p.SCREEN) -> None:
+    """Show a picture on the room's own screen or mirror, or on a new one that hides nobody."""
     surfaces, (height, width) = room.labelled_surfaces().copy(), room.image.shape[:2]
-    left, top, w, h = cv2.boundingRect((surfaces == p.SCREEN).astype(np.uint8))
+    left, top, w, h = cv2.boundingRect((surfaces == surface).astype(np.uint8))
     if not (width / 6 < w < width / 2 and w < 2.2 * h):
         w = round(width * random.uniform(0.2, 0.5))
-        h = min(round(w * random.uniform(0.55, 0.8)), height)
+        h = min(round(w * random.uniform(0.55, 0.8 if surface == p.SCREEN else 1.2)), height)
         left, top = random.randint(0, width - w), round(random.random() ** 2 * (height - h))
     if p.common(room.people, np.array([left, top, left + w, top + h])).any():
         return
     room.image = room.image.copy()
     room.image[top : top + h, left : left + w] = cv2.resize(shown.image, (w, h), interpolation=cv2.INTER_AREA)
-    if random.random() < 0.6:
+    if random.random() < 0.5:
         cv2.rectangle(room.image, (left, top), (left + w, top + h), (random.randint(0, 50),) * 3, 1 + w // 40)
-    surfaces[top : top + h, left : left + w] = p.SCREEN
+    surfaces[top : top + h, left : left + w] = surface
     people = shown.people[shown.people[:, 4] != p.THING]
     people[:, :4] = people[:, :4] * ([w / shown.image.shape[1], h / shown.image.shape[0]] * 2) + [left, top] * 2
     room.surfaces, room.people = surfaces, np.vstack([room.people, people])
+
+
+def add_mirror(room: Picture) -> None:
+    """Hang a mirror that shows the room itself. The heads may take it for a screen."""
+    people = room.people.copy()
+    people[:, [2, 0]] = room.image.shape[1] - people[:, [0, 2]]
+    add_screen(room, Picture(room.name, room.image[:, ::-1], people), p.MIRROR | p.SCREEN)
