@@ -39,7 +39,6 @@ const (
 type person struct {
 	Track
 	motion   motion
-	looks    appearance
 	origin   Box     // where they were first seen
 	evidence float64 // toward confirmation
 	visits   int     // times looked for
@@ -57,8 +56,8 @@ type person struct {
 
 func newPerson(d *detection, frame Box, at time.Duration) person {
 	p := person{
-		Track:  Track{Box: d.box, Score: d.score, Posture: d.posture, Custom: d.custom},
-		motion: motionAt(d.box), looks: d.looks, origin: d.box, foreground: d.foreground,
+		Track:  Track{Box: d.box, Score: d.score, Posture: d.posture, Custom: d.custom, looks: d.looks},
+		motion: motionAt(d.box), origin: d.box, foreground: d.foreground,
 		absorbed: d.foreground < presentShare, lookedAt: at, movedAt: at, visits: 1, stirring: d.foreground > presentShare, moving: true, matched: true,
 	}
 	p.evidence = max(d.score-p.doubt(frame), 0)

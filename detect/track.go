@@ -35,4 +35,12 @@ type Track struct {
 	Custom bool
 	// Posture holds the probability of each posture. Boxes that come from a file have zeros.
 	Posture [Postures]float32
+
+	looks appearance
+}
+
+// Resembles reports whether two tracks seem to wear the same clothes. Boxes that come from a file never do.
+func (t *Track) Resembles(other *Track) bool {
+	const alike = 0.55 // see appearance.distance
+	return t.looks != appearance{} && t.looks.distance(&other.looks) < alike
 }

@@ -16,6 +16,8 @@ type Memory struct {
 	Room *detect.Room
 	// Sleepers are where people were last seen resting, in fractions of the picture.
 	Sleepers []detect.Box
+	// Excused are where people still lay whose alarms had been dismissed.
+	Excused []detect.Box
 	// Background is a small grey picture of the empty room. It is as private as the video.
 	Background *image.Gray
 }
@@ -25,7 +27,7 @@ func (p *Pipeline) Memory() *Memory { return p.memory.Load() }
 
 // Remember comes before the first frame.
 func (p *Pipeline) Remember(memory *Memory) {
-	p.monitor.Remember(people.Memory{Room: memory.Room, Sleepers: memory.Sleepers})
+	p.monitor.Remember(people.Memory{Room: memory.Room, Sleepers: memory.Sleepers, Excused: memory.Excused})
 	if d, detects := p.finder.(detector); detects {
 		d.SetBackground(memory.Background)
 	}
@@ -38,7 +40,7 @@ func (p *Pipeline) remember() {
 		return
 	}
 	known := p.monitor.Memory()
-	memory := &Memory{Room: known.Room, Sleepers: known.Sleepers, Background: d.Background()}
+	memory := &Memory{Room: known.Room, Sleepers: known.Sleepers, Excused: known.Excused, Background: d.Background()}
 	if earlier := p.Memory(); memory.Background == nil && earlier != nil {
 		memory.Background = earlier.Background
 	}

@@ -2,6 +2,7 @@ package watch_test
 
 import (
 	"image"
+	"image/color"
 	"os"
 	"slices"
 	"strings"
@@ -157,18 +158,8 @@ func TestAFallOnATelevisionRaisesNothing(t *testing.T) {
 	for at := 0.0; at < 45; at += max(0.08, at/20-0.3) {
 		picture, _ := room.Frame(at)
 		shown, _ := programme.Frame(at)
-		for y := range 148 {
-			for x := range 252 {
-				to := image.Pt(200+x, 20+y)
-				luma, cb, cr := uint8(20), uint8(128), uint8(128)
-				if from := image.Pt(x-6, y-6); from.In(shown.Rect) {
-					pixel := shown.YCbCrAt(from.X, from.Y)
-					luma, cb, cr = pixel.Y, pixel.Cb, pixel.Cr
-				}
-				chroma := picture.COffset(to.X, to.Y)
-				picture.Y[picture.YOffset(to.X, to.Y)], picture.Cb[chroma], picture.Cr[chroma] = luma, cb, cr
-			}
-		}
+		fill(picture, image.Rect(200, 20, 452, 168), func(int, int) color.YCbCr { return color.YCbCr{Y: 20, Cb: 128, Cr: 128} })
+		fill(picture, image.Rect(206, 26, 446, 162), func(x, y int) color.YCbCr { return shown.YCbCrAt(x-206, y-26) })
 		c.step(picture, at)
 	}
 	assert.Empty(t, c.raised())
@@ -199,4 +190,39 @@ func TestTheMapAndTheEmptyRoomOutlastThePipeline(t *testing.T) {
 	_, truth := fallen().View(0, 426, 240).Frame(10)
 	assert.NotZero(t, next.Outline(truth[0].Box), "someone who fell meanwhile stands out from the stored background")
 	assert.Zero(t, newCamera(t, embeddedOnly).play(fallen(), 10, 10.5).Outline(truth[0].Box))
+}
+
+func TestASmallerCopyThatFallsInStepIsAReflectionAndAnotherPersonIsNot(t *testing.T) {
+	eachLook(t, func(t *testing.T, c *camera) {
+		s := story(func(f *scene.Figure) { f.Fall(0) })
+		s.Cameras[0].FieldOfView = 30
+		room, mirror := s.View(0, 400, 240), s.View(0, 260, 156)
+		picture := image.NewYCbCr(image.Rect(0, 0, 680, 240), image.YCbCrSubsampleRatio420)
+		for at := 0.0; at < 8; at += 0.08 {
+			left, _ := room.Frame(at)
+			right, _ := mirror.Frame(at)
+			fill(picture, picture.Rect, func(x, y int) color.YCbCr {
+				if x < 400 {
+					return left.YCbCrAt(x, y)
+				}
+				return right.YCbCrAt(min(669-x, 259), min(y, 155))
+			})
+			c.step(picture, at)
+		}
+		assert.Equal(t, "fall", c.raised())
+	})
+	eachLook(t, func(t *testing.T, c *camera) {
+		s := scene.New()
+		s.Add(-2.2, -0.6, 90).WalkTo(-1.4, -0.6).Fall(0)
+		s.Add(2.2, 1.6, 270).WalkTo(1.4, 1.6).Fall(0)
+		assert.Equal(t, "fall fall", c.play(s, 0, 8).raised())
+	})
+}
+
+func fill(picture *image.YCbCr, area image.Rectangle, colour func(x, y int) color.YCbCr) {
+	for i := range area.Dx() * area.Dy() {
+		x, y := area.Min.X+i%area.Dx(), area.Min.Y+i/area.Dx()
+		pixel, chroma := colour(x, y), picture.COffset(x, y)
+		picture.Y[picture.YOffset(x, y)], picture.Cb[chroma], picture.Cr[chroma] = pixel.Y, pixel.Cb, pixel.Cr
+	}
 }

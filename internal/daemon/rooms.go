@@ -60,7 +60,7 @@ func (f *feed) saveRoom(last bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	memory := f.pipeline.Memory()
-	if s.path == "" || memory == nil || memory == s.memory || !last && time.Since(s.at) < saveRoomEvery && (s.memory.Room != nil || memory.Room == nil) {
+	if s.path == "" || memory == nil || memory == s.memory || !last && time.Since(s.at) < saveRoomEvery && !isNews(s.memory, memory) {
 		return nil
 	}
 	s.memory, s.at = memory, time.Now()
@@ -73,6 +73,11 @@ func (f *feed) saveRoom(last bool) error {
 		return err
 	}
 	return datafile.WritePrivate(s.path, data)
+}
+
+// isNews reports a change that a power cut must not lose: the first map, or a closed alarm that comes or goes.
+func isNews(saved, memory *watch.Memory) bool {
+	return saved.Room == nil && memory.Room != nil || len(saved.Excused) != len(memory.Excused)
 }
 
 func (d *Daemon) saveRooms() {

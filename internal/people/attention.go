@@ -2,6 +2,7 @@ package people
 
 import (
 	"math"
+	"slices"
 
 	"watchd/detect"
 )
@@ -63,8 +64,8 @@ type attention struct {
 	debt            float64 // looks spent and not yet earned again
 	lastAt, wholeAt float64
 	scannedAt       float64
-	turn            int // quarters by which the picture seems to need turning,
-	turnLooks       int // in so many looks running
+	turn            [4]float32 // the summed probabilities of each quarter turn,
+	turnLooks       int        // over the last looks in which the picture was not upright
 }
 
 // Want returns the look to take now, or nil. It asks for no other until this one is reviewed.
@@ -181,5 +182,5 @@ func (m *Monitor) Turned() int {
 	if m.looks.turnLooks < mostLooks {
 		return 0
 	}
-	return 90 * m.looks.turn
+	return 90 * slices.Index(m.looks.turn[:], slices.Max(m.looks.turn[:]))
 }

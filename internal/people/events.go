@@ -23,7 +23,8 @@ const (
 	vanishTime     = 1.5 // or seconds out of sight, as behind a sofa,
 	vanishEvidence = 0.6 // after this much falling
 	stayTime       = 1.2 // or seconds on the floor, by the second look
-	objectionTime  = 2   // seconds after the strike that the second look has to object
+	objectionTime  = 2   // seconds after the strike that the second look has to object,
+	slowObjection  = 4   // or while it is at work, as on a slow box
 	dropTime       = 2.2 // seconds from standing to being found lying, within which no strike need be seen
 	bedTime        = 8   // and likewise from lying in bed
 	landingDelay   = 1   // about how many seconds after landing a fall is raised
@@ -66,14 +67,20 @@ func (m *Monitor) judge(p *person) string {
 	if m.damaged && p.strike.pending() && !m.SecondLook {
 		p.strike.began, p.strike.at, p.strike.settled = m.now, m.now, 0 // whole frames must bear it out
 	}
-	if m.now-p.strike.at > strikeLasts+objectionTime || p.open() {
+	if m.now-p.strike.at > strikeLasts+slowObjection || p.open() {
 		p.strike.at, p.strike.hard, p.strike.vanish, p.strike.settled = never, false, 0, 0
+	}
+	if p.strike.pending() {
+		m.findTwin(p)
 	}
 	if p.excused.Area() > 0 && p.inView() && p.place.IoU(p.excused) < elsewhere {
 		p.bed, p.restedAt, p.excused, p.since = p.excused, m.now, detect.Box{}, m.now
 		if collapse(p.bed, p.place) < riseCollapse { // they have not dropped, so it was no sofa
 			p.restedAt = never
 		}
+	}
+	if p.state != detect.OnFloor && !p.strike.pending() {
+		p.likeness.twin = nil
 	}
 	switch {
 	case p.open() && m.isUp(p):
@@ -114,7 +121,7 @@ func (m *Monitor) hasFallen(p *person) bool {
 		return true
 	}
 	vanished := m.now-p.seenAt >= vanishTime && k.vanish >= vanishEvidence
-	unopposed := !m.SecondLook || !m.damaged && (o.at >= k.at && o.looks > 1 || m.now-k.at >= objectionTime)
+	unopposed := !m.SecondLook || !m.damaged && (o.at >= k.at && o.looks > 1 || m.now-k.at >= objectionTime && m.looks.asked == nil || m.now-k.at >= slowObjection)
 	return k.hard && (k.settled >= settleTime || vanished) && unopposed
 }
 
@@ -141,7 +148,7 @@ func (m *Monitor) copies(p *person) bool {
 	}
 	return slices.ContainsFunc(m.people, func(o *person) bool {
 		if m.reflects(p, o) {
-			return o.inView() && o.state == detect.OnFloor || o.strike.pending() || o.fell && m.now-o.landedAt < strikeLasts+sameFall
+			return o.state == detect.OnFloor && (o.inView() || o.open()) || o.strike.pending()
 		}
 		apart := p.opinion.found > 0 && o.opinion.found > 0 || p.inView() && o.inView() && !overlap(p.box, o.box)
 		return o != p && o.open() && !apart && p.box.Distance(o.box) < samePlace && (o.inView() || o.fell && p.since-o.landedAt < sameFall)

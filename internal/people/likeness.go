@@ -1,6 +1,10 @@
 package people
 
-import "watchd/detect"
+import (
+	"math"
+
+	"watchd/detect"
+)
 
 // mirrorLead is by how much more than another someone must seem to be in a mirror, to be their reflection.
 const mirrorLead = 0.3
@@ -10,6 +14,8 @@ const mirrorLead = 0.3
 type likeness struct {
 	known          bool
 	screen, mirror float64
+	// twin is whom they fell in step with, as a smaller copy. That tells of a mirror which no look has found.
+	twin *person
 }
 
 func (l *likeness) add(f *detect.Figure) {
@@ -39,5 +45,16 @@ func (m *Monitor) reflection(p *person) float64 {
 
 // reflects reports whether one person may be the reflection of another.
 func (m *Monitor) reflects(p, other *person) bool {
-	return other.belief != denied && !m.onScreen(other) && m.reflection(p) > m.reflection(other)+mirrorLead
+	return other.belief != denied && !m.onScreen(other) && (p.likeness.twin == other || m.reflection(p) > m.reflection(other)+mirrorLead)
+}
+
+// findTwin looks for someone larger, in the same clothes, whose strike began at the same moment.
+func (m *Monitor) findTwin(p *person) {
+	const inStep, smaller = 0.35, 0.85 // seconds; and the share of their standing height
+	for _, o := range m.people {
+		together := o.strike.pending() && math.Abs(o.strike.began-p.strike.began) < inStep && !overlap(o.box, p.box)
+		if together && p.stood.Area() > 0 && p.stood.H < smaller*o.stood.H && p.sighting.Resembles(&o.sighting.Track) {
+			p.likeness.twin = o
+		}
+	}
 }

@@ -22,6 +22,8 @@ type Memory struct {
 	Room *detect.Room
 	// Sleepers are where people were last seen resting.
 	Sleepers []detect.Box
+	// Excused are where people still lay whose alarms had been closed.
+	Excused []detect.Box
 }
 
 // Orders are a Monitor's inputs from outside the picture. They hold from the next frame on.
@@ -95,6 +97,10 @@ func (o *Orders) Remember(memory Memory) {
 			p := m.add(m.pixels(box))
 			p.belief, p.credit, p.state = confirmed, 1, detect.Resting
 		}
+		for _, box := range memory.Excused {
+			p := m.add(m.pixels(box))
+			p.belief, p.state, p.excused = confirmed, detect.OnFloor, p.box
+		}
 	})
 }
 
@@ -102,6 +108,9 @@ func (o *Orders) Remember(memory Memory) {
 func (m *Monitor) Memory() Memory {
 	memory := Memory{Room: m.room}
 	for _, p := range m.people {
+		if p.excused.Area() > 0 {
+			memory.Excused = append(memory.Excused, m.fractions(p.excused))
+		}
 		if p.state == detect.Resting && (p.id != 0 || p.belief == confirmed) {
 			memory.Sleepers = append(memory.Sleepers, m.fractions(p.place))
 		}

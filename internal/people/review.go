@@ -146,7 +146,7 @@ func (m *Monitor) mendTracks(u *subject, subjects []subject) {
 
 // reviewRoom takes what a look at the whole frame says of the room.
 func (m *Monitor) reviewRoom(r *Request, s *detect.Survey) {
-	const sureTurn = 0.8
+	const askew = 0.15 // the probability of being upright under which a picture is not
 	a := &m.looks
 	m.room, a.wholeAt, m.stir.surveyed = m.room.With(s), r.at, r.picture
 	for i, taken := range m.cellsOf((*person).inView) {
@@ -154,13 +154,14 @@ func (m *Monitor) reviewRoom(r *Request, s *detect.Survey) {
 			m.stir.empty[i] = r.picture[i]
 		}
 	}
-	switch turn := slices.Index(s.Turn[:], slices.Max(s.Turn[:])); {
+	switch {
 	case s.Contrast < detect.LeastContrast:
-	case turn == 0 || s.Turn[turn] < sureTurn && a.turnLooks < mostLooks:
-		a.turn, a.turnLooks = 0, 0
-	case turn == a.turn:
-		a.turnLooks++
+	case s.Turn[0] > 0.5 || s.Turn[0] > askew && a.turnLooks < mostLooks:
+		a.turn, a.turnLooks = [4]float32{}, 0
 	default:
-		a.turn, a.turnLooks = turn, 1
+		for quarters, probability := range s.Turn {
+			a.turn[quarters] += probability
+		}
+		a.turnLooks++
 	}
 }

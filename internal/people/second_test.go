@@ -104,6 +104,12 @@ func TestOneStateForEachPerson(t *testing.T) {
 			r.acts(40, "lie", detect.OnFloor, onSofa).Dismiss(1)
 			r.acts(200, "lie", detect.OnFloor, onSofa)
 		}},
+		{"even across a restart", "", "", func(r *room) {
+			before := newRoom(r.step)
+			before.acts(40, "lie", detect.OnFloor, onSofa).Dismiss(1)
+			r.Remember(before.acts(1, "lie", detect.OnFloor, onSofa).Memory())
+			r.acts(200, "lie", detect.OnFloor, onSofa)
+		}},
 		{"but not once they drop off the sofa", second, "down:1 fall:1 down:1", func(r *room) {
 			r.acts(40, "lie", detect.OnFloor, onSofa).Dismiss(1)
 			r.acts(60, "lie", detect.OnFloor, onSofa).acts(40, "lie", detect.OnFloor, lying)
