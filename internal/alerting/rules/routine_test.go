@@ -181,3 +181,21 @@ func TestALineCountsByTheHourWithoutRaisingAnything(t *testing.T) {
 	require.Empty(t, h.Events)
 	require.Equal(t, []days.Count{{Hour: start, Line: "door", In: 2}, {Hour: start.Add(time.Hour), Line: "door", Out: 1}}, days.Counts(h.Records(), start, h.Now.Wall))
 }
+
+func TestASleeperWhoIsNeverSeenAgainIsNotCalledUp(t *testing.T) {
+	h := newHome(t, 22, "{when: out_of_bed}")
+	h.GoToBed()
+	h.Show(15 * time.Second)
+	h.Wait(15 * time.Hour)
+	h.Frame()
+	h.expect("")
+}
+
+// BenchmarkAFrameOfABedroom includes the rules, the bed, the gait, a line's count and the diary.
+func BenchmarkAFrameOfABedroom(b *testing.B) {
+	h := newHome(b, 23, "{when: bed_exit}")
+	h.GoToBed()
+	for b.Loop() {
+		h.Frame(testhome.Lying)
+	}
+}

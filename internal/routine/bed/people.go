@@ -53,7 +53,11 @@ func (m *Monitor) See(r *watch.Result, now time.Duration) []Exit {
 		m.someone = m.someone || m.isUp(p) && m.hasBed()
 	}
 	m.people = slices.DeleteFunc(m.people, func(p *person) bool { return now-p.seenAt > lostFor })
-	m.beds = slices.DeleteFunc(m.beds, func(b *Bed) bool { return b.State == In && now-b.seenAt > longestSleep })
+	m.beds = slices.DeleteFunc(m.beds, func(b *Bed) bool {
+		unknown := b.State == In && now-b.seenAt > longestSleep
+		m.someone = m.someone && !unknown
+		return unknown
+	})
 	return m.exits
 }
 

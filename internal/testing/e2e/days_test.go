@@ -72,6 +72,8 @@ func TestDaysShowOnThePageAndInTheAPI(t *testing.T) {
 	// A night with a gap has two pieces of band, and the hatching shows between them.
 	require.Equal(t, 2, evaluate[int](v.browser, `document.querySelectorAll(".nights details:nth-child(5) .in").length`))
 	v.look("days")
+	evaluate[any](v.browser, one(".trend")+".scrollIntoView() ?? true")
+	v.look("days-weeks")
 	v.click(`nav[aria-label=Period] a:last-child`)
 	v.awaitText(`nav[aria-label=Period] [aria-current]`, "2 years")
 	v.look("days-years")

@@ -1,7 +1,7 @@
 /** How many went in and out across each line, by the hour. */
 
-import { cameraPath, read } from "./api.js";
-import { button, hint, panel, row, table } from "./controls.js";
+import { read } from "./api.js";
+import { button, complain, hint, panel, row, table } from "./controls.js";
 import { element } from "./dom.js";
 import { dateName } from "./nights.js";
 import { daysAfter } from "./words.js";
@@ -9,17 +9,11 @@ import { daysAfter } from "./words.js";
 /** @typedef {import("./types.js").Count} Count */
 
 /**
- * Fills an element, if the camera has a line.
- * @param {HTMLElement} root
  * @param {string} camera
+ * @param {string} today The date on the box.
+ * @returns {HTMLElement} A panel that fills itself.
  */
-export async function showCounts(root, camera) {
-  /** @type {import("./types.js").Layout} */
-  const { lines } = await read(`${cameraPath(camera)}/zones`);
-  if ((root.hidden = lines.length === 0)) return;
-  /** @type {import("./types.js").Activity} The box's today may not be the browser's. */
-  const { start } = await read(`api/activity?${new URLSearchParams({ camera })}`);
-  const today = start.slice(0, 10);
+export function countsPanel(camera, today) {
   const [title, body] = [element("strong", { role: "status" }), element("div", { className: "trends" })];
   let date = today;
   /** @param {number} days */
@@ -34,8 +28,8 @@ export async function showCounts(root, camera) {
   };
   const csv = element("a", { className: "button small", href: `api/counts.csv?${new URLSearchParams({ camera })}`, download: "" }, "Export CSV");
   const small = { className: "small" };
-  await turn(0);
-  root.append(panel("In and out", row(button("←", () => turn(-1), { ...small, ariaLabel: "Earlier" }), title, button("→", () => turn(1), { ...small, ariaLabel: "Later" }), csv), body));
+  turn(0).catch(complain);
+  return panel("In and out", row(button("←", () => turn(-1), { ...small, ariaLabel: "Earlier" }), title, button("→", () => turn(1), { ...small, ariaLabel: "Later" }), csv), body);
 }
 
 /**

@@ -1,8 +1,8 @@
 /** How a room's nights and days have gone, against what is usual there. */
 
-import { read } from "./api.js";
+import { cameraPath, read } from "./api.js";
 import { badge, cameraTabs, field, hint, panel, row, select } from "./controls.js";
-import { showCounts } from "./counts.js";
+import { countsPanel } from "./counts.js";
 import { element } from "./dom.js";
 import { cameraNames } from "./house.js";
 import { nightBands, nightName } from "./nights.js";
@@ -13,6 +13,7 @@ import { trendPlots } from "./trends.js";
 /** @type {[number, string][]} */
 const PERIODS = [[28, "4 weeks"], [182, "6 months"], [731, "2 years"]];
 const MOST_TABS = 6;
+const HALF_A_DAY_MS = 12 * 3600_000;
 
 /** @type {import("./app.js").Show} */
 export async function showDays(root, { subject, query }) {
@@ -20,9 +21,8 @@ export async function showDays(root, { subject, query }) {
   if (!camera) return; // a notice says that there are no cameras
   const [period] = PERIODS.find(([days]) => String(days) === query.get("days")) ?? PERIODS[0];
   const asked = new URLSearchParams({ camera, limit: String(period) });
-  const counts = element("div");
-  /** @type {[Day[], void]} */
-  const [days] = await Promise.all([read(`api/days?${asked}`), showCounts(counts, camera)]);
+  /** @type {[Day[], import("./types.js").Layout]} */
+  const [days, { lines }] = await Promise.all([read(`api/days?${asked}`), read(`${cameraPath(camera)}/zones`)]);
   if (cameraNames().length > 1) root.append(chooser(camera));
   if (days.length === 0) return root.append(panel("Days", hint("Nothing has been recorded yet.")));
 
@@ -37,6 +37,8 @@ export async function showDays(root, { subject, query }) {
     hint("The dashed line is the usual, and orange marks a change. A gap is a time that was not seen well enough, or had several people. These figures say what the camera saw, and nothing about anyone's health."),
   );
   const nights = days.some((day) => day.band.length > 0) ? panel("Nights", ...nightBands(days)) : "";
+  const pastMidnight = Date.parse(days[0].end) - Date.now() < HALF_A_DAY_MS;
+  const counts = lines.length > 0 ? countsPanel(camera, (pastMidnight ? days[0].end : days[0].start).slice(0, 10)) : "";
   root.append(latest(days), nights, counts, trends);
   if (query.has("days")) trends.scrollIntoView(); // whoever has changed the period is looking at the plots
 }

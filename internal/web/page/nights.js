@@ -8,6 +8,8 @@ import { daysAfter, duration } from "./words.js";
 
 const AT_A_TIME = 7;
 const DAY_MINUTES = 1440;
+/** @type {Map<string, Intl.DateTimeFormat>} Each is slow to make, and the plots name hundreds of dates. */
+const formats = new Map();
 
 /** @param {string} time On the 24-hour clock, as in the summaries beside it. */
 const clock = (time) => time.slice(11, 16);
@@ -16,7 +18,12 @@ const clock = (time) => time.slice(11, 16);
  * @param {string} date Such as 2027-03-01.
  * @param {Intl.DateTimeFormatOptions} options
  */
-export const dateName = (date, options) => new Date(date).toLocaleDateString([], { timeZone: "UTC", ...options });
+export function dateName(date, options) {
+  const key = JSON.stringify(options);
+  const format = formats.get(key) ?? new Intl.DateTimeFormat([], { timeZone: "UTC", ...options });
+  formats.set(key, format);
+  return format.format(new Date(date));
+}
 
 /** @param {Day} day */
 export function nightName({ day }) {
