@@ -4,7 +4,7 @@ import "slices"
 
 // When two boxes are on one body.
 const (
-	mostlyWithin = 0.7  // the share of a box within another that keeps it from becoming a second person,
+	mostlyWithin = 0.9  // the share of a box within another that keeps it from becoming a second person,
 	wellWithin   = 0.8  // and that lets two tracks be joined
 	upperArea    = 0.65 // an upper part has less than this share of the whole's area,
 	upperReach   = 0.85 // and ends above this share of its height

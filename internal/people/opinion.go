@@ -71,8 +71,7 @@ func (m *Monitor) followChange(p *person) {
 		o.movedAt = m.now
 	}
 	if !o.stale && o.at != never {
-		moved, cells := m.stir.moved(m.fractions(o.box), o.at)
-		share := float64(moved) / float64(max(cells, 1))
+		share := m.changedSince(o.box, o.at)
 		if o.stale = share > staleShare || share > staleShare/3 && p.tracked() && p.box.IoU(o.box) < elsewhere; o.stale {
 			o.staleAt = m.now
 		}

@@ -211,7 +211,7 @@ func TestOneStateForEachPerson(t *testing.T) {
 			r.stays(60, detect.OnFloor, lying)
 		}},
 	} {
-		for _, delay := range []time.Duration{-1, 0, 300 * time.Millisecond, 1500 * time.Millisecond} {
+		for _, delay := range []time.Duration{-1, 0, 300 * time.Millisecond, 800 * time.Millisecond, 1500 * time.Millisecond, 2500 * time.Millisecond} {
 			r := newRoom(80 * time.Millisecond)
 			if r.SecondLook, r.delay = delay >= 0, delay; c.only != "" && r.SecondLook != (c.only == second) {
 				continue

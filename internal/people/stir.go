@@ -102,3 +102,9 @@ func (m *Monitor) isFixture(f *detect.Figure, picture *thumbnail) bool {
 	}
 	return f.Score < undoubted && float64(changed) < staleShare/2*float64(len(cells))
 }
+
+// changedSince returns the share of a box that has changed after a time.
+func (m *Monitor) changedSince(box detect.Box, at float64) float64 {
+	moved, cells := m.stir.moved(m.fractions(box), at)
+	return float64(moved) / float64(max(cells, 1))
+}

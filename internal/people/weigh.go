@@ -43,7 +43,8 @@ func (m *Monitor) weigh(u *subject, s *detect.Survey, at float64) {
 	if m.verdict(o) == detect.OnFloor {
 		p.hunch.onFeet, p.hunch.roseAt = 0, 0
 	}
-	if o.holds() && p.since <= max(at, p.bornAt) { // else the quick look has since seen something newer
+	// A late answer gives way only if the quick look has since seen something new in a changed picture.
+	if o.holds() && (p.since <= max(at, p.bornAt) || m.changedSince(o.box, at) <= staleShare) {
 		m.enter(p, m.verdict(o), max(min(u.stillSince, at), min(p.since, at)), o.box)
 	}
 }
