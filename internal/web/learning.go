@@ -36,6 +36,13 @@ func (s *Server) learningRoutes(mux *router) {
 	}))
 
 	mux.HandleFunc("POST /api/cameras/{camera}/takes", creates(s.recordTake))
+	mux.HandleFunc("GET /api/cameras/{camera}/takes", func(w http.ResponseWriter, r *http.Request) {
+		if c, err := s.Learning.Camera(r.PathValue("camera")); err != nil {
+			failNoCamera(w, r.PathValue("camera"))
+		} else {
+			reply(w, http.StatusOK, c.Takes())
+		}
+	})
 	mux.HandleFunc("POST /api/lessons", creates(s.teach))
 	mux.HandleFunc("POST /api/events/{event}/mark", creates(s.mark))
 	mux.HandleFunc("GET /api/lessons", func(w http.ResponseWriter, _ *http.Request) {

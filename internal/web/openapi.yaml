@@ -112,6 +112,16 @@ paths:
       responses:
         "204": {description: Revoked}
         default: {$ref: "#/components/responses/Error"}
+  /api/tokens/{token}/link:
+    post:
+      summary: Make a link that signs a browser in with the token during the next hour
+      parameters:
+        - {name: token, in: path, required: true, description: Its name, schema: {type: string}}
+      responses:
+        "200":
+          description: The link from the page's own address, and as url from public_url if that is set. A new token comes with both too
+          content: {application/json: {schema: {type: object, properties: {name: {type: string}, link: {type: string}, url: {type: string}}}}}
+        default: {$ref: "#/components/responses/Error"}
   /api/ice:
     get:
       summary: The ICE servers that a WebRTC player should use
@@ -785,6 +795,15 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /api/cameras/{camera}/takes:
     parameters: [$ref: "#/components/parameters/Camera"]
+    get:
+      summary: List the takes that a lesson can still be made of
+      responses:
+        "200":
+          description: Oldest first. A restart empties it
+          content:
+            application/json:
+              schema: {type: array, items: {type: object, properties: {id: {type: integer}, windows: {type: integer}, recorded: {type: string, format: date-time}}}}
+        default: {$ref: "#/components/responses/Error"}
     post:
       summary: Record the most prominent person for a lesson; 409 if nobody is seen
       requestBody:

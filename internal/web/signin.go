@@ -7,7 +7,10 @@ import (
 	"watchd/internal/web/access"
 )
 
-var signInPage = template.Must(template.ParseFS(page, "page/signin.html"))
+var (
+	signInPage = template.Must(template.ParseFS(page, "page/signin.html"))
+	switchPage = template.Must(template.ParseFS(page, "page/switch.html"))
+)
 
 // signInRoutes are open to all, as are the files that the sign-in page needs.
 func (s *Server) signInRoutes(mux *router) {
@@ -18,6 +21,9 @@ func (s *Server) signInRoutes(mux *router) {
 			showSignIn(w, http.StatusOK, "")
 		case grant == nil && s.resumeSession(w, r) != nil: // an old link, kept as a bookmark
 			redirect(w, "./")
+		case grant != nil && r.FormValue("switch") == "" && s.wouldLoseAccess(w, r, grant):
+			w.Header().Set("Content-Type", "text/html; charset=utf-8")
+			_ = switchPage.Execute(w, map[string]string{"Name": grant.Name, "Code": code}) // the client has gone
 		default:
 			s.signIn(w, r, grant, "That link has expired. Sign in with a token.")
 		}
@@ -32,6 +38,12 @@ func (s *Server) signInRoutes(mux *router) {
 	mux.Open("GET /page/base.css", servePageFile)
 	mux.Open("GET /page/icon.svg", servePageFile)
 	mux.Open("GET /page/signin.js", servePageFile)
+}
+
+// wouldLoseAccess reports whether a link would replace the browser's session with one that may do less.
+func (s *Server) wouldLoseAccess(w http.ResponseWriter, r *http.Request, link *access.Grant) bool {
+	session := s.resumeSession(w, r)
+	return session != nil && session.Role != link.Role && session.Role != access.View && link.Role != access.Admin
 }
 
 // signIn starts a session, or says what the problem is if there is no grant.

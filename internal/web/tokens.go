@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"watchd/internal/web/access"
 )
@@ -26,6 +27,19 @@ func (s *Server) tokenRoutes(mux *router) {
 		reply(w, http.StatusOK, list)
 	})
 	mux.HandleFunc("POST /api/tokens", s.createToken)
+	mux.HandleFunc("POST /api/tokens/{token}/link", func(w http.ResponseWriter, r *http.Request) {
+		name := r.PathValue("token")
+		path, err := s.Tokens.SignInPath(name)
+		if err != nil {
+			failTokens(w, err)
+			return
+		}
+		s.record(r, "made", "a link for the token "+name, "")
+		reply(w, http.StatusOK, struct {
+			Name string `json:"name"`
+			signInLink
+		}{name, s.linkTo(path)})
+	})
 	mux.HandleFunc("DELETE /api/tokens/{token}", func(w http.ResponseWriter, r *http.Request) {
 		if err := s.changeTokens(grantOf(r).Name, func() error { return s.Tokens.Revoke(r.PathValue("token")) }); err != nil {
 			failTokens(w, err)
@@ -63,8 +77,22 @@ func (s *Server) createToken(w http.ResponseWriter, r *http.Request) {
 	reply(w, http.StatusCreated, struct {
 		access.Token
 		Secret string `json:"token"`
-		Link   string `json:"link"`
-	}{token, secret, "." + path})
+		signInLink
+	}{token, secret, s.linkTo(path)})
+}
+
+type signInLink struct {
+	Link string `json:"link"`
+	// URL works on a phone even if the link was made through a tunnel.
+	URL string `json:"url,omitempty"`
+}
+
+func (s *Server) linkTo(path string) signInLink {
+	link := signInLink{Link: "." + path}
+	if public := s.Config().PublicURL; public != "" {
+		link.URL = strings.TrimRight(public, "/") + path
+	}
+	return link
 }
 
 func failTokens(w http.ResponseWriter, err error) {

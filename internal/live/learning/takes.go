@@ -25,12 +25,15 @@ const (
 type Take struct {
 	ID      int `json:"id"`
 	Windows int `json:"windows"`
+	// Recorded tells it from a take with the same ID before a restart.
+	Recorded time.Time `json:"recorded"`
 }
 
 type takes struct {
 	mu   sync.Mutex
 	last int
 	byID map[int]rows
+	held []Take // oldest first
 }
 
 // Record keeps the most prominent person's windows, from now and for a number of seconds.
@@ -62,7 +65,16 @@ func (t *takes) add(r rows) Take {
 	}
 	t.byID[t.last] = r
 	delete(t.byID, t.last-mostTakes)
-	return Take{t.last, len(r) - flow.T + 1}
+	take := Take{t.last, len(r) - flow.T + 1, time.Now()}
+	t.held = append(t.held[max(0, len(t.held)+1-mostTakes):], take)
+	return take
+}
+
+// Takes returns those that a lesson can still be made of, oldest first.
+func (c *Camera) Takes() []Take {
+	c.takes.mu.Lock()
+	defer c.takes.mu.Unlock()
+	return append([]Take{}, c.takes.held...)
 }
 
 func (t *takes) get(ids []int) (all []rows, err error) {

@@ -78,10 +78,12 @@ func TestAViewerBehindAProxyOnlyWatchesAndIsShutOutAtOnce(t *testing.T) {
 	b.await(`document.querySelectorAll(".tokens li").length === 2`)
 	evaluate[any](b, `scrollTo(0, 9999), 0`)
 	b.screenshot("tokens")
+	b.await(one(".tokens .qr"))
 	link := evaluate[string](b, `document.querySelectorAll(".tokens input[readonly]")[1].value`)
 	require.Contains(t, link, page+"/signin?code=")
 
 	b.open(link + "#system")
+	b.click("#switch")
 	b.awaitState("Live")
 	b.screenshot("view-only")
 	require.Equal(t, "Live,Days,Events,Recordings,Report,Sign out", evaluate[string](b,

@@ -59,7 +59,9 @@ func TestCameraVideoIsPassedOnWithBoxesOnTheFigure(t *testing.T) {
 	b.awaitState("Live")
 	d.await("hall", "the encoder to stop", func(s status) bool { return s.Viewers == 1 && s.Encoders == 0 })
 	requireBoxesOnTheFigure(b, f)
-	require.Regexp(t, `#\d+ \w+`, evaluate[string](b, `document.querySelector(".people").innerText`))
+	require.NotContains(t, evaluate[string](b, one(".people")+".innerText"), "#")
+	b.click("#details")
+	b.await(`/#\d+ \w+/.test(` + one(".people") + ".innerText)")
 	b.screenshot("live")
 
 	// A WHEP player gets a picture too, from an encoder that stops when it hangs up.

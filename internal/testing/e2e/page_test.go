@@ -145,6 +145,7 @@ func (v *visit) seeAFall() {
 	v.awaitText("#nobody", "Every receiver is failing")
 	v.refusing.Store(false)
 	v.await(`document.querySelectorAll(".state.good").length === 2 && alarms === 1 && document.title.includes("Fall")`)
+	v.awaitText(".alarm .people", "On the floor for")
 	v.look("live")
 }
 
@@ -250,7 +251,7 @@ func (v *visit) reviewAnEvent() {
 	evaluate[any](v.browser, `window.realFetch = fetch; fetch = (path, options) => realFetch(path.replace("limit=24", "limit=1"), options); null`)
 	v.choose("[name=camera]", "")
 	v.activate(".more:not([hidden])")
-	v.await(`document.activeElement === document.querySelectorAll(".event")[1] && (fetch = realFetch)`)
+	v.await(`document.activeElement === document.querySelectorAll(".events .event")[1] && (fetch = realFetch)`)
 
 	v.choose("[name=camera]", "hall")
 	v.await(`!` + one(".events") + `.innerText.includes("fallen")`)
@@ -261,7 +262,7 @@ func (v *visit) reviewAnEvent() {
 	v.awaitText(".events", "No event matches")
 	v.choose("[name=to]", evaluate[string](v.browser, `new Date().toLocaleDateString("sv", {timeZone: "Pacific/Auckland"})`))
 
-	v.click(".event")
+	v.click(".events .event")
 	v.await(one("video") + ".currentTime > 0.2")
 	frames := evaluate[[]struct{ Boxes []any }](v.browser, one("video")+".loop = true, probe.frames(5)")
 	require.True(v, slices.ContainsFunc(frames, func(f struct{ Boxes []any }) bool { return len(f.Boxes) > 0 }), "the clip has no boxes")
@@ -270,7 +271,7 @@ func (v *visit) reviewAnEvent() {
 	require.Equal(v, "wrong", v.oldest("camera=hall&verdict=wrong").Verdict)
 	v.press(kb.Escape)
 	v.await(one("[name=camera]") + `.value === "hall"`)
-	v.awaitText(".event", "Marked wrong")
+	v.awaitText(".events .event", "Marked wrong")
 
 	v.show(fmt.Sprintf("#events/%d", v.oldest("action=fall").ID))
 	v.activate("#wrong")
@@ -293,6 +294,7 @@ func (v *visit) teach() {
 	v.show("#teach/Mum's%20room")
 	v.awaitText(".list", "Marked wrong")
 	v.activate(".list button")
+	v.activate(".list button.danger")
 	v.awaitText(".list", "No lessons yet")
 	require.Empty(v, v.oldest("action=fall").Verdict)
 
@@ -300,6 +302,8 @@ func (v *visit) teach() {
 	v.choose("#wait", "0")
 	v.choose("#length", "2")
 	v.activate("#record")
+	v.await(one(".take"))
+	run(v.browser, chromedp.Reload())
 	v.await(one(".take"))
 	v.enter("#action", hostileNames[0])
 	v.activate("#teach")
@@ -329,6 +333,7 @@ func (v *visit) manage() {
 	v.activate("#test")
 	v.awaitText("#news", "The test reached nurse")
 	v.await(`parseFloat(` + one(hall+".plot:last-child strong") + `.textContent) > 0`) // CPU
+	evaluate[any](v.browser, `document.querySelectorAll(".advanced").forEach((details) => (details.open = true)), 0`)
 	v.awaitText("main", "Bridge from hall")
 	var alerting struct {
 		SecondLook bool `json:"second_look"`
@@ -336,7 +341,7 @@ func (v *visit) manage() {
 	v.d.get("/api/alerts", &alerting)
 	require.Equal(v, alerting.SecondLook, evaluate[bool](v.browser, "!"+one("#no-second-look")))
 
-	v.activate(hall + "summary")
+	v.activate(hall + ".advanced details summary")
 	v.activate(hall + ".versions li:last-child button")
 	v.awaitText(hall, "Frozen")
 	state := model()

@@ -1,8 +1,9 @@
 /** Talking to the daemon. Paths are relative, so that the page also works under a sub-path. */
 
-import { part } from "./dom.js";
-
 const PATIENCE_MS = 8000;
+
+/** The cause of an error that has no status. */
+export const UNANSWERED = "unanswered";
 
 /** A change may have to learn, or wait for a receiver, on a slow box. */
 const CHANGE_PATIENCE_MS = 120000;
@@ -30,9 +31,12 @@ export function socketTo(path) {
  * @returns {Promise<Response>}
  */
 export async function request(path, options = {}) {
-  const response = await fetch(path, { signal: AbortSignal.timeout(PATIENCE_MS), ...options });
+  const response = await fetch(path, { signal: AbortSignal.timeout(PATIENCE_MS), ...options }).catch(() => {
+    throw new Error("watchd did not answer", { cause: UNANSWERED });
+  });
   if (response.status === 401) location.assign(`signin${location.hash}`);
   if (response.ok) return response;
+  if ([502, 504].includes(response.status)) throw new Error("watchd did not answer", { cause: UNANSWERED }); // a proxy did
   const body = await response.json().catch(() => ({}));
   throw new Error(body.error ?? `${response.status} ${response.statusText}`, { cause: response.status });
 }
@@ -72,9 +76,9 @@ export async function change(method, path, body, conditions = {}) {
 
 /**
  * @param {unknown} error
- * @returns {error is Error} Whether the daemon answered, and said no. A proxy answers 502 or 504 for a daemon that does not.
+ * @returns {error is Error} Whether the daemon answered, and said no.
  */
-export const isRefusal = (error) => error instanceof Error && typeof error.cause === "number" && ![502, 504].includes(error.cause);
+export const isRefusal = (error) => error instanceof Error && typeof error.cause === "number";
 
 /**
  * Resolves after a time, or sooner if the signal aborts.
@@ -92,23 +96,4 @@ export function pause(ms, signal) {
     const timer = setTimeout(done, signal.aborted ? 0 : ms);
     signal.addEventListener("abort", done);
   });
-}
-
-/**
- * Gives a route's reply to `show` again and again, and raises a banner while there is none.
- * @template Reply
- * @param {string} path
- * @param {number} everyMs
- * @param {AbortSignal} signal
- * @param {(reply: Reply) => void} show
- * @returns {Promise<void>}
- */
-export async function poll(path, everyMs, signal, show) {
-  while (!signal.aborted) {
-    /** @type {Reply | undefined} */
-    const reply = await read(path).catch(() => undefined);
-    part("#unreachable").hidden = reply !== undefined;
-    if (reply !== undefined && !signal.aborted) show(reply);
-    await pause(everyMs, signal);
-  }
 }

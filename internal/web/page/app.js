@@ -11,6 +11,7 @@ import { showRecordings } from "./recordings.js";
 import { showReport } from "./report.js";
 import { isAdmin } from "./session.js";
 import { showSettings } from "./settings.js";
+import { ignoreStrayClicks } from "./steady.js";
 import { showSystem } from "./system.js";
 import { showTeach } from "./teach.js";
 import { showZones } from "./zones.js";
@@ -69,8 +70,13 @@ async function route() {
   }
 }
 
-/** Draws anew the views that are built around the cameras, when an edit adds or removes one. */
+/** Draws anew the views that are built around the cameras, when an edit adds or removes one, and any view when the time zone changes. */
 function followCameras() {
+  let zone = "";
+  onAlerts(forever, ({ time_zone: now }) => {
+    if (zone && zone !== now && current.show !== showSettings) route();
+    zone = now;
+  });
   let known = String(cameraNames());
   onAlerts(forever, () => {
     const changed = known !== String(cameraNames());
@@ -80,6 +86,7 @@ function followCameras() {
 }
 
 part("nav").append(...links.filter((_, i) => !views[i].unlisted));
+ignoreStrayClicks();
 showBanners();
 await followHouse();
 if (isAdmin && cameraNames().length === 0 && location.hash === "") history.replaceState(null, "", "#settings");

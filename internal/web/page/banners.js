@@ -1,10 +1,9 @@
 /** What shows above every view: open incidents, and the notices that a camera cannot see, that alerts reach nobody or that an edit is not in force. */
 
 import { answer, placeOf } from "./answer.js";
-import { read } from "./api.js";
 import { button, cautiousButton } from "./controls.js";
 import { element, part, redraw } from "./dom.js";
-import { forever, onAlerts, onEvent } from "./house.js";
+import { forever, onAlerts, onOpenIncidents } from "./house.js";
 import { isCarer } from "./session.js";
 import { offerSound, soundAlarm } from "./sound.js";
 import { capitalised, moment, sentence } from "./words.js";
@@ -12,19 +11,16 @@ import { capitalised, moment, sentence } from "./words.js";
 /** @typedef {import("./types.js").Incident} Incident */
 
 let titleMark = "";
-let asked = 0;
-let answered = 0;
 
 export function showBanners() {
   offerSound();
-  onEvent(forever, (event) => (!event || event.urgent) && refreshIncidents());
   onAlerts(forever, (alerts) => {
     part("#nobody").hidden = !alerts.reaches_nobody;
     part("#nobody span").textContent = whyNobody(alerts);
     showSight(alerts);
     showConfiguration(alerts);
-    refreshIncidents(); // the banner does not depend on the stream of events alone
   });
+  onOpenIncidents(forever, (incidents) => showIncidents(incidents.toReversed()));
 }
 
 /** @param {import("./types.js").Alerts} alerts */
@@ -59,14 +55,9 @@ export function setTitle(title) {
   document.title = titleMark + title;
 }
 
-async function refreshIncidents() {
-  const turn = ++asked;
-  /** @type {Incident[] | undefined} */
-  const open = await read("api/incidents?open=true&limit=1000").catch(() => undefined);
-  if (!open || turn < answered) return; // without an answer, the banner stays
-  answered = turn;
-  open.reverse(); // oldest first, so that a banner keeps its place under the pointer
-  const states = open.map(({ id, alarm, taken_by, arrived }) => [id, alarm, taken_by, arrived]);
+/** @param {Incident[]} open Oldest first, so that a banner keeps its place under the pointer. */
+function showIncidents(open) {
+  const states = open.map(({ id, alarm, taken_by, arrived, message, time }) => [id, alarm, taken_by, arrived, message, moment(time)]);
   redraw(part("#falls"), states, () => open.map(banner));
   const alarms = open.filter((incident) => incident.alarm);
   soundAlarm(alarms.length > 0);
@@ -79,7 +70,7 @@ async function refreshIncidents() {
 function banner(incident) {
   const { id, alarm, taken_by: taker, arrived, time } = incident;
   /** @param {"acknowledge" | "hand-back"} what */
-  const send = (what) => () => answer(incident, what).then(refreshIncidents);
+  const send = (what) => () => answer(incident, what);
   const state = alarm ? `${taker} took this, and it is not over.` : `Taken by ${taker}.${arrived ? " A second person has come." : ""}`;
   // It asks first, since it comes to lie where Acknowledge was, and a double click must not undo that.
   const handBack = Object.assign(cautiousButton("Hand back", "Not coming?", send("hand-back")), { id: `hand-back-${id}` });

@@ -1,10 +1,12 @@
 /** Buttons, fields and messages that the views share. */
 
+import { UNANSWERED } from "./api.js";
 import { element, part } from "./dom.js";
 import { sentence } from "./words.js";
 
 const NEWS_MS = 6000;
 let newsTimer = 0;
+let unanswered = false;
 
 /**
  * Tells the user how something went. Bad news stays until it is dismissed.
@@ -15,14 +17,20 @@ export function say(text, bad = false) {
   const clear = () => part("#news").replaceChildren();
   const dismiss = element("button", { ariaLabel: "Dismiss", onclick: clear }, "✕");
   part("#news").replaceChildren(element("p", { className: bad ? "bad" : "" }, sentence(text), dismiss));
+  unanswered = false;
   clearTimeout(newsTimer);
   if (!bad) newsTimer = setTimeout(clear, NEWS_MS);
 }
 
 /** @param {unknown} error */
 export function complain(error) {
-  const refused = error instanceof Error && typeof error.cause === "number";
-  say(refused ? error.message : `watchd did not answer (${error})`, true);
+  say(error instanceof Error ? error.message : String(error), true);
+  unanswered = error instanceof Error && error.cause === UNANSWERED;
+}
+
+/** Replaces a complaint that watchd did not answer, now that it does. */
+export function answersAgain() {
+  if (unanswered) say("watchd answers again. Check whether your last step worked");
 }
 
 /**

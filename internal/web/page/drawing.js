@@ -108,6 +108,16 @@ export class Drawing {
     this.#board.focus();
   }
 
+  get sketching() {
+    return Boolean(this.#sketch);
+  }
+
+  /** @returns {boolean} False if a shape is being drawn, and has too few corners to be finished. */
+  settle() {
+    this.#finish();
+    return !this.#sketch;
+  }
+
   /** @param {Shape | undefined} shape */
   choose(shape) {
     if (this.#sketch || shape === this.chosen) return;

@@ -3,12 +3,18 @@
 import { change, read } from "./api.js";
 import { badge, button, facts, hint, panel, row, say } from "./controls.js";
 import { element, place, redraw } from "./dom.js";
-import { onEvent } from "./house.js";
 import { Overlay, TICKS_PER_SECOND } from "./overlay.js";
 import { isAdmin, isCarer } from "./session.js";
+import { follow } from "./state.js";
 import { exactMoment } from "./words.js";
 
 /** @typedef {import("./types.js").Event} Event */
+
+const EVENT_EVERY_MS = 2000;
+
+/** A cropped picture is this many times the size of the person, and at most this much enlarged. */
+const CROP_MARGIN = 1.6;
+const MOST_ZOOM = 3;
 
 /** @type {Record<string, string>} */
 const ENDINGS = { up: "they got up", seen: "someone was seen", back: "they were back in bed", moved: "someone moved", arrived: "someone came", recovered: "the camera works again", configuration: "its rule or camera was removed" };
@@ -27,15 +33,20 @@ export const badges = (event) =>
 
 /**
  * @param {Event} event
+ * @param {boolean} [whole] Leaves the picture uncropped.
  * @returns {HTMLElement} Its snapshot, with a box about the person.
  */
-export function thumbnail({ id, snapshot, box, width, height }) {
+export function thumbnail({ id, snapshot, box, width, height }, whole = false) {
   if (!snapshot) return element("div", { className: "thumbnail" }, "No picture");
   const picture = element("div", {}, element("img", { loading: "lazy", src: `api/events/${id}/snapshot`, alt: "" }));
   if (width && height) {
     const shape = width / height / (16 / 9);
-    place(picture, { width: Math.min(shape, 1), height: Math.min(1 / shape, 1) });
-    const [left, top, w, h] = (box ?? []).map((n, i) => n / (i % 2 ? height : width));
+    const [across, down] = [Math.min(shape, 1), Math.min(1 / shape, 1)];
+    const [left = 0, top = 0, w = 0, h = 0] = (box ?? []).map((n, i) => n / (i % 2 ? height : width));
+    const zoom = whole || w === 0 ? 1 : Math.max(1, Math.min(MOST_ZOOM, 1 / (CROP_MARGIN * Math.max(w * across, h * down))));
+    /** @type {(side: number, middle: number) => number} Centres the person, as far as the picture reaches. */
+    const start = (side, middle) => (side <= 1 ? (1 - side) / 2 : Math.min(0, Math.max(1 - side, 0.5 - middle * side)));
+    place(picture, { width: zoom * across, height: zoom * down, left: start(zoom * across, left + w / 2), top: start(zoom * down, top + h / 2) });
     if (w > 0) picture.append(place(element("span"), { left, top, width: w, height: h }));
   }
   return element("div", { className: "thumbnail" }, picture);
@@ -54,19 +65,16 @@ export async function showEvent(root, { subject, query }, signal) {
   /** @param {Event} event */
   const show = (event) => {
     redraw(stage, [event.clip, event.recording], () => (event.clip ? player(event, overlay) : still(event)));
-    redraw(side, event, () => [about(event, show), isAdmin && event.camera !== "" && verdict(event, async () => show(await read(path)))]);
+    redraw(side, event, () => [about(event), isAdmin && event.camera !== "" && verdict(event)]);
+    if (!stage.isConnected) root.append(element("div", { className: "split" }, stage, side));
   };
-  onEvent(signal, (event) => {
-    if (!event) read(path).then(show, () => {});
-    else if (String(event.id) === subject) show(event);
-  });
-  show(await read(path));
-  root.append(element("div", { className: "split" }, stage, side));
+  const failure = await follow(path, EVENT_EVERY_MS, signal, show);
+  if (failure) throw failure;
 }
 
 /** @param {Event} event */
 const still = (event) => [
-  thumbnail(event),
+  thumbnail(event, true),
   element("footer", {}, hint(event.recording ? "The clip is still being recorded…" : "This event has no clip.")),
 ];
 
@@ -105,13 +113,10 @@ function player(event, overlay) {
   return [screen, element("footer", {}, element("label", { className: "check" }, toggle, "Boxes"), jump, download)];
 }
 
-/**
- * @param {Event} event
- * @param {(event: Event) => void} show
- */
-function about(event, show) {
+/** @param {Event} event */
+function about(event) {
   /** @type {(label: string, id: string) => HTMLElement} */
-  const act = (label, id) => button(label, async () => show(await change("POST", `api/events/${event.id}/${id}`)), { id });
+  const act = (label, id) => button(label, () => change("POST", `api/events/${event.id}/${id}`), { id });
   const ending = ENDINGS[event.ended_by ?? ""] ?? `closed by ${event.ended_by}`;
   const made = panel(
     event.message,
@@ -130,16 +135,10 @@ function about(event, show) {
   return made;
 }
 
-/**
- * @param {Event} event
- * @param {() => Promise<void>} refresh
- */
-function verdict(event, refresh) {
+/** @param {Event} event */
+function verdict(event) {
   /** @param {string} choice */
-  const mark = async (choice) => {
-    await (choice === event.verdict ? unmark(event) : learnFrom(event, choice));
-    await refresh();
-  };
+  const mark = (choice) => (choice === event.verdict ? unmark(event) : learnFrom(event, choice));
   const choices = ["Right", "Wrong"].map((label) => {
     const id = label.toLowerCase();
     return button(label, () => mark(id), { id, ariaPressed: String(event.verdict === id) });

@@ -1,6 +1,6 @@
 /** What every view may follow: the state of alerting, and events as they change. */
 
-import { poll, read } from "./api.js";
+import { follow, refresh } from "./state.js";
 import { useTimeZone } from "./words.js";
 
 /** @typedef {import("./types.js").Alerts} Alerts */
@@ -45,9 +45,6 @@ export const onEvent = (signal, show) => listen("event", signal, show);
 /** @returns {string[]} In the configuration's order. */
 export const cameraNames = () => latest?.cameras.map((camera) => camera.name) ?? [];
 
-/** Reads the state of alerting at once, after a change to it. */
-export const refreshAlerts = async () => tell(await read("api/alerts"));
-
 /** @param {Alerts} alerts */
 function tell(alerts) {
   latest = alerts;
@@ -55,17 +52,47 @@ function tell(alerts) {
   news.dispatchEvent(new CustomEvent("alerts", { detail: alerts }));
 }
 
-function followEvents() {
-  const source = new EventSource("api/events/live");
-  source.onopen = () => news.dispatchEvent(new CustomEvent("event"));
-  source.onmessage = ({ data }) => news.dispatchEvent(new CustomEvent("event", { detail: JSON.parse(data) }));
-  // The browser reconnects by itself, except after a refusal such as a proxy's.
-  source.onerror = () => source.readyState === EventSource.CLOSED && setTimeout(followEvents, RECONNECT_MS);
+/** @param {Event | null} event */
+function hear(event) {
+  news.dispatchEvent(new CustomEvent("event", { detail: event }));
+  refresh(event ? `api/events/${event.id}` : "api/events");
+  if (!event || event.urgent) refresh("api/incidents");
 }
+
+/** @param {(event: Event | null) => void} pass */
+function openStream(pass) {
+  const source = new EventSource("api/events/live");
+  source.onopen = () => pass(null);
+  source.onmessage = ({ data }) => pass(JSON.parse(data));
+  // The browser reconnects by itself, except after a refusal such as a proxy's.
+  source.onerror = () => source.readyState === EventSource.CLOSED && setTimeout(() => openStream(pass), RECONNECT_MS);
+}
+
+/** One tab holds the stream for all, since a browser allows only six connections to a host. Only HTTPS and localhost have locks. */
+function followEvents() {
+  if (!navigator.locks) return openStream(hear);
+  const name = `events ${location.pathname}`;
+  const tabs = new BroadcastChannel(name);
+  tabs.onmessage = ({ data }) => hear(data);
+  return navigator.locks.request(name, () => {
+    openStream((event) => {
+      hear(event);
+      tabs.postMessage(event);
+    });
+    return new Promise(() => {}); // the lock is held until the tab closes
+  });
+}
+
+/**
+ * Gives the open incidents, newest first, now and as they change.
+ * @param {AbortSignal} signal
+ * @param {(incidents: import("./types.js").Incident[]) => void} show
+ */
+export const onOpenIncidents = (signal, show) => follow("api/incidents?open=true&limit=1000", ALERTS_EVERY_MS, signal, show);
 
 /** @returns {Promise<unknown>} Resolves once the cameras and the time zone are known. */
 export function followHouse() {
   followEvents();
-  poll("api/alerts", ALERTS_EVERY_MS, forever, tell);
+  follow("api/alerts", ALERTS_EVERY_MS, forever, tell);
   return new Promise((resolve) => onAlerts(forever, resolve));
 }

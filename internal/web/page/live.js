@@ -1,7 +1,8 @@
 /** The live view: every camera in a grid, or the one that the address names. */
 
-import { poll } from "./api.js";
 import { element } from "./dom.js";
+import { detailsSwitch } from "./people.js";
+import { follow } from "./state.js";
 import { Tile } from "./tile.js";
 
 const STATUS_EVERY_MS = 1000;
@@ -10,14 +11,14 @@ const STATUS_EVERY_MS = 1000;
 export function showLive(root, { subject: chosen }, signal) {
   const grid = element("div", { className: "cameras" });
   const missing = element("p", { hidden: true }, `There is no camera named “${chosen}”.`);
-  root.append(grid, missing);
+  root.append(grid, missing, detailsSwitch());
 
   /** @type {Map<string, Tile>} */
   const tiles = new Map();
   signal.addEventListener("abort", () => tiles.forEach((tile) => tile.close()));
   addEventListener("keydown", (event) => event.key === "Escape" && chosen && location.assign("#live"), { signal });
 
-  poll("api/cameras", STATUS_EVERY_MS, signal, (/** @type {import("./types.js").Camera[]} */ all) => {
+  follow("api/cameras", STATUS_EVERY_MS, signal, (/** @type {import("./types.js").Camera[]} */ all) => {
     const cameras = all.filter((camera) => !chosen || camera.name === chosen);
     missing.hidden = !chosen || cameras.length > 0;
     for (const [name, tile] of tiles) {

@@ -23,7 +23,7 @@ const CAUSES = {
 };
 
 export class ModelPanel {
-  root = element("div", { className: "panel" });
+  root = element("div", { className: "view" });
   #versionsOpen = false;
 
   /** @param {Learning} learning */
@@ -31,7 +31,7 @@ export class ModelPanel {
     const { camera, version, adapt, frozen, history, bridge, refused, last_refusal } = learning;
     /** @type {(route: string, body: object | undefined, news: string) => Promise<void>} */
     const send = async (route, body, news) => {
-      this.show(await change("POST", `${cameraPath(camera)}/model/${route}`, body));
+      await change("POST", `${cameraPath(camera)}/model/${route}`, body);
       say(`${camera} ${news}`);
     };
     const freeze = () => send("freeze", { frozen: !frozen }, frozen ? "may learn by itself again" : "keeps its model as it is");

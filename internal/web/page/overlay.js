@@ -1,6 +1,7 @@
 /** Draws boxes over a video, on the frame that they belong to. */
 
 import { element } from "./dom.js";
+import { caption } from "./people.js";
 
 /** @typedef {import("./types.js").Track} Track */
 
@@ -28,13 +29,6 @@ const PALETTE = ["#4ade80", "#60c8fa", "#facc15", "#e89cf9", "#2de4cf", "#fda85c
  * @returns {string}
  */
 export const colourOf = (track) => PALETTE[track.id % PALETTE.length];
-
-/**
- * @param {Track} track
- * @returns {string}
- */
-export const caption = ({ id, action, confidence }) =>
-  `#${id} ${action}${confidence ? ` ${Math.round(100 * confidence)}%` : ""}`;
 
 export class Overlay {
   canvas = element("canvas", { ariaHidden: "true" });

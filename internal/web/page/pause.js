@@ -3,7 +3,6 @@
 import { cameraPath, change } from "./api.js";
 import { button } from "./controls.js";
 import { element, redraw } from "./dom.js";
-import { refreshAlerts } from "./house.js";
 import { isCarer } from "./session.js";
 import { clock } from "./words.js";
 
@@ -50,6 +49,6 @@ export class PauseControl {
     await (minutes > 0 ? change("PUT", path, { minutes }) : change("DELETE", path));
     this.#offering = false;
     this.button.focus();
-    await refreshAlerts();
+    this.update(this.#ends);
   }
 }

@@ -8,6 +8,7 @@ import { element, redraw } from "./dom.js";
 
 /** @type {ReadyMade[]} */
 const READY_MADE = [
+  { name: "getting out of bed", purpose: "Someone leaves their bed.", keys: { when: "bed_exit", hours: "22:00-06:30" } },
   { name: "waving for help", purpose: "Someone waves for 3 seconds. It rings like a fall.", keys: { action: "wave", for: "3s", urgent: true } },
   { name: "nobody up and about", purpose: "Nobody has been seen out of bed for 4 hours.", keys: { when: "nobody", for: "4h", hours: "08:00-20:00" } },
   { name: "someone there out of hours", purpose: "Anyone is in view, as in a shop that is shut.", keys: { when: "loiter", for: "3s", hours: "20:00-07:00" } },

@@ -1,9 +1,10 @@
 /**
  * The page's one copy of the daemon's state, by route. Views follow it, and keep none of their own.
- * A copy is read again on a timer, and after every change that this page makes.
+ * A copy is read again on a timer, after every change that this page makes, and when the stream of events tells of one.
  */
 
 import { afterChanges, isRefusal, pause, read } from "./api.js";
+import { answersAgain } from "./controls.js";
 import { part } from "./dom.js";
 
 /** @template Reply */
@@ -35,6 +36,7 @@ class Copy {
     if (turn < this.#answered) return undefined; // a later reading has overtaken it
     [this.#answered, this.reply] = [turn, reply];
     part("#unreachable").hidden = true;
+    answersAgain();
     for (const show of [...this.followers]) show(reply);
     return undefined;
   }

@@ -1,6 +1,5 @@
 /** The system view: whether alerts get through, the disk, and each camera's health and model. */
 
-import { poll } from "./api.js";
 import { badge, button, facts, hint, panel, row } from "./controls.js";
 import { element, redraw } from "./dom.js";
 import { cameraNames, onAlerts } from "./house.js";
@@ -9,6 +8,7 @@ import { ModelPanel } from "./model.js";
 import { linePlot, meter } from "./plots.js";
 import { ringAll } from "./setup-phone.js";
 import { advice, troubleOf } from "./sight.js";
+import { follow } from "./state.js";
 import { tokensPanel } from "./tokens.js";
 import { capitalised, count, duration, moment, percent, sentence, size } from "./words.js";
 
@@ -30,13 +30,13 @@ const NO_SECOND_LOOK =
 export function showSystem(root, _, signal) {
   const cameras = new Map(cameraNames().map((name) => [name, { health: new Health(name), model: new ModelPanel() }]));
   const cards = [...cameras].map(([name, { health, model }]) =>
-    element("section", { className: "card camera", ariaLabel: name }, health.root, model.root),
+    element("section", { className: "card camera", ariaLabel: name }, health.root, element("details", { className: "panel advanced" }, element("summary", {}, "Advanced: the model"), model.root)),
   );
-  root.append(element("div", { className: "split" }, alertsPanel(signal), storagePanel(signal)), ...cards, tokensPanel(), logPanel());
-  poll("api/cameras", HEALTH_EVERY_MS, signal, (/** @type {Camera[]} */ all) => {
+  root.append(element("div", { className: "split" }, alertsPanel(signal), storagePanel(signal)), ...cards, tokensPanel(signal), logPanel());
+  follow("api/cameras", HEALTH_EVERY_MS, signal, (/** @type {Camera[]} */ all) => {
     for (const camera of all) cameras.get(camera.name)?.health.add(camera);
   });
-  poll("api/learning", LEARNING_EVERY_MS, signal, (/** @type {import("./types.js").Learning[]} */ all) => {
+  follow("api/learning", LEARNING_EVERY_MS, signal, (/** @type {import("./types.js").Learning[]} */ all) => {
     for (const learning of all) cameras.get(learning.camera)?.model.show(learning);
   });
   onAlerts(signal, (alerts) => {

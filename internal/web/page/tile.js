@@ -2,9 +2,10 @@
 
 import { badge } from "./controls.js";
 import { element, redraw } from "./dom.js";
-import { onAlerts } from "./house.js";
-import { caption, colourOf } from "./overlay.js";
+import { onAlerts, onOpenIncidents } from "./house.js";
+import { colourOf } from "./overlay.js";
 import { PauseControl } from "./pause.js";
+import { describe } from "./people.js";
 import { Player } from "./player.js";
 import { isCarer } from "./session.js";
 import { advice, troubleOf } from "./sight.js";
@@ -30,6 +31,8 @@ export class Tile {
   #player;
   /** @type {import("./types.js").Camera | undefined} */
   #camera;
+  /** @type {string | undefined} When the open incident's person came to the floor. */
+  #fell;
 
   /**
    * @param {string} name
@@ -53,6 +56,7 @@ export class Tile {
     this.#talk = Object.assign(talkButton(name, this.#closed.signal), { hidden: true });
     const footer = element("footer", {}, this.#people, this.#listen, this.#talk, pause.button);
     this.root = element("section", { className: "tile card", ariaLabel: name }, header, screen, this.#caveat, this.#bed, footer, pause.root);
+    onOpenIncidents(this.#closed.signal, (incidents) => (this.#fell = incidents.find((one) => one.camera === name && one.fell)?.fell));
     onAlerts(this.#closed.signal, ({ cameras }) => {
       const state = cameras.find((camera) => camera.name === name);
       this.#fall.hidden = !state?.fall;
@@ -79,8 +83,9 @@ export class Tile {
     this.#showState();
     // What a frozen or covered picture seems to show is not the present.
     const tracks = STALE.includes(camera.sight.cause ?? "") ? [] : camera.tracks;
+    const onFloor = tracks.filter(({ state }) => state === "floor").length;
     const people = tracks.map((track) => {
-      const item = element("li", {}, caption(track));
+      const item = element("li", {}, describe(track, onFloor === 1 ? this.#fell : undefined));
       item.dataset.id = String(track.id);
       item.style.setProperty("--track", colourOf(track));
       return item;

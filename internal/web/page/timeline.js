@@ -25,18 +25,21 @@ export class Timeline {
   #shown = "";
   #all = element("input", { type: "checkbox" });
 
-  /** @param {AbortSignal} signal */
-  constructor(signal) {
+  /**
+   * @param {AbortSignal} signal
+   * @param {(day: string) => void} goToDay Has the whole view show a day.
+   */
+  constructor(signal, goToDay) {
     /** @type {(label: string, ariaLabel: string, day: () => string) => HTMLElement} */
-    const go = (label, ariaLabel, day) => button(label, () => this.show(this.#camera, day()), { className: "small", ariaLabel });
+    const go = (label, ariaLabel, day) => button(label, () => goToDay(day()), { className: "small", ariaLabel });
     const header = element(
       "header",
       { className: "row" },
       this.#title,
       element("label", { className: "check" }, this.#all, "All actions"),
-      go("‹", "The day before", () => daysAfter(this.#shown, -1)),
+      go("‹", "The day before", () => daysAfter(this.#day || this.#shown, -1)),
       go("Today", "Today", () => ""),
-      go("›", "The day after", () => daysAfter(this.#shown, 1)),
+      go("›", "The day after", () => daysAfter(this.#day || this.#shown, 1)),
     );
     this.root = element("section", { className: "card panel timeline", ariaLabel: "Activity" }, header, this.#lanes);
     const refresh = () => this.show(this.#camera, this.#day).catch(() => {});

@@ -1,6 +1,6 @@
 /** The zones view: one camera's zones, lines and masks, drawn on its picture. */
 
-import { cameraPath, change, pause, read } from "./api.js";
+import { cameraPath, change, pause, read, request } from "./api.js";
 import { badge, button, cameraTabs, hint, panel, row, say, select } from "./controls.js";
 import { element, redraw } from "./dom.js";
 import { Drawing, KINDS } from "./drawing.js";
@@ -25,7 +25,9 @@ const ALERTS = {
   lines: [["cross", "Alert when someone crosses"]],
 };
 
-/** @type {Map<string, Layout>} Unsaved work by camera, which outlasts a look at another view. */
+/** @typedef {{layout: Layout, version: string}} Saved */
+
+/** @type {Map<string, {layout: Layout, base: Saved}>} Unsaved work by camera, with what it started from. It outlasts a look at another view. */
 const drafts = new Map();
 addEventListener("beforeunload", (event) => drafts.size > 0 && event.preventDefault());
 
@@ -34,26 +36,37 @@ export async function showZones(root, { subject }, signal) {
   const camera = subject || cameraNames()[0];
   root.append(cameraTabs("zones", cameraNames(), camera));
   const path = `${cameraPath(camera)}/zones`;
-  /** @type {Layout} */
-  let saved = await read(path);
-  const drawing = new Drawing(drafts.get(camera) ?? structuredClone(saved), update);
+  /** @returns {Promise<Saved>} */
+  const load = async () => {
+    const response = await request(path);
+    return { layout: await response.json(), version: response.headers.get("ETag") ?? "" };
+  };
+  let base = drafts.get(camera)?.base ?? (await load());
+  const drawing = new Drawing(drafts.get(camera)?.layout ?? structuredClone(base.layout), update);
 
-  /** @param {Layout} layout */
-  const adopt = (layout) => {
-    saved = layout;
-    drawing.load(structuredClone(layout));
+  /** @param {Saved} saved */
+  const adopt = (saved) => {
+    base = saved;
+    drawing.load(structuredClone(saved.layout));
   };
   const store = async () => {
-    adopt(await change("PUT", path, drawing.layout));
-    say("Saved, and in force now");
+    if (!drawing.settle()) return say("Not saved: finish or cancel the shape that you are drawing", true);
+    await change("PUT", path, drawing.layout, { "If-Match": base.version }).catch((error) => {
+      throw error.cause === 412 ? new Error("Not saved: someone else has changed these shapes. Discard shows theirs") : error;
+    });
+    adopt(await load());
+    /** @type {import("./types.js").Settings} */
+    const { rules } = await read("api/settings");
+    const overruled = overrides(camera, base.layout, rules);
+    return say(overruled.length > 0 ? `Saved. ${overruled.join(" ")}` : "Saved, and in force now");
   };
-  const [save, discard] = [button("Save", store, { className: "primary", id: "save" }), button("Discard", () => adopt(saved))];
+  const [save, discard] = [button("Save", store, { className: "primary", id: "save" }), button("Discard", async () => adopt(await load()), { id: "discard" })];
   const unsaved = badge("Not saved", "warn");
   const lists = element("div", { className: "view" });
 
   function update() {
-    const changed = JSON.stringify(drawing.layout) !== JSON.stringify(saved);
-    if (changed) drafts.set(camera, drawing.layout);
+    const changed = JSON.stringify(drawing.layout) !== JSON.stringify(base.layout);
+    if (changed) drafts.set(camera, { layout: drawing.layout, base });
     else drafts.delete(camera);
     save.disabled = discard.disabled = unsaved.hidden = !changed;
     redraw(lists, drawing.edition, () => KINDS.map((kind) => shapeList(drawing, kind)));
@@ -83,8 +96,29 @@ export async function showZones(root, { subject }, signal) {
     const found = await read(`${cameraPath(camera)}/map`).catch(() => []);
     drawing.showFound(found);
     mapped.hidden = found.length === 0;
+    const shown = base;
+    const latest = await load().catch(() => shown);
+    if (base === shown && latest.version !== shown.version && !drafts.has(camera) && !drawing.sketching && !signal.aborted) adopt(latest);
     await pause(PICTURE_EVERY_MS, signal);
   }
+}
+
+/**
+ * @param {string} camera
+ * @param {Layout} layout
+ * @param {import("./types.js").Setting[]} rules
+ * @returns {string[]} A sentence for each shape whose own alert gives way to a rule.
+ */
+function overrides(camera, layout, rules) {
+  /** @type {(list: unknown, name: string) => boolean} */
+  const names = (list, name) => [list].flat().map(String).includes(name);
+  const here = rules.filter(({ keys }) => keys.cameras === undefined || names(keys.cameras, camera));
+  return KINDS.flatMap((kind) =>
+    layout[kind].flatMap(({ name, alert }) => {
+      const rule = here.find(({ keys }) => String(keys.when).toLowerCase() === alert && names(keys[kind], name));
+      return rule ? [`The rule “${rule.name}” takes the place of the alert of ${name}.`] : [];
+    }),
+  );
 }
 
 /**
