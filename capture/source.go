@@ -42,8 +42,10 @@ var (
 	schemePattern = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+]*)://`)
 	// secretPattern finds what may be a mistyped address, which must not be repeated as a file's name.
 	secretPattern = regexp.MustCompile(`(?is):.*@|://|pass\w*=|pwd=|token=`)
-	// hostPattern finds an address whose scheme was left out or mistyped.
-	hostPattern = regexp.MustCompile(`(?i)^(\d+(\.\d+){3}|[\w.-]+:\d+)(/|$)|^(rtsp|http)s?(:|;/|//)`)
+	// hostPattern finds an address whose scheme was left out.
+	hostPattern = regexp.MustCompile(`^(\d+(\.\d+){3}|[\w.-]+:\d+)(/|$)`)
+	// typoPattern finds one whose scheme was mistyped, among sources that have no valid scheme.
+	typoPattern = regexp.MustCompile(`(?i)^(rtsp|http)s?(:|;/|//)`)
 
 	// ErrAmbiguous says that an address holds a password whose end cannot be told.
 	ErrAmbiguous = errors.New("cannot tell where the password in the address ends; take it out, and use the username and password keys")
@@ -80,7 +82,7 @@ func (s Source) localFeed(path string) (feed, error) {
 	switch {
 	case path == "":
 		return nil, errors.New("the source is empty; give an address, a webcam or a file")
-	case err != nil && (secretPattern.MatchString(path) || hostPattern.MatchString(path)):
+	case err != nil && (secretPattern.MatchString(path) || hostPattern.MatchString(path) || typoPattern.MatchString(path)):
 		return nil, errors.New("the source is neither a file nor an address that begins with rtsp://, rtsps://, http:// or https://")
 	case s != Source{URL: s.URL, View: s.View}:
 		return nil, errors.New("a file or webcam takes no username, password, fingerprint or transport; an address begins with rtsp:// or http://")
