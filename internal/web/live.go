@@ -1,24 +1,16 @@
 package web
 
 import (
-	"context"
 	"errors"
 	"io"
 	"mime"
 	"net/http"
-	"time"
-
-	"github.com/coder/websocket"
 
 	"watchd/internal/live/camera"
 	"watchd/stream"
 )
 
-const (
-	sdpType = "application/sdp"
-	// socketPatience is how long a fallback viewer may take no data before it is dropped.
-	socketPatience = 10 * time.Second
-)
+const sdpType = "application/sdp"
 
 func (s *Server) liveRoutes(mux *router) {
 	for endpoint, overlay := range map[string]stream.Overlay{"webrtc": stream.Beside, "whep": stream.BurnedIn} {
@@ -68,36 +60,4 @@ func (s *Server) answer(endpoint string, overlay stream.Overlay) func(http.Respo
 			_, _ = io.WriteString(w, answer) // a session that nobody joins ends by itself
 		}
 	}
-}
-
-func serveFallback(w http.ResponseWriter, r *http.Request, c *camera.Camera) {
-	conn, err := websocket.Accept(w, r, nil) // refuses another site's page
-	if err != nil {
-		return // Accept has replied
-	}
-	serve := c.Stream().ServeMP4
-	if r.FormValue("sound") == "true" {
-		serve = c.Stream().ServeMP4AndSound
-	}
-	if err := serve(conn.CloseRead(r.Context()), socket{conn}); errors.Is(err, stream.ErrFull) {
-		_ = conn.Close(websocket.StatusTryAgainLater, err.Error())
-	}
-	_ = conn.CloseNow()
-}
-
-// socket is a WebSocket as a stream.Socket.
-type socket struct{ conn *websocket.Conn }
-
-func (s socket) WriteText(ctx context.Context, message []byte) error {
-	return s.write(ctx, websocket.MessageText, message)
-}
-
-func (s socket) WriteBinary(ctx context.Context, message []byte) error {
-	return s.write(ctx, websocket.MessageBinary, message)
-}
-
-func (s socket) write(ctx context.Context, kind websocket.MessageType, message []byte) error {
-	ctx, cancel := context.WithTimeout(ctx, socketPatience)
-	defer cancel()
-	return s.conn.Write(ctx, kind, message)
 }

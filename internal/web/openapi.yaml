@@ -307,8 +307,10 @@ paths:
       summary: Watch over a WebSocket, as fragmented MP4 with the boxes in text messages
       parameters:
         - {name: sound, in: query, description: Also send any sound in text messages, schema: {type: boolean}}
+        - {name: plain, in: query, description: Send the messages in a plain reply instead, schema: {type: boolean}}
       responses:
         "101": {description: The socket is open}
+        "200": {description: "Each message follows a byte, 1 for text or 2 for binary, and its length in four bytes, big-endian", content: {application/octet-stream: {}}}
         default: {$ref: "#/components/responses/Error"}
   /api/cameras/{camera}/snapshot:
     parameters: [$ref: "#/components/parameters/Camera"]

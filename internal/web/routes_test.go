@@ -29,7 +29,7 @@ import (
 var (
 	open = []string{
 		"GET /healthz", "GET /signin", "POST /signin", "POST /signout", "GET /acknowledge/{code}", "POST /acknowledge/{code}",
-		"GET /page/base.css", "GET /page/icon.svg", "GET /page/signin.js",
+		"GET /page/base.css", "GET /page/icon.svg", "GET /page/signin.js", "GET /page/icon.png", "GET /page/manifest.json",
 	}
 
 	viewable = []string{

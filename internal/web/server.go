@@ -83,7 +83,7 @@ func (s *Server) Handler() http.Handler {
 	origins.SetDenyHandler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fail(w, http.StatusForbidden, "another site may not send this request")
 	}))
-	guarded := http.MaxBytesHandler(s.unproxy(mux, origins.Handler(s.guard(mux))), maxBody)
+	guarded := http.MaxBytesHandler(s.unproxy(mux, allowWHEP(s.guard(mux), origins.Handler(s.guard(mux)))), maxBody)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
 		h.Set("Content-Security-Policy", policy)

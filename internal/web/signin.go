@@ -38,6 +38,9 @@ func (s *Server) signInRoutes(mux *router) {
 	mux.Open("GET /page/base.css", servePageFile)
 	mux.Open("GET /page/icon.svg", servePageFile)
 	mux.Open("GET /page/signin.js", servePageFile)
+	// A phone fetches these for its home screen without the cookie.
+	mux.Open("GET /page/icon.png", servePageFile)
+	mux.Open("GET /page/manifest.json", servePageFile)
 }
 
 // wouldLoseAccess reports whether a link would replace the browser's session with one that may do less.

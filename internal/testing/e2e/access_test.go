@@ -35,7 +35,8 @@ func smallCamera(t *testing.T) (config, address string) {
 	source := testcam.Start(t, testcam.Options{Clip: testcam.Generate(t, av.H264, 25, 320, 240)}).URL()
 	parsed, err := url.Parse(source)
 	require.NoError(t, err)
-	return "cameras: {hall: {source: '" + source + "'}}\n", parsed.Host
+	// The second look takes the test pattern for a room that is turned sideways.
+	return "second_look: off\ncameras: {hall: {source: '" + source + "'}}\n", parsed.Host
 }
 
 func (d *daemon) tokenCommand(args ...string) string {

@@ -98,3 +98,26 @@ func TestThePageKeepsUpWithOthersAndIgnoresStrayClicks(t *testing.T) {
 	evaluate[any](v.browser, `fetch = realFetch; null`)
 	v.await(`!` + one("#news .bad") + " && " + one("#unreachable") + ".hidden")
 }
+
+// likeAnIPhone has no WebRTC here, refuses every WebSocket, and plays nothing until it is tapped.
+const likeAnIPhone = `{
+	RTCPeerConnection = undefined;
+	window.WebSocket = class { constructor() { setTimeout(() => this.onclose({})); } close() {} };
+	Object.defineProperty(HTMLMediaElement.prototype, "autoplay", { set() {} });
+	const { play } = HTMLMediaElement.prototype;
+	addEventListener("pointerdown", () => (window.tapped = true));
+	HTMLMediaElement.prototype.play = function () {
+		return window.tapped ? play.call(this) : Promise.reject(new DOMException("", "NotAllowedError"));
+	};
+}`
+
+func TestVideoPlaysWithoutAWebSocketAfterATapAndSevenTabsShareOneStream(t *testing.T) {
+	t.Parallel()
+	d, b := start(t, shoot(t, 320, 180, likeACamera).config()), newBrowser(t, likeAnIPhone)
+	b.open(d.link)
+	b.click(".tap")
+	b.awaitState("Live over HTTP")
+	b.await("!" + one("video") + ".paused && " + one(".tap") + ".hidden")
+	evaluate[any](b, `window.tabs = Array.from({length: 6}, () => open("./#report")); null`)
+	b.await(`tabs.every((tab) => tab.document.querySelector(".month"))`)
+}

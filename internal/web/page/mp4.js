@@ -1,7 +1,8 @@
-/** The fallback: fragmented MP4 and boxes over a WebSocket on the HTTP port. */
+/** The fallback: fragmented MP4 and boxes over the HTTP port. */
 
-import { cameraPath, socketTo } from "./api.js";
+import { cameraPath } from "./api.js";
 import { soundBeside } from "./listen.js";
+import { receive } from "./messages.js";
 
 /** Behind by more than this, in seconds, the video plays a little faster. */
 const HURRY_S = 0.35;
@@ -35,17 +36,15 @@ export function playMP4({ camera, video, listening, onLabels, signal }) {
     function connect(source) {
       URL.revokeObjectURL(video.src);
       const feeder = new Feeder(source, video, (error) => resolve(String(error)));
-      const socket = socketTo(`${cameraPath(camera)}/mp4${listening ? "?sound=true" : ""}`);
       const hear = listening ? soundBeside(video, signal) : undefined;
-      socket.binaryType = "arraybuffer";
-      socket.onclose = (event) => resolve(event.reason || "The connection was lost. Trying again…");
-      socket.onmessage = ({ data }) => {
+      /** @param {string | ArrayBuffer} data */
+      const take = (data) => {
         if (typeof data !== "string") return feeder.add(data);
         const message = JSON.parse(data);
         if (message.type === "sound") return hear?.(message);
         return message.type === "format" ? feeder.add(message.mime) : onLabels(message);
       };
-      signal.addEventListener("abort", () => socket.close());
+      receive(`${cameraPath(camera)}/mp4`, listening, take, signal).then(resolve);
     }
   });
 }

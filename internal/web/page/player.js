@@ -35,6 +35,8 @@ export class Player {
   problem = "";
 
   #video = element("video", { muted: true, autoplay: true, playsInline: true, disableRemotePlayback: true });
+  /** Shows where the browser plays nothing unasked, as in Low Power Mode. */
+  #tap = element("button", { className: "tap", hidden: true }, "▶ Tap to play");
   #overlay = new Overlay();
   #closed = new AbortController();
   /** Aborts when the picture is scrolled far away. */
@@ -56,10 +58,17 @@ export class Player {
     this.#changed = changed;
     this.#camera = camera;
     const video = this.#video;
-    this.root = element("div", { className: "screen" }, video, this.#overlay.canvas);
+    this.root = element("div", { className: "screen" }, video, this.#overlay.canvas, this.#tap);
     video.addEventListener("resize", () => this.root.style.setProperty("--shape", `${video.videoWidth} / ${video.videoHeight}`));
     // A phone pauses video in the background, and does not start it again.
-    const resume = () => document.hidden || video.play().catch(() => {});
+    const resume = () => document.hidden || video.play().catch((error) => error.name === "NotAllowedError" && (this.#tap.hidden = false));
+    // Firefox does not start a stream by itself until it has buffered more than a live one holds.
+    video.addEventListener("loadedmetadata", resume);
+    video.addEventListener("play", () => (this.#tap.hidden = true));
+    this.#tap.onclick = (event) => {
+      event.stopPropagation(); // a click on the picture leads to another view
+      resume();
+    };
     document.addEventListener("visibilitychange", resume, { signal: this.#closed.signal });
     this.#watcher = new IntersectionObserver((changes) => this.#follow(camera, changes[changes.length - 1].isIntersecting), { rootMargin: NEAR });
     this.#watcher.observe(this.root);
@@ -139,7 +148,7 @@ export class Player {
     const onLabels = (labels) => {
       this.#overlay.add(labels);
       const now = performance.now();
-      this.#starvedSince = document.hidden ? Infinity : Math.min(this.#starvedSince, now);
+      this.#starvedSince = document.hidden || !this.#tap.hidden ? Infinity : Math.min(this.#starvedSince, now);
       if (now - this.#starvedSince > STARVED_MS) stop();
     };
 
