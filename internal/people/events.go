@@ -27,6 +27,7 @@ const (
 	slowObjection  = 4   // or while it is at work, as on a slow box
 	dropTime       = 2.2 // seconds from standing to being found lying, within which no strike need be seen
 	bedTime        = 8   // and likewise from lying in bed
+	flatShape      = 1.5 // the width, over the height, from which a body lies and does not crouch
 	landingDelay   = 1   // about how many seconds after landing a fall is raised
 	sameFall       = 3   // seconds within which two falls may be one
 	reseatTime     = 10  // seconds on furniture after which someone is up, as when helped into a chair
@@ -112,10 +113,11 @@ func (m *Monitor) hasFallen(p *person) bool {
 	}
 	fromBed := m.now-p.restedAt < bedTime && p.stoodAt < p.restedAt && p.state == detect.OnFloor
 	if o.found > 0 && o.at >= k.at && (!o.stale || m.now-o.at < objectionTime) {
-		dropped := p.since-p.stoodAt < dropTime && m.now-p.since < strikeLasts && o.box.W > o.box.H && collapse(p.stood, o.box) > hard.collapse
+		flat := o.box.W > flatShape*o.box.H
+		dropped := p.since-p.stoodAt < dropTime && m.now-p.since < strikeLasts && flat && collapse(p.stood, o.box) > hard.collapse
 		fromBed = fromBed && (p.bed.IoU(p.place) < elsewhere || m.leftRestZone(p))
 		stayed := k.settled >= settleTime && o.state[detect.OnFloor] >= sureOdds && m.now-k.at >= settleTime || m.now-max(k.at, p.since) >= stayTime && !o.stale
-		return p.state == detect.OnFloor && p.belief == confirmed && stayed && (k.hard || (k.pending() || dropped || fromBed) && !o.doubtful())
+		return p.state == detect.OnFloor && p.belief == confirmed && stayed && (k.hard || (k.pending() && (flat || k.settled >= settleTime) || dropped || fromBed) && !o.doubtful())
 	}
 	if !m.SecondLook && fromBed && m.leftRestZone(p) && m.now-p.since >= surfaceTime {
 		return true

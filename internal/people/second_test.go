@@ -162,6 +162,10 @@ func TestOneStateForEachPerson(t *testing.T) {
 			r.Remember(people.Memory{Sleepers: []detect.Box{fractions(detect.Box{X: 100, Y: 100, W: 44, H: 20})}})
 			assert.LessOrEqual(t, r.show(200).looks, 3)
 		}},
+		{"a quick crouch to pick something up", second, "", func(r *room) {
+			squat := detect.Box{X: 90, Y: 130, W: 76, H: 70}
+			r.acts(3, "walk", detect.OnFeet, standing).acts(0.6, "bend", detect.OnFeet, seated).acts(6, "lie", detect.OnFloor, squat).acts(5, "stand", detect.OnFeet, standing)
+		}},
 		{"a helper walks off with the track", second, "fall:1 down:1", func(r *room) {
 			r.falls().acts(3, "lie", detect.OnFloor, lying)
 			r.with(figure(detect.OnFloor, lying), figure(detect.OnFeet, far)).show(60, person(1, "walk", far))

@@ -26,7 +26,7 @@ type force struct {
 var (
 	// A hard strike is a fall if the person then lies or vanishes.
 	hard = force{0.35, 0.3, 0.5, 0.2}
-	// A soft one is a fall only if the second look then finds them on the floor.
+	// A soft one is a fall only if the second look then finds them lying on the floor.
 	soft = force{0.15, 0.2, 0.35, 0.1}
 )
 
