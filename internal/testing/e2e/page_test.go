@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"watchd/internal/scene"
@@ -80,11 +81,11 @@ func TestThePage(t *testing.T) {
 // look checks a view at a phone's size and a desktop's, and takes its screenshots.
 func (v *visit) look(name string) {
 	v.Helper()
-	schemes := []string{"light"}
+	schemes, sizes := []string{"light"}, [][2]int64{{360, 740}, {1280, 800}}
 	if os.Getenv("WATCHD_SCREENSHOTS") != "" {
-		schemes = []string{"dark", "light"}
+		schemes, sizes = []string{"dark", "light"}, slices.Insert(sizes, 0, [2]int64{740, 360})
 	}
-	for _, size := range [][2]int64{{360, 740}, {1280, 800}} {
+	for _, size := range sizes {
 		run(v.browser, chromedp.EmulateViewport(size[0], size[1]))
 		require.LessOrEqual(v, evaluate[int64](v.browser, "document.documentElement.scrollWidth"), size[0], "%s scrolls sideways", name)
 		for _, scheme := range schemes {
@@ -92,10 +93,29 @@ func (v *visit) look(name string) {
 				emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
 			require.NoError(v, err)
 			v.screenshot(fmt.Sprintf("%s-%d-%s", name, size[0], scheme))
+			if size[0] == 360 {
+				v.audit(name + " " + scheme)
+			}
 		}
 	}
 	require.Empty(v, evaluate[[]string](v.browser, `[...document.querySelectorAll("a, button, input, select")]
 		.filter((e) => !(e.textContent.trim() || e.ariaLabel || e.title || e.labels?.length)).map((e) => e.outerHTML)`), "controls without a name")
+}
+
+// audit holds controls to a finger's size. If $WATCHD_AXE names axe-core's script, it runs that too.
+func (v *visit) audit(name string) {
+	v.Helper()
+	assert.Empty(v, evaluate[[]string](v.browser, `[...document.querySelectorAll("button:not(.board *), .button, select, summary, nav a, .check, input:not(.check *)")]
+		.filter((e) => e.checkVisibility() && Math.min(e.offsetWidth, e.offsetHeight) < 44).map((e) => e.outerHTML.slice(0, 120))`), "%s: under 44 pixels", name)
+	if path := os.Getenv("WATCHD_AXE"); path != "" {
+		script, err := os.ReadFile(path)
+		require.NoError(v, err)
+		if !evaluate[bool](v.browser, `"axe" in window`) {
+			evaluate[any](v.browser, string(script)+"; null")
+		}
+		assert.Empty(v, evaluate[[]string](v.browser,
+			`axe.run({preload: false}).then(({violations}) => violations.flatMap(({id, nodes}) => nodes.map((node) => id + ": " + node.target)))`), name)
+	}
 }
 
 // show goes to a view, and clears the last message away.
