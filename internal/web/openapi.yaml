@@ -1169,6 +1169,7 @@ components:
         fall: {type: boolean}
         fault: {type: boolean}
         bed: {type: string, enum: ["", in, edge, out], description: Empty if no bed is known or it cannot be seen}
+        bed_since: {type: string, format: date-time, description: "When that was first seen, to the minute"}
         bed_exit: {type: boolean}
         out_of_bed: {type: boolean}
         not_up: {type: boolean}

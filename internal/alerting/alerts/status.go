@@ -199,7 +199,10 @@ func (h *Hub) Cameras() []notify.Camera {
 	for i, cam := range h.setup.Load().cameras {
 		cam.mu.Lock()
 		c := notify.Camera{ID: cam.id, Privacy: cam.privacy, Name: cam.name, Online: cam.feed().Online, Sight: cam.engine.Sight().State()}
-		c.Bed, c.BedExit = cam.engine.Bed()
+		if c.Bed, c.BedExit = cam.engine.Bed(); c.Bed != "" {
+			now := time.Now()
+			c.BedSince = now.Add(cam.engine.BedSince() - now.Sub(h.started)).In(h.Location()).Truncate(time.Minute)
+		}
 		if cam.pauseEnds.IsZero() {
 			c.People, c.Action, c.Occupied = cam.engine.Presence()
 		} else {

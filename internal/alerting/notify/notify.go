@@ -116,6 +116,7 @@ type Camera struct {
 	Fault bool `json:"fault"`
 	// Bed is empty if none is known, or it cannot be seen. The others are on while their rules' events last.
 	Bed        bed.State `json:"bed"`
+	BedSince   time.Time `json:"bed_since,omitzero"`
 	BedExit    bool      `json:"bed_exit"`
 	OutOfBed   bool      `json:"out_of_bed"`
 	NotUp      bool      `json:"not_up"`

@@ -163,5 +163,11 @@ func (e *Engine) Bed() (state bed.State, exit bool) {
 	})
 }
 
+// BedSince returns the moment at which the bed took on that state.
+func (e *Engine) BedSince() time.Duration {
+	_, since := e.routine.beds.State()
+	return since
+}
+
 // covers reports whether a body that lies in a box is in the rule's zone, if it has one.
 func (c *check) covers(box detect.Box) bool { return c.area == nil || c.area.Contains(box.Down(0.6)) }

@@ -10,6 +10,7 @@ import { Player } from "./player.js";
 import { isCarer } from "./session.js";
 import { advice, troubleOf } from "./sight.js";
 import { talkButton } from "./talk.js";
+import { clock } from "./words.js";
 
 const STALE = ["frozen", "covered"];
 const BED = { in: "In bed", edge: "On the edge of the bed", out: "Out of bed" };
@@ -61,7 +62,8 @@ export class Tile {
       const state = cameras.find((camera) => camera.name === name);
       this.#fall.hidden = !state?.fall;
       this.root.classList.toggle("alarm", Boolean(state?.fall));
-      const [bed, warnings] = [state?.bed ? BED[state.bed] : "", WARNINGS.filter(([key]) => state?.[key]).map(([, words]) => words)];
+      const since = state?.bed === "in" && state.bed_since ? ` since ${clock(state.bed_since)}` : "";
+      const [bed, warnings] = [state?.bed ? BED[state.bed] + since : "", WARNINGS.filter(([key]) => state?.[key]).map(([, words]) => words)];
       this.#inBed = state?.bed === "in";
       this.#bed.hidden = !bed && warnings.length === 0;
       redraw(this.#bed, [bed, warnings], () => [bed, ...warnings.map((words) => badge(words, "warn"))]);

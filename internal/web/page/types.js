@@ -102,7 +102,7 @@
  * @property {string[]} warnings
  * @property {boolean} second_look
  * @property {{name: string, kind: string, waiting: number, error?: string, tested?: string, answered?: string}[]} receivers
- * @property {{name: string, fall: boolean, fault: boolean, pause_ends?: string, sight: Sight, bed: "" | "in" | "edge" | "out", bed_exit: boolean, out_of_bed: boolean, not_up: boolean, no_movement: boolean}[]} cameras
+ * @property {{name: string, fall: boolean, fault: boolean, pause_ends?: string, sight: Sight, bed: "" | "in" | "edge" | "out", bed_since?: string, bed_exit: boolean, out_of_bed: boolean, not_up: boolean, no_movement: boolean}[]} cameras
  * @property {{bytes: number, max_bytes: number, free_bytes: number, low: boolean}} storage
  */
 
