@@ -32,6 +32,7 @@ func TestAnUrgentBedExitIsToldAndItsDayOutlastsARestart(t *testing.T) {
 	settings := fmt.Sprintf("receivers: {phone: {webhook: '%s'}}\nrules: {rising: {when: bed_exit, urgent: true}}", phone.url)
 	b := start(t, state, settings)
 	b.showUntil(testhome.Lying, bed.In)
+	require.WithinDuration(t, time.Now(), b.Cameras()[0].BedSince, 2*time.Minute)
 	b.showUntil(testhome.OnEdge, bed.Edge)
 	alert := phone.await(notify.Raised)
 	require.Contains(t, alert.Message, "Someone is getting out of bed")
