@@ -19,7 +19,7 @@ const fallBefore, fallAfter, longestFall = 5 * time.Minute, 10 * time.Minute, ti
 
 func (d *Daemon) recordingSettings(cfg *config.Config) recording.Settings {
 	return recording.Settings{
-		Folder: cfg.Recording.Folder, StateDir: cfg.StateDir, Now: d.alerts.SteadyTime,
+		Folder: cfg.Recording.Folder, StateDir: cfg.StateDir, Now: d.alerts.SteadyTime, Pins: d.storedPins,
 		Keep: cfg.Recording.Age(), KeepPinned: cfg.Events.Age(), KeepConfirmed: cfg.Events.RecordsAge(),
 		// Recordings give way well before the clips on the same disk have to.
 		MaxBytes: int64(cfg.Recording.MaxSize), MinFree: int64(max(cfg.Recording.MinFree, 2*cfg.Events.MinFree)),
@@ -69,6 +69,25 @@ func (d *Daemon) runArchive(ctx context.Context) (stop func()) {
 func (d *Daemon) pin(e store.Event, confirmed bool) {
 	if e.CameraID != "" {
 		d.archive.Pin(e.ID, pinOf(e, confirmed, d.Config().Events))
+	}
+}
+
+// storedPins gives save the pins of all events, a page at a time.
+func (d *Daemon) storedPins(save func(map[int64]recording.Pin) error) error {
+	for page := (store.Filter{Limit: 1000}); ; {
+		events, err := d.alerts.Events(page)
+		if err != nil || len(events) == 0 {
+			return err
+		}
+		pins := map[int64]recording.Pin{}
+		for _, e := range events {
+			if page.Before = e.Cursor(); e.CameraID != "" {
+				pins[e.ID] = pinOf(e, d.alerts.IsConfirmed(e), d.Config().Events)
+			}
+		}
+		if err := save(pins); err != nil {
+			return err
+		}
 	}
 }
 

@@ -44,6 +44,9 @@ type Settings struct {
 	MaxBytes, MinFree int64
 	// Now returns the time that ages count to, or zero while that is unknown. It must not jump with a wrong clock.
 	Now func() time.Time
+	// Pins, if set, gives save the pins of all stored events, some at a time. It is asked whenever the folder is opened,
+	// since its index may be new, or may have missed the last changes before a crash.
+	Pins func(save func(map[int64]Pin) error) error
 }
 
 // Archive is the recordings of all cameras. It is safe for concurrent use.
@@ -105,7 +108,7 @@ func (a *Archive) Run(ctx context.Context) {
 		}
 		a.writers.Wait()
 		if v := a.volume.Swap(nil); v != nil {
-			_ = a.savePins(v) // without them, footage only goes sooner
+			_ = a.savePins(v) // the next start restores them
 			v.close()
 		}
 	}()
@@ -124,8 +127,15 @@ func (a *Archive) doChores() {
 		var moreOpen, moreOld bool
 		var openErr, oldErr error
 		moreOpen, openErr = v.settle()
-		pinErr := a.savePins(v)
-		moreOld, oldErr = v.expire(settings)
+		pinErr := errors.Join(v.restorePins(settings), a.savePins(v))
+		switch {
+		case !v.pinned: // any segment may be a fall
+			v.full.Store(v.free() < settings.MinFree)
+		case moreOpen: // what has not been read yet may matter less than an event
+			moreOld, oldErr = v.expire(settings, People)
+		default:
+			moreOld, oldErr = v.expire(settings, Confirmed)
+		}
 		if err = errors.Join(openErr, pinErr, oldErr); isDamage(err) {
 			a.volume.Store(nil)
 			v.discardIndex()

@@ -27,7 +27,7 @@ const (
 	indexOptions = "?_locking_mode=EXCLUSIVE&_sync=FULL&_busy_timeout=200"
 )
 
-// The index holds nothing but the pins that cannot be had from the files. Times are Unix milliseconds.
+// The index can be made again: its segments from the files, and its pins from the events. Times are Unix milliseconds.
 // A segment is open until its row says all that its files do.
 const schema = `
 CREATE TABLE segments (

@@ -384,6 +384,25 @@ func TestFootageAroundEventsIsKeptLonger(t *testing.T) {
 	require.Empty(t, left())
 }
 
+func TestALostIndexGetsItsPinsBackBeforeAnythingIsDeleted(t *testing.T) {
+	r, left := graded(t)
+	unreadable := errors.New("the events are away")
+	r.set(func(s *Settings) {
+		s.Pins = func(save func(map[int64]Pin) error) error {
+			return errors.Join(unreadable, save(map[int64]Pin{0: {"hall", at(0), at(1), Confirmed}}))
+		}
+	})
+	require.NoError(t, os.Remove(filepath.Join(r.folder(), indexFile)))
+	r.now = noon.Add(73 * time.Hour)
+	r.crash()
+	require.ErrorContains(t, r.Trouble(), "the events are away")
+	require.Len(t, left(), 5)
+	unreadable = nil
+	r.doChores()
+	require.NoError(t, r.Trouble())
+	require.Equal(t, []float64{0}, left())
+}
+
 func TestAFullDiskStopsRecordingAndSparesConfirmedFalls(t *testing.T) {
 	r, left := graded(t)
 	r.set(func(s *Settings) { s.MinFree = 1 << 60 })

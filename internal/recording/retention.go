@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"io/fs"
@@ -56,18 +57,7 @@ func (a *Archive) savePins(v *volume) error {
 	if len(pins) == 0 {
 		return nil
 	}
-	err := v.transact(func(tx *sql.Tx) error {
-		for event, pin := range pins {
-			from, to := pin.From.UnixMilli(), pin.To.UnixMilli()
-			if _, err := tx.Exec("INSERT OR REPLACE INTO pins VALUES (?, ?, ?, ?, ?)", event, pin.Camera, from, to, pin.Grade); err != nil {
-				return err
-			}
-			if _, err := tx.Exec(regrade+" WHERE camera = ? AND start BETWEEN ? AND ?", pin.Camera, from-2*longestSegment.Milliseconds(), to); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	err := v.putPins(pins)
 	if err == nil {
 		a.mu.Lock()
 		defer a.mu.Unlock()
@@ -76,8 +66,46 @@ func (a *Archive) savePins(v *volume) error {
 	return err
 }
 
-// expire deletes some of what is too old, and then of what there is no room for. It reports whether more may remain.
-func (v *volume) expire(settings *Settings) (more bool, err error) {
+// restorePins brings the index up to date with the stored events, once.
+func (v *volume) restorePins(settings *Settings) error {
+	if !v.pinned && settings.Pins != nil {
+		var indexErr error
+		err := settings.Pins(func(pins map[int64]Pin) error {
+			indexErr = v.putPins(pins)
+			return indexErr
+		})
+		if err != nil {
+			// It is not wrapped, since damage to the events' database must not pass for damage to the index.
+			return cmp.Or(indexErr, errors.New("no footage is deleted until the events can be read: "+err.Error()))
+		}
+	}
+	v.pinned = true
+	return nil
+}
+
+// putPins writes the pins that are new or have changed.
+func (v *volume) putPins(pins map[int64]Pin) error {
+	return v.transact(func(tx *sql.Tx) error {
+		for event, pin := range pins {
+			from, to := pin.From.UnixMilli(), pin.To.UnixMilli()
+			result, err := tx.Exec(`INSERT OR REPLACE INTO pins SELECT ?1, ?2, ?3, ?4, ?5
+				WHERE NOT EXISTS (SELECT 1 FROM pins WHERE event = ?1 AND start = ?3 AND finish = ?4 AND grade = ?5)`, event, pin.Camera, from, to, pin.Grade)
+			if err != nil {
+				return err
+			}
+			if changed, _ := result.RowsAffected(); changed == 0 { // SQLite always tells
+				continue
+			}
+			if _, err := tx.Exec(regrade+" WHERE camera = ? AND start BETWEEN ? AND ?", pin.Camera, from-2*longestSegment.Milliseconds(), to); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// expire deletes some of what is too old, and then, up to a grade, of what there is no room for. It reports whether more may remain.
+func (v *volume) expire(settings *Settings, highest Grade) (more bool, err error) {
 	if now := settings.Now(); !now.IsZero() {
 		if more, err = v.expireByAge(now, settings); more || err != nil {
 			return more, err
@@ -91,7 +119,7 @@ func (v *volume) expire(settings *Settings) (more bool, err error) {
 		}
 	}
 	short := settings.MinFree - v.free()
-	for grade := Empty; grade <= Confirmed; grade++ {
+	for grade := Empty; grade <= highest; grade++ {
 		// Whatever else fills the disk cannot take a confirmed fall.
 		excess := max(over, short)
 		if grade == Confirmed {

@@ -34,6 +34,7 @@ type volume struct {
 	db     *sql.DB
 	bytes  atomic.Int64 // of the segments that are not open
 	full   atomic.Bool
+	pinned bool // the pins have been restored; only the chores use it
 
 	mu      sync.Mutex // never held while the disk is used
 	growing map[key]segment

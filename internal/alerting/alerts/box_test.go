@@ -39,9 +39,10 @@ func eventually(t testing.TB, what string, done func() bool) {
 type box struct {
 	testing.TB
 	*alerts.Hub
-	camera *alerts.Camera
-	online atomic.Bool
-	stop   func()
+	camera    *alerts.Camera
+	online    atomic.Bool
+	stop      func()
+	confirmed sync.Map // what Changed last said, by event
 }
 
 const room = "Mum's room"
@@ -57,6 +58,7 @@ func start(t testing.TB, state, settings string) *box {
 	require.NoError(t, err)
 	b := &box{TB: t, Hub: hub, camera: hub.Camera(room)}
 	b.online.Store(true)
+	hub.Changed = func(e store.Event, confirmed bool) { b.confirmed.Store(e.ID, confirmed) }
 	b.camera.Attach(b.feed, watch.New(nil, nil))
 	for _, p := range testcam.Generate(t, av.H264, 3, 112, 64) {
 		b.camera.Packet(p)

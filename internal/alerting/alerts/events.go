@@ -110,11 +110,23 @@ func (h *Hub) isConfirmed(incident int64) bool {
 	return err == nil && i.Confirmed()
 }
 
-// push needs the hub locked.
-func (h *Hub) push(e store.Event) {
+// IsConfirmed reports whether an event belongs to a fall that someone has said was real.
+func (h *Hub) IsConfirmed(e store.Event) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return e.Urgent && h.isConfirmed(e.Incident)
+}
+
+// tellChanged needs the hub locked.
+func (h *Hub) tellChanged(e store.Event) {
 	if h.Changed != nil {
 		h.Changed(e, e.Urgent && h.isConfirmed(e.Incident))
 	}
+}
+
+// push needs the hub locked.
+func (h *Hub) push(e store.Event) {
+	h.tellChanged(e)
 	e = h.withFiles(e)
 	for c := range h.subscribers {
 		select {

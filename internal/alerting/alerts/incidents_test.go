@@ -97,6 +97,24 @@ func TestTwoCamerasOfARoomRaiseOneAlarmThatEndsWhenNeitherSeesAnyoneDown(t *test
 	require.Equal(t, []string{"raised fall", "acknowledged fall", "raised down", "ended fall"}, phone.kinds())
 }
 
+func TestAnOutcomeReachesEveryEventOfItsIncident(t *testing.T) {
+	t.Parallel()
+	b := start(t, t.TempDir(), twoViews)
+	door := b.from("door")
+	b.report("fall", 1)
+	door.report("fall", 7)
+	i := b.incident("both views", withEvents(2))
+	b.report("up", 1)
+	b.incident("one up", func(i alerts.Incident) bool { return slices.Contains(steps(i), "up "+room) })
+	for _, outcome := range []string{store.Helped, store.NotAFall, store.GotUpAlone} {
+		require.NoError(t, b.CloseIncident(i.ID, "Ana", alerts.Closing{Outcome: outcome, Anyway: true}))
+		for _, id := range i.Events {
+			confirmed, _ := b.confirmed.Load(id)
+			require.Equal(t, outcome != store.NotAFall, confirmed, outcome)
+		}
+	}
+}
+
 func TestAnotherRoomAndAnotherPersonAreIncidentsOfTheirOwn(t *testing.T) {
 	t.Parallel()
 	b := start(t, t.TempDir(), twoViews)

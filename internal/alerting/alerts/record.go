@@ -53,6 +53,15 @@ func (h *Hub) keep(i *store.Incident) {
 	if e := h.subject(i); h.unsaved.Events[e.ID].ID == 0 || h.diskFails {
 		h.outgoing = append(h.outgoing, func() { h.push(e) })
 	}
+	if !i.Open { // its outcome holds for all its events, also those that ended earlier
+		h.outgoing = append(h.outgoing, func() {
+			for _, id := range i.Events {
+				if e, err := h.event(id); err == nil {
+					h.tellChanged(e)
+				}
+			}
+		})
+	}
 }
 
 func (h *Hub) note(i *store.Incident, what, by, note string) {
