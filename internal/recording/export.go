@@ -47,7 +47,22 @@ func (a *Archive) Export(ctx context.Context, asked Export) error {
 	if err != nil {
 		return err
 	}
-	e := &exporter{Export: asked, volume: v}
+	return a.export(ctx, asked, plan, func(e *exporter) error {
+		for s, err := range v.segments(asked.Camera, asked.From, asked.To, asWritten) {
+			if err == nil && s.id <= plan.last && (s.Kind == plan.kind || !plan.copies) {
+				err = e.segment(ctx, v, s)
+			}
+			if err != nil && !isLost(err) {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// export makes a file by a plan, of what fill adds to it.
+func (a *Archive) export(ctx context.Context, asked Export, plan plan, fill func(*exporter) error) (err error) {
+	e := &exporter{Export: asked}
 	if !plan.copies {
 		select {
 		case a.encoders <- struct{}{}:
@@ -68,13 +83,8 @@ func (a *Archive) Export(ctx context.Context, asked Export) error {
 		defer e.sound.Close()
 		e.writer.Sound = e.sound.Format()
 	}
-	for s, err := range v.segments(asked.Camera, asked.From, asked.To, asWritten) {
-		if err == nil && s.id <= plan.last && (s.Kind == plan.kind || !plan.copies) {
-			err = e.segment(ctx, s)
-		}
-		if err != nil && !isLost(err) {
-			return err
-		}
+	if err := fill(e); err != nil {
+		return err
 	}
 	return e.finish()
 }
@@ -103,7 +113,6 @@ func (v *volume) plan(asked Export) (plan, error) {
 
 type exporter struct {
 	Export
-	volume  *volume
 	writer  fragments.Writer
 	recoder *av.Recoder        // nil if the video is copied
 	sound   *av.SoundConverter // nil if there is none
@@ -111,8 +120,8 @@ type exporter struct {
 	length  time.Duration // of the segments so far
 }
 
-func (e *exporter) segment(ctx context.Context, s segment) error {
-	video, file, err := e.volume.read(s, os.O_RDONLY)
+func (e *exporter) segment(ctx context.Context, v *volume, s segment) error {
+	video, file, err := v.read(s, os.O_RDONLY)
 	if err != nil {
 		return err
 	}

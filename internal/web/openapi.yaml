@@ -335,7 +335,7 @@ paths:
       summary: Export a range of time as one fragmented MP4
       description: >-
         It starts at the key frame before the range, and gaps are closed up. Where nothing was recorded,
-        it is the first clip of an event that overlaps the range, and without one the status is 404.
+        it is the clips of the events that overlap the range, joined, and without any the status is 404.
       parameters:
         - $ref: "#/components/parameters/From"
         - $ref: "#/components/parameters/To"

@@ -2,11 +2,13 @@ package web
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"mime"
 	"net/http"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +24,8 @@ const (
 	longestTimeline, longestBoxes = 8 * 24 * time.Hour, 10 * time.Minute
 	// The sizes of a picture's longer side, in pixels.
 	leastSide, usualSide, mostSide = 16, 320, 1920
+	// mostEvents bounds the files that one export of clips looks through before it begins.
+	mostEvents = 1000
 )
 
 func (s *Server) recordingRoutes(mux *router) {
@@ -148,7 +152,7 @@ func (s *Server) exportRecording(w http.ResponseWriter, q *footageQuery) error {
 		return nil
 	}
 	begun := false
-	err := s.Recordings.Export(q.Context(), recording.Export{
+	asked := recording.Export{
 		Camera: q.camera.ID, From: from, To: to, Original: q.FormValue("original") == "true",
 		Begin: func(start time.Time, contentType string) io.Writer {
 			begun = true
@@ -166,28 +170,51 @@ func (s *Server) exportRecording(w http.ResponseWriter, q *footageQuery) error {
 			w.Header().Set("X-Accel-Buffering", "no") // for nginx
 			return patientWriter{w}
 		},
-	})
-	switch {
-	case err != nil && begun:
+	}
+	err := s.Recordings.Export(q.Context(), asked)
+	if errors.Is(err, recording.ErrNothing) {
+		err = s.exportClips(w, q, asked)
+	}
+	if err != nil && begun {
 		panic(http.ErrAbortHandler) // so that the client does not take a part for the whole
-	case errors.Is(err, recording.ErrNothing) && s.serveClipOf(w, q, from, to):
-		return nil
 	}
 	return err
 }
 
-// serveClipOf sends the first clip that overlaps a range, and reports whether there is one.
-func (s *Server) serveClipOf(w http.ResponseWriter, q *footageQuery, from, to time.Time) bool {
+// exportClips sends the clips that overlap a range: one as it is, and several joined.
+func (s *Server) exportClips(w http.ResponseWriter, q *footageQuery, asked recording.Export) error {
 	before, after := s.Config().Events.Clip()
-	events, _ := s.Alerts.Events(store.Filter{Cameras: []string{q.camera.Name}, Since: from.Add(-after), Until: to.Add(before), Limit: largestPage}) // without them there is no clip
-	for _, e := range slices.Backward(events) {
-		if e.Clip || e.Recording {
-			q.SetPathValue("event", strconv.FormatInt(e.ID, 10))
-			s.eventFile(store.Clip, "video/mp4")(w, q.Request)
-			return true
-		}
+	events, err := s.Alerts.Events(store.Filter{Cameras: []string{q.camera.Name}, Since: asked.From.Add(-after), Until: asked.To.Add(before), Limit: mostEvents + 1})
+	if err != nil {
+		return err
 	}
-	return false
+	if len(events) > mostEvents {
+		q.err = fmt.Errorf("the clips of at most %d events are joined; choose a shorter range", mostEvents)
+		return nil
+	}
+	if events = slices.DeleteFunc(events, func(e store.Event) bool { return !e.Clip && !e.Recording }); len(events) == 1 {
+		q.SetPathValue("event", strconv.FormatInt(events[0].ID, 10))
+		s.eventFile(store.Clip, "video/mp4")(w, q.Request)
+		return nil
+	}
+	var clips []recording.Clip
+	for _, e := range events {
+		path, _ := s.Alerts.File(q.Context(), e.ID, store.Clip) // Join leaves out one that has gone
+		boxes, _ := s.Alerts.File(q.Context(), e.ID, store.Boxes)
+		clips = append(clips, recording.Clip{Path: path, Start: e.Time.Add(-leadOf(boxes, before))})
+	}
+	return s.Recordings.Join(q.Context(), asked, clips)
+}
+
+// leadOf returns how far into its clip an event is, by the clip's file of tracks, or else the usual time.
+func leadOf(boxes string, usual time.Duration) time.Duration {
+	var clip struct {
+		Event float64 `json:"event_t"`
+	}
+	if data, err := os.ReadFile(boxes); err != nil || json.Unmarshal(data, &clip) != nil {
+		return usual
+	}
+	return time.Duration(clip.Event * float64(time.Second))
 }
 
 // patientWriter lets a reply take as long as it keeps moving.
