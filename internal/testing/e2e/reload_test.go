@@ -46,7 +46,8 @@ func patternCamera(t *testing.T, login *testcam.Login) *testcam.Camera {
 func TestABadEditChangesNothingAndShowsUntilItIsMended(t *testing.T) {
 	t.Parallel()
 	hall, yard := patternCamera(t, nil), patternCamera(t, nil)
-	good := fmt.Sprintf("cameras:\n  hall:\n    source: %s\n", hall.URL())
+	// The second look takes the test pattern for a room that is turned sideways.
+	good := fmt.Sprintf("second_look: off\ncameras:\n  hall:\n    source: %s\n", hall.URL())
 	withYard := fmt.Sprintf("%s  yard:\n    source: %s\n", good, yard.URL())
 	d := start(t, good)
 	b := newBrowser(t)
@@ -54,7 +55,7 @@ func TestABadEditChangesNothingAndShowsUntilItIsMended(t *testing.T) {
 	b.awaitState("Live")
 	evaluate[bool](b, `Boolean(window.playing = document.querySelector("video").srcObject)`)
 
-	const cause = `config.yaml:6: cameras.yard: unknown key "privcy"; did you mean "privacy"?`
+	const cause = `config.yaml:7: cameras.yard: unknown key "privcy"; did you mean "privacy"?`
 	d.save(withYard + "    privcy: true\n")
 	b.awaitText("#configuration", cause)
 	b.screenshot("bad-edit")
