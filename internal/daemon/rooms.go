@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -36,7 +37,7 @@ func (d *Daemon) openSecondLook(folder string) (err error) {
 	if d.secondLook = folder; errors.Is(err, detect.ErrNoSecondLook) {
 		return nil
 	}
-	return err
+	return cmp.Or(errors.Unwrap(err), err) // the fault's name says "second look" already
 }
 
 // recall gives a camera that has not yet run what it knew before.

@@ -42,6 +42,30 @@ const nudged = (point, event) => onPicture(point.map((n, i) => n + ARROWS[event.
 /** @param {number[][]} points */
 const middle = (points) => [0, 1].map((i) => points.reduce((sum, point) => sum + point[i], 0) / points.length);
 
+/**
+ * A place for a shape's name. The middle of a floor that runs around a bed is on the bed,
+ * so this is the middle of the widest stretch across the shape, nearest to half its height.
+ * @param {number[][]} points
+ */
+export function within(points) {
+  const heights = points.map(([, y]) => y);
+  const [top, bottom] = [Math.min(...heights), Math.max(...heights)];
+  let [place, best] = [middle(points), 0];
+  for (const share of [0.2, 0.35, 0.5, 0.65, 0.8]) {
+    const y = top + share * (bottom - top);
+    const crossings = points.flatMap(([x1, y1], i) => {
+      const [x2, y2] = points[(i + 1) % points.length];
+      return y1 > y === y2 > y ? [] : [x1 + ((y - y1) / (y2 - y1)) * (x2 - x1)];
+    });
+    crossings.sort((a, b) => a - b);
+    for (let i = 1; i < crossings.length; i += 2) {
+      const worth = (crossings[i] - crossings[i - 1]) * (1 - Math.abs(share - 0.5));
+      if (worth > best) [place, best] = [[(crossings[i - 1] + crossings[i]) / 2, y], worth];
+    }
+  }
+  return place;
+}
+
 export class Drawing {
   /** Goes up when a shape is added or removed. */
   edition = 0;
@@ -268,7 +292,7 @@ export class Drawing {
     this.#labels.replaceChildren();
     for (const { kind, points } of this.#found) {
       this.#shapes.append(vector("polygon", { points: points.join(" "), class: `found ${kind}` }));
-      this.#labels.append(at(element("span", { className: "found" }, kind), middle(points)));
+      this.#labels.append(at(element("span", { className: "found" }, kind), within(points)));
     }
     for (const kind of KINDS) {
       for (const shape of this.layout[kind]) {
@@ -276,7 +300,7 @@ export class Drawing {
         const polygon = vector("polygon", { points: shape.points.join(" "), class: classes });
         polygon.onclick = () => this.choose(shape);
         this.#shapes.append(polygon);
-        this.#labels.append(at(element("span", { className: "name" }, shape.name), middle(shape.points)));
+        this.#labels.append(at(element("span", { className: "name" }, shape.name), within(shape.points)));
       }
     }
     const points = this.chosen?.points ?? [];
