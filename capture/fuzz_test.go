@@ -27,7 +27,7 @@ func FuzzStream(f *testing.F) {
 	}
 	f.Add(uint8(1), []byte{0x42, 1, 1, 1, 0xfe, 0x44, 1, 0xc0, 0xfe, 0x26, 1, 0xaf})
 	f.Add(uint8(2), []byte{0, 0, 0, 0, 1, 50, 4, 4, 1, 2, 3})
-	f.Fuzz(func(t *testing.T, codec uint8, data []byte) {
+	f.Fuzz(func(_ *testing.T, codec uint8, data []byte) {
 		var (
 			inspector inspector
 			decoder   Decoder

@@ -12,14 +12,14 @@ const paceStep = time.Second / 15
 
 func TestAClockAtAnotherRateThanAnnouncedIsCorrected(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
-	for hertz, within := range map[float64]time.Duration{1000: 5, 8000: 5, 45000: 14, 60000: 14, 180000: 14, 1e6: 5, 27e6: 5} {
+	for hertz, within := range map[float64]int{1000: 5, 8000: 5, 45000: 14, 60000: 14, 180000: 14, 1e6: 5, 27e6: 5} {
 		var (
 			p       pace
 			began   = time.Now()
 			settled time.Duration
 		)
 		const frames = 900
-		from := int(within * time.Second / paceStep)
+		from := int(time.Duration(within) * time.Second / paceStep)
 		for n := range frames + 1 {
 			taken := time.Duration(n) * paceStep
 			jitter := time.Duration(random.Int64N(int64(paceStep)))

@@ -28,7 +28,10 @@ func (s Surface) String() string {
 }
 
 // A Room has this many cells, whatever the picture's shape.
-const RoomColumns, RoomRows = 64, 48
+const (
+	RoomColumns = 64
+	RoomRows    = 48
+)
 
 const (
 	roomMemory  = 0.3 // the weight of the latest survey

@@ -417,7 +417,7 @@ func TestAFullDiskStopsRecordingAndSparesConfirmedFalls(t *testing.T) {
 
 func TestNothingIsWrittenBeneathADiskThatIsGone(t *testing.T) {
 	r := newRig(t, false)
-	disk, err := os.MkdirTemp("/dev/shm", "watchd")
+	disk, err := os.MkdirTemp("/dev/shm", "watchd") //nolint:usetesting // it must be on another file system
 	if err != nil {
 		t.Skip("there is no second file system to record on")
 	}

@@ -34,7 +34,7 @@ func (s *Server) recordingRoutes(mux *router) {
 	mux.View(path+"/timeline", s.withFootage(func(w http.ResponseWriter, q *footageQuery) error {
 		from, to := q.span(longestTimeline)
 		if q.err != nil {
-			return nil
+			return q.err
 		}
 		timeline, err := s.Recordings.Timeline(q.camera.ID, from, to)
 		if err == nil {
@@ -47,7 +47,7 @@ func (s *Server) recordingRoutes(mux *router) {
 	mux.View(path+"/next", s.withFootage(func(w http.ResponseWriter, q *footageQuery) error {
 		after := q.time("after")
 		if q.err != nil {
-			return nil
+			return q.err
 		}
 		next, err := s.Recordings.Next(q.camera.ID, after, q.FormValue("action"))
 		if err == nil {
@@ -58,7 +58,7 @@ func (s *Server) recordingRoutes(mux *router) {
 	mux.View(path+"/boxes", s.withFootage(func(w http.ResponseWriter, q *footageQuery) error {
 		from, to := q.span(longestBoxes)
 		if q.err != nil {
-			return nil
+			return q.err
 		}
 		frames, err := s.Recordings.Boxes(q.camera.ID, from, to)
 		if err == nil {
@@ -73,7 +73,7 @@ func (s *Server) recordingRoutes(mux *router) {
 			q.err = fmt.Errorf("size: expected a number of pixels from %d to %d", leastSide, mostSide)
 		}
 		if q.err != nil {
-			return nil
+			return q.err
 		}
 		picture, err := s.Recordings.Picture(q.Context(), q.camera.ID, at, side)
 		if err == nil {
@@ -149,7 +149,7 @@ func (s *Server) withFootage(serve func(http.ResponseWriter, *footageQuery) erro
 func (s *Server) exportRecording(w http.ResponseWriter, q *footageQuery) error {
 	from, to := q.span(0)
 	if q.err != nil {
-		return nil
+		return q.err
 	}
 	begun := false
 	asked := recording.Export{

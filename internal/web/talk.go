@@ -34,7 +34,7 @@ func (s *Server) talkRoutes(mux *router) {
 		if err != nil {
 			return // Accept has replied
 		}
-		defer conn.CloseNow()
+		defer func() { _ = conn.CloseNow() }()
 		ctx, cancel := context.WithTimeout(r.Context(), longestTalk)
 		defer cancel()
 		if err := s.talk(ctx, conn, r, camera); err != nil {
@@ -61,14 +61,14 @@ func (s *Server) talk(ctx context.Context, conn *websocket.Conn, r *http.Request
 	defer speaker.Close()
 	s.record(r, "talked", "through "+camera.Name, "")
 	if err := (socket{conn}).WriteText(ctx, []byte(`{"type":"ready"}`)); err != nil {
-		return nil //nolint:nilerr // nobody is left to tell
+		return nil // nobody is left to tell
 	}
 	for playsUntil := time.Now(); ; {
 		kind, samples, err := conn.Read(ctx)
 		now := time.Now()
 		switch {
 		case err != nil:
-			return nil //nolint:nilerr // letting go of the button ends it so
+			return nil // letting go of the button ends it so
 		case kind != websocket.MessageBinary || len(samples)%2 != 0:
 			return errors.New("send binary messages of 16-bit samples")
 		case playsUntil.Sub(now) > mostTalkAhead:

@@ -71,8 +71,11 @@ func (q *Queue) Redirect(receiver Receiver) {
 func (q *Queue) NeedsConnection() bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	_, needs := q.receiver.(connected)
-	return needs
+	switch q.receiver.(type) {
+	case connected, unusable:
+		return true
+	}
+	return false
 }
 
 // Waiting returns the alerts that wait, oldest first.

@@ -46,7 +46,7 @@ func (m *mqtt) withdraw(before, now map[string]string) {
 // states are published, since it goes by the ones that the broker still has.
 func (m *mqtt) sweep(client paho.Client) {
 	onRetained := func(filter string, do func(name string, message paho.Message)) {
-		client.Subscribe(filter, 0, func(client paho.Client, message paho.Message) {
+		client.Subscribe(filter, 0, func(_ paho.Client, message paho.Message) {
 			if message.Retained() {
 				do(path.Base(path.Dir(message.Topic())), message)
 			}

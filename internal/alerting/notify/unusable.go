@@ -11,8 +11,6 @@ type unusable struct {
 	trouble func(error)
 }
 
-func (unusable) needsConnection() {}
-
 func (u unusable) Send(context.Context, Alert) error { return errors.New(u.cause) }
 
 func (u unusable) Run(context.Context) { u.trouble(errors.New(u.cause)) }

@@ -14,7 +14,10 @@ import (
 )
 
 // Back ends out_of_bed, and Moved ends no_movement.
-const Back, Moved = "back", "moved"
+const (
+	Back  = "back"
+	Moved = "moved"
+)
 
 const (
 	// exitShown is how long a bed exit is shown, unless they lie down again.

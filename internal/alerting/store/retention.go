@@ -160,7 +160,7 @@ func (s *Store) noteUrgent(from *sql.DB) {
 // id, which is no less than the time, in milliseconds, of the event before it.
 func (s *Store) Expire(now time.Time) (more bool, err error) {
 	if s.Trouble() != nil {
-		return false, nil
+		return false, nil //nolint:nilerr // the trouble is reported already, and there is nothing to delete from
 	}
 	oldest := now.Add(-s.media.limits.Age).UnixMilli()
 	if err := s.expireRecords(now.Add(-max(s.media.limits.Age, s.media.limits.Records))); err != nil {

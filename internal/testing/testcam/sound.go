@@ -20,7 +20,10 @@ const (
 	// BeepPitch is in Hz.
 	BeepPitch = 1000
 	// A beep starts at BeepAt in every BeepEvery, which is with the 25th of 50 frames.
-	BeepAt, BeepEvery, beepLength = time.Second, 2 * time.Second, 300 * time.Millisecond
+	BeepAt = time.Second
+	// BeepEvery is the length of those 50 frames.
+	BeepEvery  = 2 * time.Second
+	beepLength = 300 * time.Millisecond
 )
 
 // Beeps returns some time of beeps and silence, in G.711, AAC or Opus.

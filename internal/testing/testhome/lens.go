@@ -11,7 +11,10 @@ import (
 )
 
 // The picture's size.
-const Width, Height = 160, 90
+const (
+	Width  = 160
+	Height = 90
+)
 
 // Lens is a camera over a floor. Focal is in picture heights, the angles in degrees, and Above in metres.
 type Lens struct{ Focal, Tilt, Pan, Above float64 }
