@@ -147,7 +147,7 @@ func (m *Monitor) needOf(p *person) need {
 		return when(p.tracked() && o.stale && waited >= math.Pow(2, float64(min(o.denials, 6))), routine)
 	case p.hunch.roseAt > max(o.at, 0):
 		return urgent
-	case o.at == never && p.belief == unchecked:
+	case o.at == never && p.belief == unchecked && !lies:
 		return routine
 	case o.looks > 0 && !o.stale:
 		return m.needOfAnother(p)

@@ -122,7 +122,9 @@ func (m *Monitor) hasFallen(p *person) bool {
 	if !m.SecondLook && fromBed && m.leftRestZone(p) && m.now-p.since >= surfaceTime {
 		return true
 	}
-	vanished := m.now-p.seenAt >= vanishTime && k.vanish >= vanishEvidence
+	// Less falling will do if the second look has searched for them in vain.
+	searched := k.vanish > 0 && o.gone && o.looks > 1 && p.belief == confirmed
+	vanished := m.now-p.seenAt >= vanishTime && (k.vanish >= vanishEvidence || searched)
 	unopposed := !m.SecondLook || !m.damaged && (o.at >= k.at && o.looks > 1 || m.now-k.at >= objectionTime && m.looks.asked == nil || m.now-k.at >= slowObjection)
 	return k.hard && (k.settled >= settleTime || vanished) && unopposed
 }

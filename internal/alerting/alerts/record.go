@@ -116,6 +116,7 @@ func secondsBetween(from, until time.Time) *float64 {
 	return new(max(until.Sub(from), 0).Round(time.Second).Seconds())
 }
 
+// shown needs the hub locked.
 func (h *Hub) shown(i store.Incident) Incident {
 	shown := Incident{Box: h.Name(), Alarm: i.NeedsAnswer(), OnFloor: i.Open && i.IsFall() && h.mayBeDown(&i, time.Now())}
 	helped := i.Arrived
@@ -165,7 +166,9 @@ func (h *Hub) Incidents(f store.Filter) ([]Incident, error) {
 	slices.SortFunc(found, func(a, b store.Incident) int { return b.Cursor().Compare(a.Cursor()) })
 	incidents := []Incident{}
 	for _, i := range found[:min(len(found), cmp.Or(f.Limit, len(found)))] {
+		h.mu.Lock() // for one at a time, so that a long report holds up no alert
 		incidents = append(incidents, h.shown(i))
+		h.mu.Unlock()
 	}
 	return incidents, nil
 }

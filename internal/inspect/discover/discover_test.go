@@ -37,6 +37,10 @@ func load(t *testing.T, listing *Listing) []config.Camera {
 	cfg, err := config.Parse("/pasted.yaml", []byte(text))
 	require.NoError(t, err, text)
 	require.Len(t, cfg.Cameras, len(listing.Cameras))
+	for i := range cfg.Cameras {
+		require.Equal(t, cfg.Cameras[i].Name, cfg.Cameras[i].ID)
+		cfg.Cameras[i].ID = "" // a listing has none
+	}
 	return cfg.Cameras
 }
 
