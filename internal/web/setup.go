@@ -5,12 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image/color"
 	"net/http"
 	"regexp"
 	"strings"
 	"time"
 
-	"github.com/yeqown/go-qrcode/v2"
+	"github.com/boombuler/barcode/qr"
 
 	"watchd/capture"
 	"watchd/internal/alerting/alerts"
@@ -149,16 +150,6 @@ func (s *Server) importCameras(w http.ResponseWriter, r *http.Request) {
 	reply(w, http.StatusOK, outcomes)
 }
 
-// qrRows receives a code from the library.
-type qrRows [][]bool
-
-func (q *qrRows) Write(matrix qrcode.Matrix) error {
-	*q = matrix.Bitmap()
-	return nil
-}
-
-func (q *qrRows) Close() error { return nil }
-
 func makeQRCode(w http.ResponseWriter, r *http.Request) {
 	var body struct{ Text string }
 	if !readJSON(w, r, &body) {
@@ -168,14 +159,16 @@ func makeQRCode(w http.ResponseWriter, r *http.Request) {
 		fail(w, http.StatusBadRequest, fmt.Sprintf(`"text" must have from 1 to %d bytes`, maxQRText))
 		return
 	}
-	var rows qrRows
-	code, err := qrcode.NewWith(body.Text, qrcode.WithEncodingMode(qrcode.EncModeByte))
-	if err == nil {
-		err = code.Save(&rows)
-	}
+	code, err := qr.Encode(body.Text, qr.Q, qr.Unicode)
 	if err != nil {
 		fail(w, http.StatusInternalServerError, "making the code: "+err.Error())
 		return
+	}
+	rows := make([][]bool, code.Bounds().Dy())
+	for y := range rows {
+		for x := range code.Bounds().Dx() {
+			rows[y] = append(rows[y], code.At(x, y) == color.Black)
+		}
 	}
 	reply(w, http.StatusOK, rows)
 }
