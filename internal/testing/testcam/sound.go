@@ -19,7 +19,7 @@ import (
 const (
 	// BeepPitch is in Hz.
 	BeepPitch = 1000
-	// A beep starts at BeepAt in every BeepEvery, which is with the 25th of 50 frames.
+	// BeepAt is when a beep starts in every BeepEvery, which is with the 25th of 50 frames.
 	BeepAt = time.Second
 	// BeepEvery is the length of those 50 frames.
 	BeepEvery  = 2 * time.Second
