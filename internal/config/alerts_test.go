@@ -33,6 +33,8 @@ func TestMistakesAboutAlertsAreNamedWithTheirLines(t *testing.T) {
 		"rules:\n  a: {when: not_up, by: 25:00}":                         `rules.a.by: "25:00" is not a time`,
 		"rules:\n  a: {when: bed_exit, for: 5m}":                         `write "when: out_of_bed"`,
 		"morning: {at: 8am}":                                             `:8: morning.at: "8am" is not a time`,
+		"morning: {at: 8:00, notify: []}":                                `morning.notify: the message would go to nobody`,
+		"rules:\n  a: {when: no_movement, for: 3h, hours: 13:00-15:00}":  `shorter than the hours`,
 		"morning: {at: 8:00, notify: phone}":                             `morning.notify: there is no receiver`,
 		"      gate: {points: [[0.5, 0], [0.5, 1]], in: up}":             `lead across the line`,
 		"rules:\n  a: {action: =1+1}":                                    `a name starts with a letter`,

@@ -81,6 +81,9 @@ func (m *Morning) check() (key string, err error) {
 	if m.At == "" {
 		return "at", errors.New(`say when with "at", such as 08:30`)
 	}
+	if m.Notify != nil && len(m.Notify) == 0 {
+		return "notify", errors.New("the message would go to nobody; name a receiver, or leave this out for all")
+	}
 	return "at", m.At.check()
 }
 

@@ -116,7 +116,7 @@ func (r *Rule) check() (key string, err error) {
 		return "for", errors.New("down takes at least 30s")
 	case r.When == Nobody && r.For.Or(0) == 0:
 		return "when", errors.New(`nobody needs "for", such as 12h`)
-	case r.When == Nobody && len(r.Hours) == 1 && r.For.Or(0) >= time.Duration((r.Hours[0][1]-r.Hours[0][0]+minutesInDay-1)%minutesInDay+1)*time.Minute:
+	case (r.When == Nobody || r.When == NoMovement) && len(r.Hours) == 1 && r.For.Or(0) >= time.Duration((r.Hours[0][1]-r.Hours[0][0]+minutesInDay-1)%minutesInDay+1)*time.Minute:
 		return "for", errors.New("must be shorter than the hours, since only time within them counts")
 	}
 	return r.checkRoutine()

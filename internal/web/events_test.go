@@ -43,7 +43,7 @@ type alerting struct {
 
 func newAlerting(t *testing.T, events ...store.Event) *alerting {
 	a := &alerting{site: newSite(t), t: t, description: web.Description(t), file: filepath.Join(t.TempDir(), "c.yaml")}
-	require.NoError(t, os.WriteFile(a.file, []byte("state_dir: .\nevents: {clip_after: 0}\ncameras:\n  hall:\n    source: a.mp4 # old\n"), 0o600))
+	require.NoError(t, os.WriteFile(a.file, []byte("state_dir: .\nevents: {clip_after: 0, keep: 3650d, keep_records: 3650d}\ncameras:\n  hall:\n    source: a.mp4 # old\n"), 0o600))
 	cfg, err := config.Load(a.file)
 	require.NoError(t, err)
 	s, err := store.Open(cfg.StateDir, store.Limits{})

@@ -3,6 +3,7 @@ package web_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"io/fs"
 	"net"
@@ -138,9 +139,12 @@ func (h household) state() map[string]string {
 	}
 	_, alerts := h.send("GET /api/alerts", "", token)
 	_, fields, _ := strings.Cut(alerts, "{")
-	var status struct{ Cameras json.RawMessage }
+	var status struct{ Cameras []map[string]any }
 	require.NoError(h, json.Unmarshal([]byte("{"+fields), &status))
-	state["pauses"] = string(status.Cameras)
+	for _, camera := range status.Cameras {
+		delete(camera, "sight") // it changes by itself, as each camera's failure becomes known
+	}
+	state["pauses"] = fmt.Sprint(status.Cameras)
 	require.NoError(h, filepath.WalkDir(h.folder, func(path string, _ fs.DirEntry, err error) error {
 		if slices.Contains([]string{".yaml", ".json", ".token", ".key"}, filepath.Ext(path)) {
 			text, _ := os.ReadFile(path)

@@ -40,7 +40,7 @@ func describe(e rules.Event) string {
 	case config.OutOfBed:
 		return "Someone has been out of " + cmp.Or(e.Zone, "bed") + " for " + held
 	case config.NotUp:
-		return "Nobody has been seen to get up from " + cmp.Or(e.Zone, "bed") + " this morning"
+		return "Someone is still in " + cmp.Or(e.Zone, "bed") + " this morning, or back in it"
 	case config.NoMovement:
 		return "No movement has been seen for " + held
 	case config.Offline, config.Covered, config.Frozen, config.Dark, config.Impaired:

@@ -157,7 +157,8 @@ func (e *Engine) inHours(rule *check) bool {
 
 // raise completes and adds an event, unless a pause, the hours or the cool-down forbid it.
 func (e *Engine) raise(rule *check, event Event) bool {
-	if e.paused || e.now.At < rule.quietUntil || !e.inHours(rule) {
+	// The hours of out_of_bed are about when the bed was left, which its own check has seen to.
+	if e.paused || e.now.At < rule.quietUntil || rule.When != config.OutOfBed && !e.inHours(rule) {
 		return false
 	}
 	rule.quietUntil = e.now.At + rule.cooldown

@@ -109,12 +109,11 @@ func (e *Engine) judgeOutOfBed(rule *check, b *bed.Bed) {
 	switch {
 	case b.State == bed.In:
 		e.end(rule, Back)
-	case rule.incident != 0:
-		if !e.inHours(rule) && slices.ContainsFunc(e.people, func(p *person) bool { return p.present && !p.lies() }) {
-			e.end(rule, Seen)
-		}
-	case out < rule.hold || out > rule.hold+lateFor || rule.habit.raisedAt > max(b.Since, 0):
-	case e.now.Wall.IsZero() || rule.During(e.now.Wall.Add(-out)) && rule.During(e.now.Wall):
+	case !e.inHours(rule) && slices.ContainsFunc(e.people, func(p *person) bool { return p.present && !p.lies() }):
+		e.end(rule, Seen)
+		rule.habit.raisedAt = e.now.At // they are up for the day, so this exit raises nothing more
+	case rule.incident != 0 || out < rule.hold || out > rule.hold+lateFor || rule.habit.raisedAt > max(b.Since, 0):
+	case e.now.Wall.IsZero() || rule.During(e.now.Wall.Add(-out)):
 		if e.open(rule, Event{Held: out}) {
 			rule.habit.raisedAt = e.now.At
 		}

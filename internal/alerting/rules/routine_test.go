@@ -199,3 +199,21 @@ func BenchmarkAFrameOfABedroom(b *testing.B) {
 		h.Frame(testhome.Lying)
 	}
 }
+
+func TestAnExitLateInTheNightCountsUnlessTheyAreSeenUpAfterIt(t *testing.T) {
+	for _, seen := range []bool{false, true} {
+		h := newHome(t, 5, "{when: out_of_bed, for: 30m}")
+		h.GoToBed()
+		h.Wait(40 * time.Minute)
+		h.GetUp()
+		h.Wait(25 * time.Minute)
+		want := []string{"out_of_bed"}
+		if seen {
+			h.Show(5*time.Second, testhome.Standing)
+			h.Frame()
+			want = nil
+		}
+		h.Wait(time.Hour)
+		h.expect(bed.Out, want...)
+	}
+}

@@ -141,6 +141,41 @@ func TestANapIsNoNightAndAnUnseenRisingIsNotGuessed(t *testing.T) {
 	require.Contains(t, d.Summary, "Getting up was not seen. Not seen out of bed in the night.")
 }
 
+func TestAWorryingDayIsNotToldAsAnOrdinaryOne(t *testing.T) {
+	t.Parallel()
+	h := newHome(t, time.June, 1, 1)
+	for range 12 {
+		h.Live(h.Usual(corner))
+	}
+	p := h.Usual(corner)
+	p.Walks = 0
+	h.Live(p)
+	require.Contains(t, h.Days()[1].Summary, "Walking was seen for only")
+
+	noon := h.Now.Wall
+	h.Until(noon.Add(10 * time.Hour))
+	h.GoToBed()
+	h.Until(noon.Add(16*time.Hour + 30*time.Minute))
+	h.GetUp()
+	h.Wait(100 * time.Minute)
+	h.GoToBed()
+	h.Wait(3 * time.Hour)
+	h.GetUp()
+	require.Regexp(t, `^Up at 04:30, usually .*\. Not out of bed before that\. In bed again from 06:1\d to 09:1\d\.`, h.Days()[0].Summary)
+
+	h.Until(noon.Add(47 * time.Hour))
+	require.Contains(t, h.Days()[0].Summary, "in view all night, but nobody was seen in bed")
+
+	h.Until(noon.Add(58 * time.Hour))
+	h.GoToBed()
+	h.Until(noon.Add(66 * time.Hour))
+	require.NotContains(t, changed(h.Days()[0]), days.Up, "at 06:00 it is early yet")
+	h.Until(noon.Add(70*time.Hour + 30*time.Second))
+	require.Contains(t, h.Days()[0].Summary, "Still in bed at 10:00, usually up at 0")
+	h.Until(noon.Add(73 * time.Hour))
+	require.Contains(t, changed(h.Days()[1]), days.Up)
+}
+
 func BenchmarkSummariseTwoYears(b *testing.B) {
 	h := newHome(b, time.June, 1, 1)
 	h.Live(h.Usual(corner))

@@ -68,7 +68,7 @@ func (d *Day) measure(before []Day) {
 	if n := d.Night; n != nil {
 		for name, t := range map[string]time.Time{ToBed: n.ToBed, Up: n.Up} {
 			if !t.IsZero() {
-				d.Figures[name] = float64((t.Hour()+24-Noon)%24*60 + t.Minute())
+				d.Figures[name] = minuteOfDay(t)
 			}
 		}
 		if n.Unseen <= nightUnseen {
@@ -93,6 +93,8 @@ func (d *Day) measure(before []Day) {
 		d.Figures[Rise] = d.Rise
 	}
 }
+
+func minuteOfDay(t time.Time) float64 { return float64((t.Hour()+24-Noon)%24*60 + t.Minute()) }
 
 func (n *Night) outOfBed() (seconds float64) {
 	for _, e := range n.Exits {
@@ -123,6 +125,12 @@ func compare(days []Day) {
 		usual := gait.Median(before)
 		if len(lately) >= least || !f.weekly {
 			d.Usual[f.name] = usual
+		}
+		if f.name == Up && d.Night != nil && d.Night.InBed {
+			// Someone who is still in bed will be up no earlier than now. The day's last moment belongs to the next.
+			if now := minuteOfDay(d.Band[len(d.Band)-1].Until.Add(-time.Second)); now > usual {
+				lately = []float64{now}
+			}
 		}
 		if len(lately) >= least && f.differs(gait.Median(lately), len(lately), usual, before) {
 			d.Changes = append(d.Changes, Change{f.name, gait.Median(lately), usual})

@@ -14,6 +14,9 @@ const NothingSeen = "Nothing was seen."
 // worthTelling is the unseen seconds from which the summary says so.
 const worthTelling = 15 * 60
 
+// littleWalking is the share of the usual under which a single day is told of, without waiting for its week.
+const littleWalking = 1.0 / 3
+
 // words sums up the day, as the morning message does. It says what was seen, and never why.
 func (d *Day) words() string {
 	if d.seen == 0 {
@@ -47,10 +50,13 @@ func (d *Day) usually(figure string, spell func(float64) string) string {
 func (d *Day) nightWords() (sentences []string) {
 	n := d.Night
 	if n == nil {
-		if _, expected := d.Usual[Up]; expected && d.pastNight {
-			return []string{"Not seen in bed this night"}
+		switch _, expected := d.Usual[Up]; {
+		case !expected || !d.pastNight:
+			return nil
+		case d.Unseen <= nightUnseen:
+			return []string{"The room was in view all night, but nobody was seen in bed"}
 		}
-		return nil
+		return []string{"Not seen in bed this night"}
 	}
 	if d.change(ToBed) != nil {
 		sentences = append(sentences, "To bed at "+n.ToBed.Format(clockLayout)+d.usually(ToBed, clock))
@@ -58,17 +64,24 @@ func (d *Day) nightWords() (sentences []string) {
 	switch {
 	case !n.Up.IsZero():
 		sentences = append(sentences, "Up at "+n.Up.Format(clockLayout)+d.usually(Up, clock))
+	case n.InBed && d.change(Up) != nil:
+		sentences = append(sentences, "Still in bed at "+clock(d.change(Up).Value)+", usually up at "+clock(d.change(Up).Usual))
 	case n.InBed:
 		sentences = append(sentences, "Still in bed")
 	case d.pastNight:
 		sentences = append(sentences, "Getting up was not seen")
 	}
+	again := slices.IndexFunc(d.Band, func(s Span) bool {
+		return s.InBed && !n.Up.IsZero() && s.From.After(n.Up) && s.Until.Sub(s.From).Seconds() >= leastNight
+	})
 	exits := "Out of bed " + times(float64(len(n.Exits)))
 	switch partly := n.Unseen > nightUnseen; {
 	case partly && len(n.Exits) == 0:
 		exits = "Not seen out of bed in the night"
 	case partly:
 		exits = "Out of bed at least " + times(float64(len(n.Exits)))
+	case len(n.Exits) == 0 && !n.Up.IsZero() && (again >= 0 || d.change(Up) != nil):
+		exits = "Not out of bed before that"
 	case len(n.Exits) == 0:
 		exits = "Not out of bed in the night"
 	}
@@ -76,18 +89,23 @@ func (d *Day) nightWords() (sentences []string) {
 	if c := d.change(OutOfBed); c != nil {
 		sentences = append(sentences, "That took "+length(c.Value)+d.usually(OutOfBed, length))
 	}
+	if again >= 0 {
+		sentences = append(sentences, "In bed again from "+d.Band[again].From.Format(clockLayout)+" to "+d.Band[again].Until.Format(clockLayout))
+	}
 	return sentences
 }
 
 func (d *Day) dayWords() (sentences []string) {
 	_, knowsSpeed := d.Usual[Speed]
-	_, knowsTime := d.Usual[Walking]
+	usual, knowsTime := d.Usual[Walking]
 	switch c := d.change(Speed); {
 	case c != nil:
 		sentences = append(sentences, fmt.Sprintf("Walking %.0f%% slower than usual this week", 100*(1-c.Value/c.Usual)))
 	case d.change(Walking) != nil:
 	case d.Walk == 0:
 		sentences = append(sentences, "No walking was seen")
+	case d.pastNight && d.Walk < littleWalking*usual:
+		sentences = append(sentences, "Walking was seen for only "+length(d.Walk)+", usually "+length(usual))
 	case knowsSpeed || knowsTime:
 		sentences = append(sentences, "Walking as usual")
 	default:
