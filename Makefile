@@ -14,7 +14,7 @@ FOR_ARM64 := GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc CXX=aarch64-lin
 	PKG_CONFIG_SYSROOT_DIR="$(ARM64)" PKG_CONFIG_LIBDIR="$(ARM64)/usr/lib/aarch64-linux-gnu/pkgconfig"
 LINK_ARM64 := -ldflags "-extldflags '--sysroot=$(ARM64)'"
 
-.PHONY: backbone test-second-look week build run test soak speed lint clean install uninstall deb build-arm64 test-arm64 deb-arm64 check-package check-ffmpeg
+.PHONY: modules backbone test-second-look week build run test soak speed lint clean install uninstall deb build-arm64 test-arm64 deb-arm64 check-package check-ffmpeg
 .PHONY: setup-build setup-run setup-test setup-install setup-deb setup-arm64 setup-check
 .DELETE_ON_ERROR:
 # Two package managers must not run at once.
@@ -61,11 +61,15 @@ run: setup-run build $(DEMO)/street.mp4 $(DEMO)/front.mp4 $(DEMO)/config.yaml
 	bin/watchd run --config $(DEMO)/config.yaml --state $(DEMO)/state $(ARGS)
 
 # The tests of the second look name its folder themselves, and are skipped if it is not there.
-test: setup-test
+# A test builds another module without the network. That needs more of the module cache than a build fills.
+modules: setup-build
+	env go mod tidy -diff
+
+test: setup-test modules
 	WATCHD_SECOND_LOOK=off go test -race ./...
 
 # These are too slow under the race detector.
-test-second-look: backbone
+test-second-look: backbone modules
 	env go test ./watch ./internal/native/vit
 
 # Seven generated days in a bedroom and in a living room.

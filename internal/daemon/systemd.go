@@ -24,7 +24,7 @@ func (d *Daemon) supervise(ctx context.Context) {
 		d.log.Error("cannot feed systemd's watchdog: " + err.Error())
 	}
 	ticks := time.Tick(timeout / feedsPerTimeout) // nil without a watchdog
-	for hung := false; ; {
+	for told := ""; ; {
 		select {
 		case <-ctx.Done():
 			return
@@ -33,10 +33,11 @@ func (d *Daemon) supervise(ctx context.Context) {
 		err := d.progress(ctx, timeout/2)
 		if err == nil {
 			tellSystemd(systemd.SdNotifyWatchdog)
-		} else if !hung && ctx.Err() == nil {
-			d.log.Error(err.Error() + "; unless it recovers, systemd will restart watchd")
+			told = ""
+		} else if err.Error() != told && ctx.Err() == nil { // one hang can show first as another
+			told = err.Error()
+			d.log.Error(told + "; unless it recovers, systemd will restart watchd")
 		}
-		hung = err != nil
 	}
 }
 
