@@ -60,11 +60,11 @@ check-ffmpeg: setup-build
 run: setup-run build $(DEMO)/street.mp4 $(DEMO)/front.mp4 $(DEMO)/config.yaml
 	bin/watchd run --config $(DEMO)/config.yaml --state $(DEMO)/state $(ARGS)
 
-# The tests of the second look name its folder themselves, and are skipped if it is not there.
 # A test builds another module without the network. That needs more of the module cache than a build fills.
 modules: setup-build
 	env go mod tidy -diff
 
+# The tests of the second look name its folder themselves, and are skipped if it is not there.
 test: setup-test modules
 	WATCHD_SECOND_LOOK=off go test -race ./...
 
