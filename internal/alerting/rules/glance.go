@@ -79,7 +79,7 @@ func (e *Engine) RestoreRoutine(text string, now Moment) {
 	}
 	var beds []bed.Bed
 	for _, b := range memory.Beds {
-		if age := max(now.Wall.Sub(b.Since), 0); b.State == bed.Out || age < lostInBedFor {
+		if age := max(now.Wall.Sub(b.Since), 0); b.State == bed.Out || age < bed.LongestSleep {
 			beds = append(beds, bed.Bed{State: b.State, Place: b.Place, Since: now.At - age})
 		}
 	}

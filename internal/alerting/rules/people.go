@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"watchd/detect"
+	"watchd/internal/routine/bed"
 	"watchd/internal/routine/gait"
 	"watchd/watch"
 )
@@ -13,8 +14,6 @@ import (
 const (
 	// lostFor is how long the timers of someone who is out of sight are kept.
 	lostFor = 10 * time.Second
-	// lostInBedFor is a long night: under a blanket, a sleeper may go unseen until they get up.
-	lostInBedFor = 14 * time.Hour
 	// maxLost bounds the people remembered in a crowd.
 	maxLost = 64
 	// rim is the part of the picture, at each side, that counts as its edge.
@@ -89,7 +88,7 @@ func (e *Engine) follow(tracks []watch.Person) {
 	crowded := len(e.people) > len(tracks)+maxLost
 	e.people = slices.DeleteFunc(e.people, func(p *person) bool {
 		gone := e.now.At - p.lastSeen
-		return gone > lostFor && (crowded || gone > lostInBedFor || p.state != detect.Resting)
+		return gone > lostFor && (crowded || gone > bed.LongestSleep || p.state != detect.Resting)
 	})
 }
 

@@ -29,8 +29,8 @@ const (
 	foundTime, settleTime, doubtTime = 800 * time.Millisecond, 3 * time.Second, 20 * time.Second
 	// lostFor is how long someone who is out of sight is remembered, unless they are in bed.
 	lostFor = 10 * time.Second
-	// longestSleep is how long a bed is taken to be occupied without any sight of the sleeper.
-	longestSleep = 14 * time.Hour
+	// LongestSleep is how long a bed is taken to be occupied without any sight of the sleeper.
+	LongestSleep = 14 * time.Hour
 	// samePlace is the distance, in body sizes, within which two people lie in one bed.
 	samePlace = 0.6
 	maxBeds   = 16

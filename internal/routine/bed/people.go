@@ -54,7 +54,7 @@ func (m *Monitor) See(r *watch.Result, now time.Duration) []Exit {
 	}
 	m.people = slices.DeleteFunc(m.people, func(p *person) bool { return now-p.seenAt > lostFor })
 	m.beds = slices.DeleteFunc(m.beds, func(b *Bed) bool {
-		unknown := b.State == In && now-b.seenAt > longestSleep
+		unknown := b.State == In && now-b.seenAt > LongestSleep
 		m.someone = m.someone && !unknown
 		return unknown
 	})
